@@ -1,0 +1,36 @@
+const jupyterlab = require('@jupyterlab/testutils/lib/jest-config')(__dirname);
+
+const transform = {
+  '\\.(py|md|svg)$': '<rootDir>/tests/support/text-transform.js',
+  '\\.wasm$': '<rootDir>/tests/support/path-transform.js',
+  '\\.[jt]sx?$': ['@swc/jest', { jsc: { target: 'es2022' } }]
+};
+const esModules = '@noble|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
+const common = { transform, roots: ['<rootDir>/src', '<rootDir>/tests'] };
+const inPage = '/tests/(ui|lab)/';
+
+module.exports = {
+  testTimeout: 60_000,
+  projects: [
+    {
+      ...common,
+      displayName: 'node',
+      testEnvironment: 'node',
+      testRegex: '/tests/.*\\.spec\\.ts$',
+      testPathIgnorePatterns: [inPage],
+      transformIgnorePatterns: [`/node_modules/(?!${esModules}).+\\.js$`]
+    },
+    {
+      ...common,
+      displayName: 'page',
+      moduleNameMapper: jupyterlab.moduleNameMapper,
+      resolver: jupyterlab.resolver,
+      setupFiles: jupyterlab.setupFiles,
+      testEnvironment: jupyterlab.testEnvironment,
+      testRegex: `${inPage}.*\\.spec\\.tsx?$`,
+      transformIgnorePatterns: jupyterlab.transformIgnorePatterns.map(pattern =>
+        pattern.replace('(?!', `(?!@jupyterlab/|${esModules}|`)
+      )
+    }
+  ]
+};

@@ -1,0 +1,1 @@
+"""Modules that MUSE sends to the kernel as text, so that the kernel needs nothing installed."""

@@ -1,0 +1,50 @@
+"""Replaces secrets in text. It runs in the kernel and in the server, which know the values."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+MASK = "[secret]"
+
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API)?(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:_|$)", re.I)
+# Such a variable says where a secret is or which one is meant, and holds none.
+_POINTER_NAME = re.compile(r"_(?:FILE|PATH|DIR|URL|ID|NAME|COLUMN|TYPE)$", re.I)
+# A shorter value would also match ordinary words and numbers.
+_SHORTEST = 8
+
+_WELL_KNOWN = re.compile(
+    r"\b(?:sk-ant-[\w-]{20,}|sk-proj-[\w-]{20,}|AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"|gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,}|hf_[A-Za-z0-9]{34,}|xox[abprs]-[\w-]{20,})"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*KEY-----)?"
+)
+_URL_PASSWORD = re.compile(r"(://[\w.%+-]*:)[^\s/@{}$\"'\\]+(?=@)")
+
+# Providers sign these fields, or they hold base64, so any change would break them.
+_OPAQUE = {"thinking", "signature", "thoughtSignature", "image/png", "image/jpeg"}
+
+
+def masker(also: Iterable[str] = ()) -> Callable[[Any], Any]:
+    """A function that masks JSON data: `also`, this process's secret variables, and known forms."""
+    found = [
+        value
+        for name, value in os.environ.items()
+        if _SECRET_NAME.search(name) and not _POINTER_NAME.search(name)
+    ]
+    values = {value.strip() for value in [*found, *also] if len(value.strip()) >= _SHORTEST}
+    longest_first = sorted(values, key=len, reverse=True)
+
+    def mask(data: Any) -> Any:
+        if isinstance(data, str):
+            for value in longest_first:
+                data = data.replace(value, MASK)
+            return _URL_PASSWORD.sub(rf"\1{MASK}", _WELL_KNOWN.sub(MASK, data))
+        if isinstance(data, (list, tuple)):
+            return [mask(item) for item in data]
+        if isinstance(data, dict):
+            return {mask(key): item if key in _OPAQUE else mask(item) for key, item in data.items()}
+        return data
+
+    return mask

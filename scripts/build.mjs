@@ -1,0 +1,31 @@
+// Builds the lab extension and the command line, or just the one named: `lab` or `cli`.
+import fs from 'node:fs';
+import { build } from 'esbuild';
+import { run } from './environment.mjs';
+
+const only = process.argv[2];
+
+if (only !== 'cli') {
+  fs.rmSync('lib', { recursive: true, force: true });
+  run('tsc', '--noCheck');
+  run('jupyter-builder', 'build', '.');
+}
+if (only !== 'lab') {
+  await build({
+    entryPoints: { muse: 'src/cli/main.ts' },
+    outdir: 'jupyterlab_muse/cli',
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    splitting: true,
+    minify: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    loader: { '.py': 'text', '.md': 'text', '.wasm': 'file' },
+    // Bundled CommonJS packages load Node's own modules with `require`.
+    banner: {
+      js: "import { createRequire as museRequire } from 'node:module'; const require = museRequire(import.meta.url);"
+    },
+    logLevel: 'warning'
+  });
+}

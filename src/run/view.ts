@@ -1,0 +1,81 @@
+import type { Driver, Hints, RunStatus } from '../trace/events';
+import type { RunState } from '../trace/state';
+import type { Card } from '../summary/card';
+
+/** What the agent is doing at this moment. It is not recorded. */
+export interface Activity {
+  readonly doing: 'starting' | 'thinking' | 'running' | 'replaying' | 'tool';
+  /** The step's title while a cell runs; otherwise the tool's name, or empty. */
+  readonly subject: string;
+  readonly cellId?: string;
+  readonly since: number;
+  /** The reply that is streaming in. */
+  readonly text: string;
+  readonly thinking: string;
+}
+
+export interface RunView {
+  /** The run's folder, relative to the notebook's. */
+  readonly dir: string;
+  readonly state: RunState;
+  /**
+   * As the trace has it, except for a running run that this page is not driving: that one is
+   * `elsewhere` while another tab drives it, and `paused` once its tab has closed.
+   */
+  readonly status: RunStatus | 'elsewhere' | 'paused';
+  readonly activity?: Activity;
+}
+
+/** Everything the panel shows for one notebook. A new object after each change. */
+export interface SessionView {
+  readonly loading: boolean;
+  /** Oldest first. The actions apply to the last. Runs whose folder is gone are left out. */
+  readonly runs: readonly RunView[];
+  readonly cards: readonly Card[];
+  /** A failure that no trace could record, such as a run that could not start. */
+  readonly problem?: string;
+}
+
+export interface Goal {
+  readonly text: string;
+  /** Data files, relative to the notebook's folder. None makes it a request about the notebook. */
+  readonly inputs: readonly string[];
+  readonly driver: Driver;
+  readonly hints?: Hints;
+  /** Answers given ahead, by question key. */
+  readonly answers?: Readonly<Record<string, string>>;
+}
+
+/**
+ * MUSE for one notebook. An action resolves once the run has come to rest, and never rejects:
+ * a failure shows in the view.
+ */
+export interface Session {
+  readonly view: SessionView;
+  subscribe(listener: () => void): () => void;
+  /** Reads the notebook's traces. Changes nothing, runs nothing and calls no model. */
+  load(): Promise<void>;
+  /** Starts a new run with its own folder. */
+  start(goal: Goal): Promise<void>;
+  /** A follow-up request. During a run, it reaches the agent after the current tool call. */
+  send(text: string, driver: Driver): Promise<void>;
+  /** Answers the question that the run waits on, and goes on. */
+  answer(value: string): Promise<void>;
+  /** Does the analysis again, in place, with these hints added to the earlier ones. */
+  correct(hints: Hints): Promise<void>;
+  /** Goes on with a paused, stopped or failed run, with another driver if one is given. */
+  resume(driver?: Driver): Promise<void>;
+  /** Ends the request and the cell. */
+  stop(): Promise<void>;
+  /** Gives up the run without recording a stop, as when the page closes. */
+  dispose(): void;
+}
+
+export interface Settings {
+  /** A run pauses each time that it has used this many more tokens. */
+  readonly tokenBudget: number;
+  /** The model that words the cards: empty for the default, or `none`. */
+  readonly summaryModel: string;
+}
+
+export const DEFAULT_SETTINGS: Settings = { tokenBudget: 500_000, summaryModel: '' };

@@ -1,0 +1,12 @@
+/** One run's trace and blobs, as kept by the server. */
+export interface TraceStore {
+  /** The lines from line `from` on, without a torn last one, and whether a writer holds the run. */
+  read(from: number): Promise<{ lines: string[]; leased: boolean }>;
+  /** Takes or renews the lease. False if another writer holds it. */
+  acquire(): Promise<boolean>;
+  release(): Promise<void>;
+  /** Appends lines, of which the first is line `from`. Fails without the lease. */
+  append(from: number, lines: string[]): Promise<void>;
+  putBlob(hash: string, text: string): Promise<void>;
+  getBlob(hash: string): Promise<string>;
+}

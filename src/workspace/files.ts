@@ -1,0 +1,26 @@
+export interface FileVersion {
+  /** The path inside the folder, with forward slashes. */
+  readonly name: string;
+  readonly hash: string;
+  readonly size: number;
+}
+
+export interface TextPage {
+  readonly text: string;
+  /** The file's size in bytes. */
+  readonly size: number;
+  /** The offset of the next page, or null at the end. */
+  readonly next: number | null;
+}
+
+/** Files as the kernel sees them. Paths are relative to the notebook's folder. */
+export interface Files {
+  exists(path: string): Promise<boolean>;
+  /** Reads about `limit` bytes of UTF-8 text from byte `offset`. */
+  readText(path: string, offset: number, limit: number): Promise<TextPage>;
+  /** Reads a whole file as base64. */
+  readBase64(path: string): Promise<string>;
+  writeText(path: string, text: string): Promise<void>;
+  /** Lists a run's files, and keeps each new version under `history/` within the size budget. */
+  snapshot(runDir: string): Promise<FileVersion[]>;
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+
+export type MimeBundle = Record<string, unknown>;
+
+/** An output as in nbformat 4, with multi-line text joined into one string. */
+export type Output =
+  | { output_type: 'stream'; name: string; text: string }
+  | { output_type: 'display_data'; data: MimeBundle; metadata: object }
+  | {
+      output_type: 'execute_result';
+      data: MimeBundle;
+      metadata: object;
+      execution_count: number | null;
+    }
+  | { output_type: 'error'; ename: string; evalue: string; traceback: string[] };
+
+/** What a cell's metadata holds under `muse`. */
+export const cellMetadataSchema = z.object({
+  run: z.string(),
+  stage: z.string(),
+  role: z.enum(['heading', 'setup', 'step', 'findings']),
+  title: z.string()
+});
+export type CellMetadata = z.infer<typeof cellMetadataSchema>;
+
+/** What a notebook's metadata holds under `muse`. `dir` is relative to the notebook's folder. */
+export const notebookMetadataSchema = z.object({
+  runs: z.array(z.object({ id: z.string(), dir: z.string() }))
+});
+export type NotebookMetadata = z.infer<typeof notebookMetadataSchema>;
+
+/** A snapshot of a cell. An adapter returns the same object until the cell changes. */
+export interface Cell {
+  readonly id: string;
+  readonly type: 'code' | 'markdown' | 'raw';
+  readonly source: string;
+  readonly outputs: readonly Output[];
+  readonly executionCount: number | null;
+  readonly muse?: CellMetadata;
+}
+
+export interface NewCell {
+  readonly id: string;
+  readonly type: 'code' | 'markdown';
+  readonly source: string;
+  readonly muse: CellMetadata;
+}
+
+/** A notebook, addressed by cell id. No change moves the user's cursor, selection or scroll. */
+export interface Notebook {
+  /** The path from the server's root, with forward slashes. It changes on a rename. */
+  readonly path: string;
+  cells(): readonly Cell[];
+  cell(id: string): Cell | undefined;
+  /** Inserts after the cell `after`, or at the top for null. */
+  insert(cell: NewCell, after: string | null): void;
+  /** Replaces a cell's source, and its metadata if given. */
+  update(id: string, source: string, muse?: CellMetadata): void;
+  remove(id: string): void;
+  /** Shows outputs, as untrusted content. Does nothing if the cell is gone. */
+  setOutputs(id: string, outputs: readonly Output[], count: number | null | 'running'): void;
+  metadata(): NotebookMetadata | undefined;
+  setMetadata(metadata: NotebookMetadata): void;
+  /** The text of the .ipynb file as the notebook now stands. */
+  serialize(): string;
+  save(): Promise<void>;
+  /** Calls back after any change to the cells or the metadata. Returns the way to unsubscribe. */
+  subscribe(listener: () => void): () => void;
+}

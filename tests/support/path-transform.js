@@ -1,0 +1,1 @@
+module.exports = { process: (_, path) => ({ code: `module.exports = ${JSON.stringify(path)};` }) };
