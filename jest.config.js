@@ -2,11 +2,14 @@ const jupyterlab = require('@jupyterlab/testutils/lib/jest-config')(__dirname);
 
 const transform = {
   '\\.(py|md|svg)$': '<rootDir>/tests/support/text-transform.js',
-  '\\.wasm$': '<rootDir>/tests/support/path-transform.js',
-  '\\.[jt]sx?$': ['@swc/jest', { jsc: { target: 'es2022' } }]
+  '\\.([jt]sx?|cjs)$': ['@swc/jest', { jsc: { target: 'es2022' } }]
 };
 const esModules = '@noble|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
-const common = { transform, roots: ['<rootDir>/src', '<rootDir>/tests'] };
+const common = {
+  transform,
+  roots: ['<rootDir>/src', '<rootDir>/tests'],
+  setupFilesAfterEnv: ['<rootDir>/tests/support/wasm.js']
+};
 const inPage = '/tests/(ui|lab)/';
 
 module.exports = {

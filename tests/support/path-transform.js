@@ -1,1 +1,0 @@
-module.exports = { process: (_, path) => ({ code: `module.exports = ${JSON.stringify(path)};` }) };
