@@ -54,10 +54,13 @@ export interface StreamOptions {
   onProgress?(progress: { text: string; thinking: string }): void;
 }
 
-/** A request that failed for good, after any retries. */
+/**
+ * A request that failed for good, after any retries. After `overflow`, and after `history` (the
+ * provider no longer accepts its own signed thinking), a new conversation may succeed.
+ */
 export class ModelError extends MuseError {
   constructor(
-    readonly reason: 'key' | 'overflow' | 'unavailable' | 'rejected' | 'malformed',
+    readonly reason: 'key' | 'overflow' | 'history' | 'unavailable' | 'rejected' | 'malformed',
     message: string
   ) {
     super(message);

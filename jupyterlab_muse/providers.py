@@ -1,0 +1,97 @@
+"""Which model providers the server is set up for, and the one endpoint that each key may go to."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Mapping, MutableMapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+
+@dataclass(frozen=True)
+class Provider:
+    # Empty for a local server that needs none.
+    key: str = field(repr=False)
+    # Shown to users, so it never holds a secret.
+    endpoint: str
+    # Why the settings cannot be used, for the user. Nothing is sent while there is one.
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class _Usual:
+    endpoint: str
+    key_variables: tuple[str, ...]
+    url_variable: str
+
+
+_USUAL = {
+    "anthropic": _Usual(
+        "https://api.anthropic.com",
+        ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        "ANTHROPIC_BASE_URL",
+    ),
+    "gemini": _Usual(
+        "https://generativelanguage.googleapis.com",
+        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+    ),
+}
+
+
+def take_providers(environ: MutableMapping[str, str]) -> dict[str, Provider]:
+    """Reads the providers' settings, and removes MUSE's own keys so that no child inherits them.
+
+    MUSE's variables and a provider's usual ones are never mixed: a key that was meant for the
+    provider must not reach a server that was named for something else.
+    """
+    providers = {}
+    for name, usual in _USUAL.items():
+        key_variable, url_variable = f"MUSE_{name.upper()}_API_KEY", f"MUSE_{name.upper()}_BASE_URL"
+        key = _take(environ, key_variable)
+        if not key and not _read(environ, url_variable):
+            key_variable = next((each for each in usual.key_variables if _read(environ, each)), "")
+            key, url_variable = _read(environ, key_variable), usual.url_variable
+        # Local servers often give their address with the version, which each path already has.
+        endpoint = _read(environ, url_variable).rstrip("/").removesuffix("/v1") or usual.endpoint
+        if not _is_plain_address(endpoint):
+            problem = (
+                f"{url_variable} must be an address such as http://localhost:8080, with no user "
+                "name, password or query. Correct it and restart Jupyter."
+            )
+            providers[name] = Provider(key, f"the address in {url_variable}", problem)
+        elif not (key.isascii() and key.isprintable()):
+            problem = (
+                f"{key_variable} holds a character that no key has, such as a line break or a "
+                "curly quote. Copy the key again and restart Jupyter."
+            )
+            providers[name] = Provider(key, endpoint, problem)
+        elif key or endpoint != usual.endpoint:
+            providers[name] = Provider(key, endpoint)
+    return providers
+
+
+def _read(environ: Mapping[str, str], name: str) -> str:
+    return environ.get(name, "").strip()
+
+
+def _take(environ: MutableMapping[str, str], name: str) -> str:
+    value = _read(environ, name)
+    if value and environ is os.environ and sys.platform != "win32":
+        # Unsetting leaves the process's first environment in memory, where `ps e` and
+        # /proc/<pid>/environ show it. `getenv` points into that memory.
+        getenv = ctypes.CDLL(None).getenv
+        getenv.restype = ctypes.c_void_p
+        if address := getenv(name.encode()):
+            ctypes.memset(address, 0, len(ctypes.string_at(address)))
+    environ.pop(name, None)
+    return value
+
+
+def _is_plain_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return reachable and url.isprintable() and not any(mark in url for mark in "@?# ")

@@ -1,0 +1,164 @@
+"""Forwards a request to a model provider, adding its key. It knows nothing of Jupyter."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from python_kernel_helpers.masking import MASK
+
+from .providers import Provider
+
+# Seconds without a byte from the provider. A model may think, or a local one read, for minutes.
+SILENCE = 300.0
+_CONNECTING = 15.0
+
+# A shorter key is a local server's placeholder, and would also match the model's own words.
+_SHORTEST_KEY = 8
+_WHOLE_EVENTS = re.compile(rb".*(?:\n\n|\r\n\r\n)", re.S)
+
+
+@dataclass(frozen=True)
+class _Api:
+    # Method to the pattern of the one path that it may be used on.
+    paths: Mapping[str, str]
+    query: tuple[str, ...]
+    headers: tuple[str, ...]
+    key_header: str
+    key_prefix: str
+    # What comes before the data of an error in mid-stream.
+    error_event: bytes
+
+
+_APIS = {
+    "anthropic": _Api(
+        paths={"GET": "v1/models", "POST": "v1/messages"},
+        query=("limit", "after_id"),
+        headers=("anthropic-version",),
+        key_header="authorization",
+        key_prefix="Bearer ",
+        error_event=b"event: error\n",
+    ),
+    "gemini": _Api(
+        paths={"GET": "v1/models", "POST": r"v1/models/\w[\w.-]*:streamGenerateContent"},
+        query=("pageSize", "pageToken", "alt"),
+        headers=(),
+        key_header="x-goog-api-key",
+        key_prefix="",
+        error_event=b"",
+    ),
+}
+
+
+class ForwardError(Exception):
+    """A failure in the shape of the providers' own errors, with the HTTP status as `code`."""
+
+    def __init__(self, code: int, error: Mapping[str, Any]) -> None:
+        super().__init__(code)
+        self.code = code
+        self.body = json.dumps({"error": {**error, "code": code}}).encode()
+
+
+class Upstream:
+    def __init__(self, name: str, provider: Provider, mask: Callable[[Any], Any]) -> None:
+        self._api = _APIS[name]
+        self._provider = provider
+        self._mask = mask
+
+    @cached_property
+    def _client(self) -> httpx2.AsyncClient:
+        local = urlsplit(self._provider.endpoint).hostname in ("localhost", "127.0.0.1", "::1")
+        return httpx2.AsyncClient(
+            timeout=httpx2.Timeout(SILENCE, connect=_CONNECTING),
+            follow_redirects=False,
+            # A client that is given its transport uses no proxy from the environment.
+            transport=httpx2.AsyncHTTPTransport() if local else None,
+        )
+
+    def allows(self, method: str, path: str) -> bool:
+        return re.fullmatch(self._api.paths[method], path, re.ASCII) is not None
+
+    def error_event(self, error: ForwardError) -> bytes:
+        return self._api.error_event + b"data: " + error.body + b"\n\n"
+
+    async def forward(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, str],
+        headers: Mapping[str, str],
+        body: bytes,
+    ) -> AsyncGenerator[bytes, None]:
+        """Yields the answer as it arrives, in whole events, or raises a ForwardError."""
+        api, provider = self._api, self._provider
+        if provider.problem:
+            raise ForwardError(400, {"type": "muse_setup", "message": provider.problem})
+        sent = {name: headers[name] for name in api.headers if name in headers}
+        sent["content-type"] = "application/json"
+        if provider.key:
+            sent[api.key_header] = api.key_prefix + provider.key
+        content = await asyncio.to_thread(self._masked_body, body) if method == "POST" else None
+        try:
+            async with self._client.stream(
+                method,
+                f"{provider.endpoint}/{path}",
+                params={name: query[name] for name in api.query if name in query},
+                headers=sent,
+                content=content,
+            ) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise self._error_of(response)
+                # Holding back half an event keeps a key from slipping through in two pieces.
+                held = b""
+                async for chunk in response.aiter_bytes():
+                    held += chunk
+                    if events := _WHOLE_EVENTS.match(held):
+                        held = held[events.end() :]
+                        yield self._without_key(events[0])
+                yield self._without_key(held)
+        except httpx2.HTTPError as error:
+            reason = "it fell silent" if isinstance(error, httpx2.ReadTimeout) else str(error)
+            message = self._mask(reason or type(error).__name__)
+            raise ForwardError(502, {"type": "muse_unreachable", "message": message}) from None
+
+    def _masked_body(self, body: bytes) -> bytes:
+        try:
+            request = json.loads(body)
+        except ValueError:
+            raise ForwardError(400, {"message": "The request is not JSON."}) from None
+        text = json.dumps(self._masked(request), ensure_ascii=False, separators=(",", ":"))
+        # Text cut to a length may end in half a surrogate pair, which providers reject.
+        return text.encode(errors="replace")
+
+    def _masked(self, data: Any) -> Any:
+        """Leaves images alone, and the model's own turns, which it has seen and has signed."""
+        if isinstance(data, list):
+            return [self._masked(item) for item in data]
+        if not isinstance(data, dict):
+            return self._mask(data)
+        is_image = data.get("type") == "base64" or "inlineData" in data
+        if is_image or data.get("role") in ("assistant", "model"):
+            return data
+        return {name: self._masked(item) for name, item in data.items()}
+
+    def _without_key(self, data: bytes) -> bytes:
+        key = self._provider.key.encode()
+        return data.replace(key, MASK.encode()) if len(key) >= _SHORTEST_KEY else data
+
+    def _error_of(self, response: httpx2.Response) -> ForwardError:
+        try:
+            error = json.loads(self._without_key(response.content))["error"]
+        except (ValueError, LookupError, TypeError):
+            error = f"{response.status_code} {response.reason_phrase}"
+        if not isinstance(error, dict):
+            error = {"message": str(error)}
+        if "retry-after" in response.headers:
+            error["retry_after"] = response.headers["retry-after"]
+        return ForwardError(response.status_code, self._mask(error))

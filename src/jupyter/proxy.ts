@@ -1,0 +1,39 @@
+import { URLExt } from '@jupyterlab/coreutils';
+import { ServerConnection } from '@jupyterlab/services';
+import type { Proxy } from '../llm/model';
+import { MuseError } from '../trace/errors';
+
+/** An SDK's other headers are of no use to the proxy, and its `Authorization` would hide ours. */
+const HEADERS = ['content-type', 'anthropic-version'];
+
+export function createProxy(settings: ServerConnection.ISettings): Proxy {
+  const root = URLExt.join(settings.baseUrl, 'muse');
+
+  const authenticated: typeof fetch = (url, { method, body, headers, signal } = {}) =>
+    ServerConnection.makeRequest(
+      String(url),
+      {
+        method,
+        body,
+        headers: [...new Headers(headers)].filter(([name]) => HEADERS.includes(name)),
+        // With the default, `no-store`, a timestamp is appended to the query.
+        cache: 'no-cache'
+      },
+      // In Node, a Request stops following its signal once it is garbage-collected.
+      { ...settings, fetch: request => settings.fetch.call(null, request, { signal }) }
+    );
+
+  return {
+    fetch: authenticated,
+    baseUrl: provider => URLExt.join(root, 'models', provider),
+    async providers() {
+      const response = await authenticated(URLExt.join(root, 'providers')).catch(() => undefined);
+      if (response?.ok) return response.json();
+      throw new MuseError(
+        response?.status === 404
+          ? 'MUSE\'s server extension is not running. Enable it with "jupyter server extension enable jupyterlab_muse" and restart Jupyter.'
+          : 'The Jupyter server did not say which models are set up. Check that it is running, then reload the page and sign in again.'
+      );
+    }
+  };
+}
