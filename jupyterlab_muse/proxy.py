@@ -44,7 +44,7 @@ class ModelHandler(APIHandler):
         await self._forward(path)
 
     @web.authenticated
-    @authorized(action="execute")
+    @authorized
     async def post(self, path: str) -> None:
         await self._forward(path)
 

@@ -74,12 +74,20 @@ class Upstream:
     @cached_property
     def _client(self) -> httpx2.AsyncClient:
         local = urlsplit(self._provider.endpoint).hostname in ("localhost", "127.0.0.1", "::1")
-        return httpx2.AsyncClient(
-            timeout=httpx2.Timeout(SILENCE, connect=_CONNECTING),
-            follow_redirects=False,
-            # A client that is given its transport uses no proxy from the environment.
-            transport=httpx2.AsyncHTTPTransport() if local else None,
-        )
+        try:
+            return httpx2.AsyncClient(
+                timeout=httpx2.Timeout(SILENCE, connect=_CONNECTING),
+                follow_redirects=False,
+                # A client that is given its transport uses no proxy from the environment.
+                transport=httpx2.AsyncHTTPTransport() if local else None,
+            )
+        except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
+            message = (
+                "The Jupyter server's proxy or certificate settings cannot be used "
+                f"({self._mask(str(error))}). Correct HTTPS_PROXY, ALL_PROXY or SSL_CERT_FILE "
+                "and restart Jupyter."
+            )
+            raise ForwardError(400, {"type": "muse_setup", "message": message}) from None
 
     def allows(self, method: str, path: str) -> bool:
         return re.fullmatch(self._api.paths[method], path, re.ASCII) is not None

@@ -92,12 +92,7 @@ function userContent(parts: readonly Part[], before: Turn | undefined, model: Ab
   const calls = (before?.role === 'assistant' ? assistantContent(before.raw) : []).filter(
     block => block.type === 'tool_use'
   );
-  const show = (images: readonly Image[]): ReturnType<typeof image | typeof text>[] =>
-    images.map(each =>
-      model.listed.image_input?.supported === false
-        ? text('(An image is left out, because you cannot read images.)')
-        : image(each)
-    );
+  const sees = model.listed.image_input?.supported;
   const results = resultsOf(parts);
   return [
     ...results.map((result): Block => ({
@@ -106,17 +101,26 @@ function userContent(parts: readonly Part[], before: Turn | undefined, model: Ab
       is_error: result.isError,
       content: [
         text(result.text.trim() ? result.text : '(no text)'),
-        ...(result.isError ? [] : show(result.images))
+        ...(result.isError ? [] : result.images).map(each =>
+          sees === false ? leftOut() : image(each)
+        )
       ]
     })),
-    // An error result may hold only text, so its images follow the results.
-    ...results.flatMap(result => (result.isError ? show(result.images) : [])),
+    // An error result may hold only text, so its images follow the results. llama.cpp without
+    // vision skips an image in a result, but fails on one here.
+    ...results
+      .flatMap(result => (result.isError ? result.images : []))
+      .map<Block>(sees ? image : leftOut),
     ...textsOf(parts).map(text)
   ];
 }
 
 function text(text: string): Anthropic.TextBlockParam {
   return { type: 'text', text };
+}
+
+function leftOut(): Anthropic.TextBlockParam {
+  return text('(An image is left out, because you cannot be shown it.)');
 }
 
 function image({ mime, data }: Image): Anthropic.ImageBlockParam {
