@@ -1,0 +1,88 @@
+import { FactReader } from '../dataflow/facts';
+import type { PythonParser } from '../dataflow/parser';
+import type { Cell } from '../workspace/notebook';
+import type { Card } from './card';
+import { chunkNotebook, type Chunk, type RunSource } from './chunks';
+import { withProse } from './prose';
+import { readCell, type Reading } from './reading';
+import { sectionCard } from './section';
+import { stageCard, stageFiles } from './stage';
+
+interface Built {
+  readonly readings: readonly Reading[];
+  readonly inputs: readonly unknown[];
+  readonly card: Card;
+}
+
+const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, at) => item === b[at]);
+
+/** Everything besides its cells that a chunk's card is made from. */
+function inputsOf({ title, readings, trace }: Chunk): unknown[] {
+  if (!trace) return [title];
+  const { dir, stage, state } = trace;
+  const cells = readings.flatMap(({ cell }) => [
+    state.cells.get(cell.id),
+    state.executions.get(cell.id)
+  ]);
+  return [dir, stage, state.status, ...cells, ...stageFiles(trace)];
+}
+
+function makeCard(chunk: Chunk): Card {
+  if (!chunk.origin) return sectionCard(chunk);
+  const cells = chunk.readings.map(({ cell }) => cell);
+  return withProse(stageCard(chunk), cells, chunk.trace?.stage.prose);
+}
+
+/** Makes the cards of one notebook. What it remembers saves work, and never changes a result. */
+export class CardBuilder {
+  private readonly facts: FactReader;
+  private readonly readings = new WeakMap<Cell, Reading>();
+  private built = new Map<string, Built>();
+
+  constructor(parser: PythonParser) {
+    this.facts = new FactReader(parser);
+  }
+
+  /** A card is the same object as last time, unless it or one of its cells changed. */
+  build(cells: readonly Cell[], runs: readonly RunSource[]): Card[] {
+    const filled = cells.filter(cell => /\S/.test(cell.source));
+    const facts = this.facts.read(filled);
+    const readings = filled.map(cell => {
+      let reading = this.readings.get(cell);
+      if (!reading || reading.facts !== facts.get(cell.id)) {
+        reading = readCell(cell, facts.get(cell.id));
+        this.readings.set(cell, reading);
+      }
+      return reading;
+    });
+
+    const before = this.built;
+    this.built = new Map();
+    return chunkNotebook(readings, runs).map(chunk => {
+      const inputs = inputsOf(chunk);
+      const old = before.get(chunk.id);
+      let card =
+        old && same(old.readings, chunk.readings) && same(old.inputs, inputs)
+          ? old.card
+          : makeCard(chunk);
+      if (
+        old &&
+        card !== old.card &&
+        sameCells(old, chunk) &&
+        JSON.stringify(card) === JSON.stringify(old.card)
+      ) {
+        card = old.card;
+      }
+      this.built.set(chunk.id, { readings: chunk.readings, inputs, card });
+      return card;
+    });
+  }
+}
+
+function sameCells(old: Built, chunk: Chunk): boolean {
+  return same(
+    old.readings.map(({ cell }) => cell),
+    chunk.readings.map(({ cell }) => cell)
+  );
+}
