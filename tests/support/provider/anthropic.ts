@@ -260,7 +260,7 @@ export function anthropic(local: boolean): Dialect {
 
     accept(url, headers, body: any) {
       rule(url.pathname + url.search === '/v1/messages', 'Not found', 404);
-      rule(headers['anthropic-version'] === '2023-06-01', 'anthropic-version is required');
+      rule(/^\d{4}-\d\d-\d\d$/.test(headers['anthropic-version']), 'anthropic-version is required');
       parse(BODY, body);
       checkAbilities(body);
       const { messages, system = [], tools = [] } = body;
