@@ -62,7 +62,8 @@ const BAD_KEY = /authentication_error|API_KEY_INVALID|API key (?:not valid|expir
 const NO_CREDIT = /billing_error|credit balance|spend_limit_reached|API usage limits|PerDay/;
 const TOO_LONG =
   /prompt is too long|exceed.{0,40}context|context.{0,40}exceed|input token count.{0,40}exceeds/i;
-const BAD_SIGNATURE = /signature|`thinking`.{0,80}cannot be modified/i;
+/** Something in an earlier turn is refused, and would be again in every later request. */
+const BAD_HISTORY = /signature|`thinking`|\bimage/i;
 
 function quoted(message: string): string {
   const line = message.replace(/\s+/g, ' ').trim();
@@ -82,7 +83,7 @@ export function explain(failure: Failure, { provider, endpoint }: ProviderSetup)
 
   if (failure.source === 'server' && code < 500) {
     return new ModelError(
-      'rejected',
+      code === 413 ? 'overflow' : 'rejected',
       code === 413
         ? 'The Jupyter server refused the request to the model as too large. Ask its administrator to raise the limit on request size.'
         : `The Jupyter server refused the request to the model (status ${code}). Reload the page and sign in again. If that does not help, ask its administrator whether you may use models.`
@@ -138,10 +139,10 @@ export function explain(failure: Failure, { provider, endpoint }: ProviderSetup)
       `${service} does not offer this model, or is not the right address. Choose another model, or correct ${prefix}_BASE_URL and restart Jupyter.${said}`
     );
   }
-  if (BAD_SIGNATURE.test(facts)) {
+  if (BAD_HISTORY.test(facts)) {
     return new ModelError(
       'history',
-      `${service} no longer accepts this conversation, which can happen after a change of key. Choose another model to carry on from a summary of the work so far.${said}`
+      `${service} no longer accepts an earlier part of this conversation. Choose another model to carry on from a summary of the work so far.${said}`
     );
   }
   return new ModelError(

@@ -56,7 +56,7 @@ export interface StreamOptions {
 
 /**
  * A request that failed for good, after any retries. After `overflow`, and after `history` (the
- * provider no longer accepts its own signed thinking), a new conversation may succeed.
+ * provider refuses an earlier turn's thinking or image), a new conversation may succeed.
  */
 export class ModelError extends MuseError {
   constructor(

@@ -127,6 +127,8 @@ const sign = (body: any, index: number, thinking: string) =>
 export function anthropic(local: boolean): Dialect {
   /** Call id to the signature of the thinking that led to it. */
   const issued = new Map<string, string | undefined>();
+  /** The histories whose reply was paused, and so may be sent back as the last message. */
+  const paused = new Set<string>();
 
   function checkAbilities(body: any) {
     const model: any = (local ? LOCAL_MODELS : CLAUDE_MODELS).find(each => each.id === body.model);
@@ -187,6 +189,7 @@ export function anthropic(local: boolean): Dialect {
     const { calls = [], stop = 'end', thinking = '' } = reply;
     const text = textOf(reply);
     const blocks: [start: object, deltas: object[]][] = [];
+    if (stop === 'pause') paused.add(digest(body.messages));
     const cutOff = stop === 'length';
     const signature = body.thinking && sign(body, body.messages.length, thinking);
     if (body.thinking || (local && thinking)) {
@@ -270,7 +273,10 @@ export function anthropic(local: boolean): Dialect {
         all(last, 'tool_use').length === 0,
         'tool_use ids were found without tool_result blocks'
       );
-      rule(last.role === 'user', 'This model does not support assistant message prefill');
+      rule(
+        last.role === 'user' || paused.has(digest(messages.slice(0, -1))),
+        'This model does not support assistant message prefill'
+      );
       const request: ScriptRequest = {
         provider: 'anthropic',
         model: body.model,
