@@ -1,0 +1,76 @@
+import { describeMetric } from '../framing';
+import { formatScore, METRICS } from '../metrics';
+import type { ModelId } from '../plan';
+import { readVariable } from '../profile';
+import { shownBy, textsOf, type StageWriter } from '../stage';
+import { bullets, joinWords, section, table } from '../words';
+import { comparisonSource, importanceSource, modelsSource } from './models-source';
+import {
+  describeDrivers,
+  headline,
+  IMPORTANCE_FIGURE,
+  inPractice,
+  MODEL_NAMES,
+  readResults,
+  scoreTable
+} from './results';
+import { intervalSource, practiceSource, saveSource, testSource } from './test-source';
+
+export const writeModeling: StageWriter = async (bench, plan) => {
+  const { metric } = plan.target;
+  await bench.step(
+    'Define the models to compare',
+    modelsSource(plan),
+    'The dummy gives every row the same answer. A model is only useful if it beats that.'
+  );
+  const compared = await bench.step(
+    'Compare the models by cross-validation',
+    comparisonSource(plan),
+    'The choice is made on the training rows alone, in folds that are split as the test rows were.'
+  );
+  const explained =
+    (await readVariable<ModelId>(bench, 'recommended')) === 'dummy'
+      ? compared
+      : await bench.step(
+          'Find the inputs that the best model relies on',
+          importanceSource(plan, IMPORTANCE_FIGURE)
+        );
+  await bench.step('Score the best model on the test rows, once', testSource(plan));
+  await bench.step('Measure how much the score depends on luck', intervalSource(plan));
+  const applied = await bench.step('Put the result in practical terms', practiceSource(plan));
+  await bench.step('Save the predictions and scores', saveSource(plan));
+
+  const results = await readResults(bench);
+  const trials = results.cv.data.map((row, at) => [
+    MODEL_NAMES[results.cv.index[at] as ModelId],
+    ...row.map(value => formatScore(metric, value))
+  ]);
+  const { label } = METRICS[metric];
+  const comparison = `In cross-validation, ${label} was ${joinWords(
+    trials.toReversed().map(([name, mean]) => `${mean} for the ${name}`)
+  )}.`;
+  const practical = shownBy(applied, ...inPractice(plan, results));
+  const drivers = describeDrivers(results);
+  return {
+    summary: headline(plan, results),
+    findings: [...practical, ...shownBy(compared, comparison), ...shownBy(explained, drivers)],
+    report: [
+      section(
+        'Choosing the model',
+        bullets([
+          describeMetric(plan),
+          'Each model was trained on part of the training rows and scored on the rest, several times over. No setting was tuned by hand.'
+        ]),
+        table(['Model', `Mean ${label}`, 'Standard deviation between folds'], trials)
+      ),
+      section('On the test rows', scoreTable(results), bullets(textsOf(practical))),
+      drivers
+        ? section(
+            'What the model relies on',
+            bullets([drivers]),
+            `![What the model relies on](${IMPORTANCE_FIGURE})`
+          )
+        : ''
+    ]
+  };
+};

@@ -1,0 +1,99 @@
+import type { Finding } from '../../../trace/events';
+import type { StageId } from '../../../trace/stages';
+import { escapeMarkdown } from '../../markdown';
+import { lines } from '../code';
+import { describeDoubts, describeExcluded, describeMetric, describeSplit } from '../framing';
+import type { Plan } from '../plan';
+import { shownBy, textsOf, type StageWriter } from '../stage';
+import { bullets, quoteAll, section } from '../words';
+import {
+  beatsDummy,
+  describeDrivers,
+  headline,
+  IMPORTANCE_FIGURE,
+  inPractice,
+  readResults,
+  scoreTable,
+  type Results
+} from './results';
+
+const SMALL_TEST = 200;
+
+export const writeReport: StageWriter = async (bench, plan) => {
+  const cellId = await bench.step(
+    'Show the headline result',
+    lines(
+      'low, high = interval["model"]',
+      'score, guess = scores.loc[results["metric"]]',
+      'print(f"{results[\'metric\']} of the {recommended} model on {len(test):,} test rows")',
+      'print(f"{score:.4f} (95% interval {low:.4f} to {high:.4f}), against {guess:.4f} for the dummy")'
+    )
+  );
+  const results = await readResults(bench);
+  const earlier = (id: StageId): { summary: string; findings: readonly Finding[] } =>
+    bench.state().stages.find(stage => stage.id === id)!;
+  const [cleaning, eda] = [earlier('cleaning'), earlier('eda')];
+  const practical = inPractice(plan, results);
+  const drivers = describeDrivers(results);
+  const cautions = [...describeDoubts(plan), ...plan.split.caveats];
+  const advice = nextStep(plan, results);
+  return {
+    summary: [headline(plan, results), plan.inputs.doubtful.length > 0 ? advice : '']
+      .join(' ')
+      .trim(),
+    findings: shownBy(cellId, ...cautions, plan.inputs.doubtful.length === 0 && advice, drivers),
+    report: [
+      section(
+        'What that means',
+        bullets([...practical, describeMetric(plan)]),
+        scoreTable(results)
+      ),
+      section('What to do next', escapeMarkdown(advice)),
+      section(
+        'What the data shows',
+        bullets([eda.summary, ...textsOf(eda.findings), ...(drivers ? [drivers] : [])]),
+        drivers ? `![What the model relies on](${IMPORTANCE_FIGURE})` : ''
+      ),
+      section('Keep in mind', bullets([...cautions, ...limits(plan, results)])),
+      section(
+        'How it was done',
+        bullets([
+          cleaning.summary,
+          ...new Set([...textsOf(cleaning.findings), describeSplit(plan)]),
+          ...describeExcluded(plan, true),
+          ...describeExcluded(plan, false),
+          'The model was chosen by cross-validation on the training rows, and then scored on the test rows once.'
+        ])
+      )
+    ]
+  };
+};
+
+function nextStep({ target, inputs }: Plan, results: Results): string {
+  if (!beatsDummy(results)) {
+    return 'Do not base decisions on these predictions. More rows, or columns that bear on the outcome, are more likely to help than another model.';
+  }
+  if (inputs.doubtful.length > 0) {
+    const names = quoteAll(inputs.doubtful.map(({ column }) => column));
+    return `This holds only if you know ${names} when the prediction is made: check that first.`;
+  }
+  const score = results.scores.data[0]![0]!;
+  const isWeak =
+    target.metric === 'roc_auc' ? score < 0.65 : target.metric.startsWith('r2') && score < 0.3;
+  return isWeak
+    ? 'The gain is real but the model is weak: most of the outcome is left unexplained. Use it as a rough guide at most, and look for better inputs.'
+    : 'Check that every input is known when the prediction is made, then try the model on new cases before relying on it.';
+}
+
+function limits({ split, target }: Plan, results: Results): string[] {
+  return [
+    results.testRows < SMALL_TEST &&
+      'The test is small, so the score on other rows could differ a good deal.',
+    split.kind === 'time' &&
+      'The predictions are for the test period. They use no recent values of the target, and no forecast beyond the last date was made.',
+    target.log &&
+      'The model aims at the typical value, so a sum of its predictions will fall short of the real total.',
+    'The links above do not show that one thing causes another.',
+    'The data cannot show when each column is filled in. One that is only known afterwards makes the score too good.'
+  ].filter(text => text !== false);
+}
