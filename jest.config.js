@@ -28,7 +28,7 @@ module.exports = {
       displayName: 'page',
       moduleNameMapper: jupyterlab.moduleNameMapper,
       resolver: jupyterlab.resolver,
-      setupFiles: jupyterlab.setupFiles,
+      setupFiles: [...jupyterlab.setupFiles, '<rootDir>/tests/lab/quiet-yjs.js'],
       testEnvironment: jupyterlab.testEnvironment,
       testRegex: `${inPage}.*\\.spec\\.tsx?$`,
       transformIgnorePatterns: jupyterlab.transformIgnorePatterns.map(pattern =>

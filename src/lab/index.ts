@@ -1,1 +1,67 @@
-export default [];
+import {
+  ILayoutRestorer,
+  type JupyterFrontEnd,
+  type JupyterFrontEndPlugin
+} from '@jupyterlab/application';
+import { ICommandPalette } from '@jupyterlab/apputils';
+import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
+import { IDocumentManager } from '@jupyterlab/docmanager';
+import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import { INotebookTracker } from '@jupyterlab/notebook';
+import { ISettingRegistry } from '@jupyterlab/settingregistry';
+import { ITranslator, nullTranslator } from '@jupyterlab/translation';
+import { addCommands } from './commands';
+import { MusePanel } from './panel';
+
+const ID = 'jupyterlab-muse:plugin';
+
+/** Only this file, the commands and the empty panel load with the page. */
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: ID,
+  description: 'A data-science agent that explains each stage of its work.',
+  autoStart: true,
+  requires: [INotebookTracker, IDocumentManager],
+  optional: [
+    ITranslator,
+    ISettingRegistry,
+    ILayoutRestorer,
+    ICommandPalette,
+    IFileBrowserFactory,
+    IEditorLanguageRegistry
+  ],
+  activate(
+    app: JupyterFrontEnd,
+    notebooks: INotebookTracker,
+    documents: IDocumentManager,
+    hostTranslator: ITranslator | null,
+    registry: ISettingRegistry | null,
+    restorer: ILayoutRestorer | null,
+    palette: ICommandPalette | null,
+    browsers: IFileBrowserFactory | null,
+    languages: IEditorLanguageRegistry | null
+  ) {
+    const translator = hostTranslator ?? nullTranslator;
+    const trans = translator.load('jupyterlab_muse');
+    const panel = new MusePanel(trans, async () => {
+      const [{ Controller }, settings] = await Promise.all([
+        import('./controller'),
+        registry?.load(ID)
+      ]);
+      return new Controller({
+        app,
+        notebooks,
+        documents,
+        browsers,
+        languages,
+        settings,
+        translator,
+        trans
+      });
+    });
+    app.shell.add(panel, 'right', { rank: 50, type: 'MUSE' });
+    restorer?.add(panel, panel.id);
+    addCommands(app, panel, trans, palette, browsers);
+  }
+};
+
+export default plugin;

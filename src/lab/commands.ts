@@ -1,0 +1,107 @@
+import type { JupyterFrontEnd } from '@jupyterlab/application';
+import type { ICommandPalette } from '@jupyterlab/apputils';
+import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import type { TranslationBundle } from '@jupyterlab/translation';
+import type { CommandRegistry } from '@lumino/commands';
+import type { RunView } from '../run/view';
+import type { Level } from '../summary/card';
+import { setLevel } from '../ui/host';
+import { canResume, canStop, finalReport, takesMessages } from '../ui/run/status';
+import { LEVELS, levelName } from '../ui/words';
+import type { Controller } from './controller';
+import { museIcon, type MusePanel } from './panel';
+
+export function addCommands(
+  app: JupyterFrontEnd,
+  panel: MusePanel,
+  trans: TranslationBundle,
+  palette: ICommandPalette | null,
+  browsers: IFileBrowserFactory | null
+): void {
+  const category = trans.__('MUSE');
+  const show = (): Promise<Controller> => {
+    app.shell.activateById(panel.id);
+    return panel.load();
+  };
+  const add = (command: string, options: CommandRegistry.ICommandOptions): void => {
+    const describedBy = { args: { type: 'object', properties: {} } };
+    app.commands.addCommand(command, { describedBy, ...options });
+    palette?.addItem({ command, category });
+  };
+  /** Enables a command by the current notebook's last run. */
+  const when = (test: (run: RunView) => unknown) => (): boolean => {
+    const run = panel.controller?.run;
+    return run !== undefined && Boolean(test(run));
+  };
+  const selectedFiles = (): string[] =>
+    [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])]
+      .filter(item => item.type === 'file')
+      .map(item => item.path);
+
+  add('muse:show-panel', {
+    label: trans.__('Show MUSE'),
+    execute: async () => void (await show())
+  });
+  add('muse:write-goal', {
+    label: trans.__('New MUSE Goal…'),
+    execute: async () => (await show()).state.set({ composing: true, focus: 'goal' })
+  });
+  add('muse:choose-data', {
+    label: trans.__('Choose Data for MUSE…'),
+    execute: async () => (await show()).pickFiles()
+  });
+  add('muse:analyze-selection', {
+    label: trans.__('Analyze with MUSE'),
+    icon: museIcon.bindprops({ stylesheet: 'menuItem' }),
+    isVisible: () => selectedFiles().length > 0,
+    execute: async () => {
+      const paths = selectedFiles();
+      await (await show()).addFiles(paths);
+    }
+  });
+  add('muse:stop-run', {
+    label: trans.__('Stop MUSE'),
+    isEnabled: when(canStop),
+    execute: () => panel.controller?.document?.session.stop()
+  });
+  add('muse:resume-run', {
+    label: trans.__('Resume MUSE'),
+    isEnabled: when(canResume),
+    execute: async () => void (await show()).document?.session.resume()
+  });
+  add('muse:change-setup', {
+    label: trans.__('Change the Setup of the MUSE Analysis…'),
+    isEnabled: when(run => run.state.framing && run.status !== 'elsewhere'),
+    execute: async () =>
+      (await show()).state.set({ composing: false, correcting: true, focus: 'framing' })
+  });
+  add('muse:write-request', {
+    label: trans.__('Ask MUSE for More…'),
+    isEnabled: when(takesMessages),
+    execute: async () => (await show()).state.set({ composing: false, focus: 'request' })
+  });
+  add('muse:open-report', {
+    label: trans.__('Open the MUSE Report'),
+    isEnabled: when(finalReport),
+    execute: () => {
+      const report = panel.controller?.run && finalReport(panel.controller.run);
+      return report && panel.controller?.follow([report]);
+    }
+  });
+
+  app.commands.addCommand('muse:set-level', {
+    label: ({ level }) =>
+      trans.__('MUSE Detail L%1: %2', level ?? '', levelName(trans, level as Level) ?? ''),
+    describedBy: {
+      args: { type: 'object', properties: { level: { enum: [...LEVELS] } }, required: ['level'] }
+    },
+    isToggled: ({ level }) => level === panel.controller?.state.value.level,
+    execute: async args => {
+      const level = LEVELS.find(known => known === args.level);
+      if (level) setLevel((await show()).state, level);
+    }
+  });
+  for (const level of LEVELS) {
+    palette?.addItem({ command: 'muse:set-level', args: { level }, category });
+  }
+}

@@ -1,0 +1,212 @@
+import type { JupyterFrontEnd } from '@jupyterlab/application';
+import { Notification } from '@jupyterlab/apputils';
+import type { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
+import { PathExt } from '@jupyterlab/coreutils';
+import type { IDocumentManager } from '@jupyterlab/docmanager';
+import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import type { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
+import type { ISettingRegistry } from '@jupyterlab/settingregistry';
+import type { ITranslator, TranslationBundle } from '@jupyterlab/translation';
+import { ReactWidget } from '@jupyterlab/ui-components';
+import * as React from 'react';
+import { connect } from '../jupyter/session';
+import { DEFAULT_SETTINGS, type RunView, type Settings } from '../run/view';
+import type { Level, Link } from '../summary/card';
+import { messageOf } from '../trace/errors';
+import type { Driver } from '../trace/events';
+import { App } from '../ui/app';
+import { documentOf, draftOf, setLevel } from '../ui/host';
+import type { Host, NotebookDocument, PanelState } from '../ui/host';
+import { Models } from '../ui/models';
+import { Store } from '../ui/store';
+import { DataFiles } from './data-files';
+import { Documents } from './documents';
+import { acceptDrops } from './drops';
+import { openFile, revealCells } from './links';
+
+export interface Services {
+  readonly app: JupyterFrontEnd;
+  readonly notebooks: INotebookTracker;
+  readonly documents: IDocumentManager;
+  readonly browsers: IFileBrowserFactory | null;
+  readonly languages: IEditorLanguageRegistry | null;
+  readonly settings?: ISettingRegistry.ISettings;
+  readonly translator: ITranslator;
+  readonly trans: TranslationBundle;
+}
+
+/** Joins the panel to the application. It lives as long as the page. */
+export class Controller implements Host {
+  readonly state: Store<PanelState>;
+  readonly models: Models;
+  readonly trans: TranslationBundle;
+  readonly languages: IEditorLanguageRegistry | null;
+  readonly widget: ReactWidget;
+  private readonly documents: Documents;
+  private readonly files: DataFiles;
+  private shown: NotebookPanel | null = null;
+
+  constructor(private readonly services: Services) {
+    const { app, notebooks, settings } = services;
+    const server = connect(app.serviceManager.serverSettings);
+    this.trans = services.trans;
+    this.languages = services.languages;
+    this.models = new Models(server.catalog);
+    this.documents = new Documents(
+      server,
+      services,
+      () => this.settings,
+      () => this.state.value.visible
+    );
+    this.files = new DataFiles(services);
+    let level = this.settings.defaultLevel;
+    this.state = new Store<PanelState>({ visible: false, level, cardLevels: new Map() });
+    this.widget = ReactWidget.create(<App host={this} />);
+    this.widget.addClass('muse-App');
+
+    acceptDrops(this.widget.node, {
+      paths: paths => void this.addFiles(paths),
+      uploads: files => void this.upload(files)
+    });
+    notebooks.currentChanged.connect(() => void this.showCurrent());
+    notebooks.activeCellChanged.connect(this.describeCurrent, this);
+    settings?.changed.connect(() => {
+      if (level !== this.settings.defaultLevel) {
+        setLevel(this.state, (level = this.settings.defaultLevel));
+      }
+    });
+    window.addEventListener('pagehide', () => this.documents.closeAll());
+    window.addEventListener('pageshow', () => void this.showCurrent());
+  }
+
+  get document(): NotebookDocument | undefined {
+    const panel = this.services.notebooks.currentWidget;
+    return panel ? this.documents.find(panel) : undefined;
+  }
+
+  /** The run that the commands act on. */
+  get run(): RunView | undefined {
+    return this.document?.session.view.runs.at(-1);
+  }
+
+  setVisible(visible: boolean): void {
+    this.state.set({ visible });
+    void this.showCurrent();
+  }
+
+  async follow(links: readonly Link[]): Promise<void> {
+    const panel = this.services.notebooks.currentWidget;
+    const [first] = links;
+    if (!panel || !first) return;
+    const cells = links.filter(link => link.type === 'cell');
+    try {
+      if (cells.length > 0) await revealCells(this.services, panel, cells);
+      else if (first.type === 'file') await openFile(this.services, panel, first.path);
+    } catch (error) {
+      Notification.warning(messageOf(error), { autoClose: 6000 });
+    }
+  }
+
+  pickFiles(): Promise<void> {
+    return this.addToDraft(() => this.files.pick(this.folder));
+  }
+
+  addFiles(paths: readonly string[]): Promise<void> {
+    return this.addToDraft(() => this.files.check(paths));
+  }
+
+  async start(driver: Driver): Promise<void> {
+    const draft = draftOf(this.state.value);
+    try {
+      const panel =
+        this.services.notebooks.currentWidget ?? (await this.files.newNotebook(draft.files[0]!));
+      const { session, notebook } = await this.documents.open(panel);
+      const folder = PathExt.dirname(notebook.path);
+      const inputs = draft.files.map(path => PathExt.relative(`/${folder}`, `/${path}`));
+      const earlier = session.view.runs.length;
+      const started = (): boolean => session.view.runs.length > earlier;
+      // The form keeps what was typed until a run has come of it.
+      this.state.set({ draft });
+      let unsubscribe = (): void => undefined;
+      await new Promise<void>(resolve => {
+        unsubscribe = session.subscribe(() => started() && resolve());
+        void session.start({ text: draft.text.trim(), inputs, driver }).then(resolve);
+      });
+      unsubscribe();
+      if (started()) this.state.set({ draft: undefined, composing: false, correcting: false });
+    } catch (error) {
+      this.state.set({ formProblem: messageOf(error) });
+    }
+  }
+
+  private get settings(): Settings & { defaultLevel: Level } {
+    return { ...DEFAULT_SETTINGS, defaultLevel: 2, ...this.services.settings?.composite };
+  }
+
+  /** Beside the notebook, or with none open, where the file browser is. */
+  private get folder(): string {
+    const { notebooks, browsers } = this.services;
+    const path = notebooks.currentWidget?.context.path;
+    return path ? PathExt.dirname(path) : (browsers?.tracker.currentWidget?.model.path ?? '');
+  }
+
+  private async upload(files: readonly File[]): Promise<void> {
+    const { folder } = this;
+    for (const file of files) {
+      this.state.set({ composing: true, busy: this.trans.__('Uploading %1…', file.name) });
+      await this.addToDraft(() => this.files.upload(file, folder));
+      if (this.state.value.formProblem) break;
+    }
+    this.state.set({ busy: undefined });
+  }
+
+  private async addToDraft(find: () => Promise<readonly string[]>): Promise<void> {
+    this.state.set({ composing: true, formProblem: undefined });
+    try {
+      const paths = await find();
+      if (paths.length === 0) return;
+      const draft = draftOf(this.state.value);
+      const files = [...new Set([...draft.files, ...paths])];
+      this.state.set({ draft: { ...draft, files }, focus: 'goal' });
+    } catch (error) {
+      this.state.set({ formProblem: messageOf(error) });
+    }
+  }
+
+  /** A notebook gets its session only once the panel shows it. */
+  private async showCurrent(): Promise<void> {
+    if (!this.state.value.visible) return;
+    const panel = this.services.notebooks.currentWidget;
+    if (panel !== this.shown) {
+      this.shown?.title.changed.disconnect(this.describeCurrent, this);
+      panel?.title.changed.connect(this.describeCurrent, this);
+      this.shown = panel;
+      this.state.set({
+        document: panel ? (this.documents.find(panel) ?? 'opening') : undefined,
+        cardLevels: new Map(),
+        composing: false,
+        correcting: false,
+        formProblem: undefined
+      });
+    }
+    this.describeCurrent();
+    if (!panel) return;
+    try {
+      const document = await this.documents.open(panel);
+      if (panel === this.shown) this.state.set({ document });
+    } catch (error) {
+      if (panel === this.shown) {
+        this.state.set({ document: undefined, formProblem: messageOf(error) });
+      }
+    }
+  }
+
+  private describeCurrent(): void {
+    if (!this.state.value.visible) return;
+    const panel = this.services.notebooks.currentWidget;
+    this.state.set({
+      notebookName: panel ? PathExt.basename(panel.context.path) : undefined,
+      activeCellId: panel?.content.activeCell?.model?.id
+    });
+  }
+}

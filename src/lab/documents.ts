@@ -1,0 +1,97 @@
+import { PathExt } from '@jupyterlab/coreutils';
+import type { NotebookPanel } from '@jupyterlab/notebook';
+import { UUID } from '@lumino/coreutils';
+import * as z from 'zod';
+import { loadParser } from '../dataflow/parser';
+import { openSession, type Server } from '../jupyter/session';
+import type { Settings } from '../run/view';
+import type { Draft, NotebookDocument } from '../ui/host';
+import { Store } from '../ui/store';
+import type { Services } from './controller';
+import { followOtherTab } from './follow';
+import { LiveNotebook, type NotebookContext } from './notebook';
+
+const suggestionSchema = z.object({ text: z.string(), inputs: z.array(z.string()) });
+
+/** The goal under `muse_goal` in a notebook's metadata, with which the form starts out. */
+function suggestionOf({ model, path }: NotebookContext): Draft | undefined {
+  const goal = suggestionSchema.safeParse(model.getMetadata('muse_goal')).data;
+  const folder = PathExt.dirname(path);
+  return goal && { text: goal.text, files: goal.inputs.map(input => PathExt.join(folder, input)) };
+}
+
+/** One session for each open notebook, however many views it has. It ends with the document. */
+export class Documents {
+  private readonly opening = new Map<NotebookContext, Promise<NotebookDocument>>();
+  private readonly opened = new Map<NotebookContext, NotebookDocument & { close(): void }>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly services: Services,
+    private readonly settings: () => Settings,
+    private readonly panelShows: () => boolean
+  ) {}
+
+  find({ context }: NotebookPanel): NotebookDocument | undefined {
+    return this.opened.get(context);
+  }
+
+  open(panel: NotebookPanel): Promise<NotebookDocument> {
+    const { context } = panel;
+    let opening = this.opening.get(context);
+    if (!opening) {
+      opening = this.create(panel);
+      this.opening.set(context, opening);
+      opening.catch(() => this.close(context));
+      context.disposed.connect(this.close, this);
+    }
+    return opening;
+  }
+
+  closeAll(): void {
+    for (const context of this.opening.keys()) this.close(context);
+  }
+
+  private close(context: NotebookContext): void {
+    this.opened.get(context)?.close();
+    this.opened.delete(context);
+    this.opening.delete(context);
+  }
+
+  private async create({ context, content }: NotebookPanel): Promise<NotebookDocument> {
+    const { rendermime } = content;
+    const [parser] = await Promise.all([loadParser(), context.ready]);
+    if (context.isDisposed) throw new Error('The notebook was closed.');
+    const notebook = new LiveNotebook(context, () =>
+      this.services.notebooks.filter(view => view.context === context).map(view => view.content)
+    );
+    const session = openSession({
+      server: this.server,
+      notebook,
+      parser,
+      settings: this.settings,
+      attended: true,
+      kernel: async () => {
+        // `ready` would wait for ever if the user has chosen no kernel.
+        await context.sessionContext.initialize();
+        return context.sessionContext.session?.kernel ?? null;
+      }
+    });
+    const document = {
+      id: UUID.uuid4(),
+      session,
+      notebook,
+      rendermime,
+      suggestion: suggestionOf(context),
+      request: new Store({ text: '' }),
+      close: () => {
+        session.dispose();
+        notebook.dispose();
+      }
+    };
+    this.opened.set(context, document);
+    await session.load();
+    followOtherTab(session, context, this.services.documents.services.contents, this.panelShows);
+    return document;
+  }
+}

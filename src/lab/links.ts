@@ -1,0 +1,77 @@
+import { PathExt } from '@jupyterlab/coreutils';
+import type { NotebookPanel } from '@jupyterlab/notebook';
+import type { Link } from '../summary/card';
+import { MuseError } from '../trace/errors';
+import type { Services } from './controller';
+
+/** Viewers by extension. A web page or an SVG opens as text, since showing one may fetch more. */
+const VIEWERS = new Map([
+  ['.md', 'Markdown Preview'],
+  ['.html', 'Editor'],
+  ['.htm', 'Editor'],
+  ['.svg', 'Editor']
+]);
+
+/** JupyterLab has no viewer for these. */
+const BINARY = /\.(gz|zip|parquet|feather|xlsx?|pkl|pickle|joblib|npy|npz)$/i;
+
+/** Selects the cells and scrolls to the first, at its line. The keyboard stays where it can. */
+export async function revealCells(
+  { app, trans }: Services,
+  panel: NotebookPanel,
+  links: readonly Extract<Link, { type: 'cell' }>[]
+): Promise<void> {
+  const notebook = panel.content;
+  const cells = new Map(notebook.widgets.map(cell => [cell.model.id, cell]));
+  const found = links.filter(link => cells.has(link.cellId));
+  if (!found[0]) throw new MuseError(trans.__('That cell is not in the notebook.'));
+  const { cellId, line } = found[0];
+  const cell = cells.get(cellId)!;
+  const index = notebook.widgets.indexOf(cell);
+
+  if (!panel.isVisible) app.shell.activateById(panel.id);
+  notebook.mode = 'command';
+  notebook.deselectAll();
+  notebook.activeCellIndex = index;
+  // JupyterLab's actions take a selection to be one unbroken range.
+  const linked = new Set(found.map(link => link.cellId));
+  let last = index;
+  while (linked.has(notebook.widgets[last + 1]?.model.id ?? '')) last++;
+  for (let other = index; last > index && other <= last; other++) {
+    notebook.select(notebook.widgets[other]!);
+  }
+  // It rejects only when a later scroll takes over.
+  await notebook.scrollToItem(index, 'start').catch(() => undefined);
+  if (line === undefined) return;
+  await cell.ready;
+  const text = cell.editor?.getLine(line - 1);
+  if (text === undefined) return;
+  const start = { line: line - 1, column: 0 };
+  cell.editor?.setSelection({ start, end: { ...start, column: text.length } });
+  cell.editor?.revealPosition(start);
+}
+
+/** Opens a file, given from the notebook's folder. */
+export async function openFile(
+  { app, documents, trans }: Services,
+  panel: NotebookPanel,
+  relative: string
+): Promise<void> {
+  const path = PathExt.join(PathExt.dirname(panel.context.path), relative);
+  const missing = new MuseError(
+    trans.__('Cannot open %1: it is not among the files of this Jupyter server.', relative)
+  );
+  if (relative.startsWith('/') || path.startsWith('../')) throw missing;
+  const { type } = await documents.services.contents.get(path, { content: false }).catch(() => {
+    throw missing;
+  });
+  if (type === 'directory' || BINARY.test(path)) {
+    await app.commands.execute('filebrowser:go-to-path', { path });
+    return;
+  }
+  const viewer = VIEWERS.get(PathExt.extname(path).toLowerCase()) ?? 'default';
+  // A viewer that is already open may hold an earlier version of a report.
+  const context = documents.findWidget(path, viewer)?.context;
+  if (context && !context.model.dirty) await context.revert();
+  documents.openOrReveal(path, viewer);
+}

@@ -1,0 +1,49 @@
+import { addIcon } from '@jupyterlab/ui-components';
+import * as React from 'react';
+import { IconButton } from './common/controls';
+import { DocumentContext, HostContext, useHost, usePanel } from './hooks';
+import type { Host } from './host';
+import { Loading, NotebookView } from './notebook-view';
+import { StartForm } from './start/start-form';
+
+function Header(): JSX.Element {
+  const { trans, state } = useHost();
+  const name = usePanel(all => all.notebookName);
+  return (
+    <header className="muse-Header">
+      <h2>{trans.__('MUSE')}</h2>
+      <span title={name}>{name}</span>
+      <IconButton
+        icon={addIcon}
+        label={trans.__('New goal')}
+        onClick={() => state.set({ composing: true, focus: 'goal' })}
+      />
+    </header>
+  );
+}
+
+function Content(): JSX.Element {
+  const document = usePanel(state => state.document);
+  if (document === 'opening') return <Loading />;
+  if (!document) {
+    return (
+      <div className="muse-Scroll">
+        <StartForm />
+      </div>
+    );
+  }
+  return (
+    <DocumentContext.Provider value={document}>
+      <NotebookView key={document.id} />
+    </DocumentContext.Provider>
+  );
+}
+
+export function App({ host }: { host: Host }): JSX.Element {
+  return (
+    <HostContext.Provider value={host}>
+      <Header />
+      <Content />
+    </HostContext.Provider>
+  );
+}

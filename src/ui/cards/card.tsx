@@ -1,0 +1,87 @@
+import * as React from 'react';
+import type { Activity } from '../../run/view';
+import type { Card, Level } from '../../summary/card';
+import { Mark } from '../common/mark';
+import { useHost } from '../hooks';
+import { ActivityView } from '../run/activity';
+import { Details } from './details';
+import { CardLevel } from './level-controls';
+import { LineText, LinkText } from './line';
+import { Reasoning, Steps } from './steps';
+
+const Body = React.memo(function Body({
+  card,
+  level,
+  halted
+}: Pick<Props, 'card' | 'level' | 'halted'>) {
+  const { trans } = useHost();
+  return (
+    <>
+      {card.summary.text && (
+        <p className="muse-Card-summary">
+          <LineText line={card.summary} />
+        </p>
+      )}
+      {card.findings.length > 0 && (
+        <ul className="muse-Findings">
+          {card.findings.map((finding, index) => (
+            <li key={index}>
+              <LineText line={finding} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {level >= 3 && <Steps steps={card.steps} level={level} halted={halted} />}
+      {level >= 4 && <Details details={card.files} />}
+      {level === 5 && <Reasoning texts={card.reasoning} links={card.title.links} />}
+      {card.wordedBy && <p className="muse-Hint">{trans.__('Worded by %1', card.wordedBy)}</p>}
+    </>
+  );
+});
+
+interface Props {
+  readonly card: Card;
+  readonly level: Level;
+  /** It holds the notebook's active cell. */
+  readonly selected: boolean;
+  /** Its stage is unfinished, and nobody is working on it. */
+  readonly halted: boolean;
+  readonly activity?: Activity;
+}
+
+/** Scrolls to a card unless some of it shows, so that a click inside one never moves it. */
+function bringIntoView(node: HTMLElement): void {
+  const card = node.getBoundingClientRect();
+  const view = node.closest('.muse-Scroll')!.getBoundingClientRect();
+  if (card.bottom <= view.top || card.top >= view.bottom) node.scrollIntoView({ block: 'nearest' });
+}
+
+export const CardView = React.memo(function CardView(props: Props) {
+  const { card, level, selected, halted, activity } = props;
+  const ref = React.useRef<HTMLElement>(null);
+  const wasSelected = React.useRef(selected);
+  React.useEffect(() => {
+    if (selected && !wasSelected.current) bringIntoView(ref.current!);
+    wasSelected.current = selected;
+  }, [selected]);
+  return (
+    <article
+      ref={ref}
+      className="muse-Card"
+      aria-label={card.title.text}
+      aria-current={selected}
+      data-status={card.status}
+      data-level={level}
+    >
+      <header>
+        <Mark kind={halted ? 'paused' : card.status} />
+        <h4>
+          <LinkText links={card.title.links}>{card.title.text}</LinkText>
+        </h4>
+        <CardLevel cardId={card.id} level={level} />
+      </header>
+      {level >= 2 && <Body card={card} level={level} halted={halted} />}
+      {activity && <ActivityView activity={activity} brief={level === 1} />}
+    </article>
+  );
+});

@@ -1,0 +1,44 @@
+import * as React from 'react';
+import { Markdown, Python, RenderedOutput } from '../common/rendered';
+import { useDocument, useHost, useLive } from '../hooks';
+import { LinkText } from './line';
+
+function CellContent({ cellId }: { cellId: string }): JSX.Element {
+  const { trans } = useHost();
+  const { notebook } = useDocument();
+  const cell = useLive(notebook, () => notebook.cell(cellId));
+  if (!cell) return <p className="muse-Hint">{trans.__('This cell is not in the notebook.')}</p>;
+  if (cell.type === 'markdown') return <Markdown text={cell.source} />;
+  return (
+    <>
+      <pre className="muse-Code">
+        <LinkText links={[{ type: 'cell', cellId }]} className="muse-Code-link">
+          <Python code={cell.source} />
+        </LinkText>
+      </pre>
+      {cell.outputs.map((output, index) => (
+        <RenderedOutput key={index} output={output} />
+      ))}
+    </>
+  );
+}
+
+/** L5: a cell's code and outputs, rendered once it has been scrolled to. */
+export const CellView = React.memo(function CellView({ cellId }: { cellId: string }) {
+  const ref = React.useRef<HTMLDivElement>(null);
+  const [seen, setSeen] = React.useState(false);
+  React.useEffect(() => {
+    if (seen) return;
+    const observer = new IntersectionObserver(
+      entries => setSeen(entries.some(entry => entry.isIntersecting)),
+      { root: ref.current!.closest('.muse-Scroll'), rootMargin: '600px' }
+    );
+    observer.observe(ref.current!);
+    return () => observer.disconnect();
+  }, [seen]);
+  return (
+    <div className="muse-Cell" data-seen={seen} ref={ref}>
+      {seen && <CellContent cellId={cellId} />}
+    </div>
+  );
+});

@@ -1,0 +1,55 @@
+import { PathExt } from '@jupyterlab/coreutils';
+import * as React from 'react';
+import type { Line, Link } from '../../summary/card';
+import { useHost } from '../hooks';
+
+/** Text that leads somewhere. It is no anchor or button, so that it can still be selected. */
+export function LinkText({
+  links,
+  className = 'muse-Link',
+  children
+}: React.PropsWithChildren<{ links: readonly Link[]; className?: string }>): JSX.Element {
+  const host = useHost();
+  const first = links.find(link => link.type === 'cell') ?? links[0];
+  if (!first) return <span>{children}</span>;
+  const onClick = (event: React.MouseEvent): void => {
+    const selection = window.getSelection();
+    const selecting = selection?.isCollapsed === false;
+    if (!selecting || !event.currentTarget.contains(selection.anchorNode)) void host.follow(links);
+  };
+  return (
+    <span
+      className={className}
+      role="link"
+      tabIndex={0}
+      title={
+        first.type === 'cell'
+          ? host.trans.__('Show in the notebook')
+          : host.trans.__('Open %1', first.path)
+      }
+      onClick={onClick}
+      onKeyDown={event => event.key === 'Enter' && void host.follow(links)}
+    >
+      {children}
+    </span>
+  );
+}
+
+/** A line of a card. The text leads to its cells or first file, and each other file has a chip. */
+export function LineText({ line }: { line: Line }): JSX.Element {
+  const files = line.links.filter(link => link.type === 'file');
+  const chips = files.length === line.links.length ? files.slice(1) : files;
+  return (
+    <>
+      <LinkText links={line.links}>{line.text}</LinkText>
+      {chips.map(link => (
+        <React.Fragment key={link.path}>
+          {' '}
+          <LinkText links={[link]} className="muse-Chip">
+            {PathExt.basename(link.path)}
+          </LinkText>
+        </React.Fragment>
+      ))}
+    </>
+  );
+}

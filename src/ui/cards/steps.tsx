@@ -1,0 +1,68 @@
+import * as React from 'react';
+import type { Level, Link, Step } from '../../summary/card';
+import { Mark } from '../common/mark';
+import { useHost } from '../hooks';
+import { CellView } from './cell-view';
+import { Details } from './details';
+import { LineText, LinkText } from './line';
+
+export function Reasoning({
+  texts,
+  links
+}: {
+  texts: readonly string[];
+  links: readonly Link[];
+}): JSX.Element | null {
+  const { trans } = useHost();
+  if (texts.length === 0) return null;
+  return (
+    <blockquote className="muse-Reasoning" aria-label={trans.__('Reasoning')}>
+      {texts.map((text, index) => (
+        <p key={index}>
+          <LinkText links={links}>{text}</LinkText>
+        </p>
+      ))}
+    </blockquote>
+  );
+}
+
+interface Props {
+  readonly steps: readonly Step[];
+  readonly level: Level;
+  /** The run is at rest, so a step that was running is not any more. */
+  readonly halted: boolean;
+}
+
+/** L3, with L4 and L5 under each step. */
+export function Steps({ steps, level, halted }: Props): JSX.Element | null {
+  if (steps.length === 0) return null;
+  const marks = {
+    'not-run': 'pending',
+    failed: 'failed',
+    running: halted ? 'paused' : 'running'
+  } as const;
+  return (
+    <ol className="muse-Steps">
+      {steps.map((step, index) => (
+        <li key={`${index} ${step.cellIds[0]}`} className="muse-Step">
+          <div className="muse-Step-line">
+            <span className="muse-Step-number">{index + 1}</span>
+            <span className="muse-Step-text">
+              <LineText line={step} />
+            </span>
+            {step.status !== 'done' && <Mark kind={marks[step.status]} />}
+          </div>
+          {level >= 4 && <Details details={step.details} />}
+          {level === 5 && (
+            <>
+              <Reasoning texts={step.reasoning} links={step.links} />
+              {step.cellIds.map(cellId => (
+                <CellView key={cellId} cellId={cellId} />
+              ))}
+            </>
+          )}
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,44 @@
+import * as React from 'react';
+import { useHost } from '../hooks';
+
+export type MarkKind = 'pending' | 'running' | 'paused' | 'done' | 'failed' | 'attention';
+
+/** Each kind has its own shape, so that none rests on colour. */
+const SHAPES: Record<MarkKind, string> = {
+  pending: '',
+  running: 'M8 1.5A6.5 6.5 0 0 1 14.5 8',
+  paused: 'M6.3 5.5v5M9.7 5.5v5',
+  done: 'M5 8.3l2.1 2.1L11 6',
+  failed: 'M5.7 5.7l4.6 4.6M10.3 5.7l-4.6 4.6',
+  attention: 'M8 4.7v3.8M8 11.1v.1'
+};
+
+export function Mark({ kind }: { kind: MarkKind }): JSX.Element {
+  const { trans } = useHost();
+  const label = {
+    pending: trans.__('Not run'),
+    running: trans.__('Running'),
+    paused: trans.__('Paused'),
+    done: trans.__('Done'),
+    failed: trans.__('Failed'),
+    attention: trans.__('Needs attention')
+  }[kind];
+  return (
+    <svg className="muse-Mark" data-kind={kind} viewBox="0 0 16 16" role="img" aria-label={label}>
+      <circle cx="8" cy="8" r="6.5" />
+      <path d={SHAPES[kind]} />
+    </svg>
+  );
+}
+
+export function Notice({
+  kind,
+  children
+}: React.PropsWithChildren<{ kind: 'failed' | 'attention' | 'paused' }>): JSX.Element {
+  return (
+    <div className="muse-Notice" data-kind={kind} role={kind === 'failed' ? 'alert' : undefined}>
+      <Mark kind={kind} />
+      <div className="muse-Notice-body">{children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import * as React from 'react';
+import type { Framing, Hints } from '../../trace/events';
+import { Button } from '../common/controls';
+import { Notice } from '../common/mark';
+import { useHost, usePanel } from '../hooks';
+import { FramingForm } from './framing-form';
+import { describeMetric, splitName } from './words';
+
+/** Longer lists of columns are cut here, and are whole in the form. */
+const MOST_NAMED = 4;
+
+function Summary({ framing }: { framing: Framing }): JSX.Element {
+  const { trans } = useHost();
+  const { excluded, doubtful } = framing;
+  const metric = describeMetric(framing.metric);
+  const more = (count: number): string =>
+    count > MOST_NAMED ? trans.__('and %1 more', count - MOST_NAMED) : '';
+  return (
+    <>
+      <dl>
+        <dt>{trans.__('Predicts')}</dt>
+        <dd>
+          <strong>{framing.target}</strong>
+        </dd>
+        <dt>{trans.__('Judged by')}</dt>
+        <dd title={metric.meaning}>{metric.label}</dd>
+        <dt>{trans.__('Tested on')}</dt>
+        <dd>{splitName(trans, framing)}</dd>
+        {excluded.length > 0 && (
+          <>
+            <dt>{trans.__('Leaves out')}</dt>
+            <dd title={excluded.map(({ column, reason }) => `${column}: ${reason}`).join('\n')}>
+              {excluded
+                .slice(0, MOST_NAMED)
+                .map(({ column }) => column)
+                .join(', ')}{' '}
+              {more(excluded.length)}
+            </dd>
+          </>
+        )}
+      </dl>
+      {doubtful.length > 0 && (
+        <Notice kind="attention">
+          <p>{trans.__('Would you know these when you predict? If not, change the setup.')}</p>
+          {doubtful.slice(0, MOST_NAMED).map(({ column, reason }) => (
+            <p key={column}>
+              <strong>{column}</strong>: {reason}
+            </p>
+          ))}
+          {more(doubtful.length)}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  readonly framing: Framing;
+  readonly hints: Hints;
+  readonly readOnly: boolean;
+}
+
+/** How the agent understood the task, for the user to correct. */
+export const FramingView = React.memo(function FramingView({ framing, hints, readOnly }: Props) {
+  const { trans, state } = useHost();
+  const correcting = usePanel(all => all.correcting === true) && !readOnly;
+  const header = React.useRef<HTMLElement>(null);
+  const close = (): void => {
+    state.set({ correcting: false });
+    header.current?.querySelector('button')?.focus();
+  };
+  return (
+    <section className="muse-Framing" aria-label={trans.__('Setup')}>
+      <header ref={header}>
+        <h3 className="muse-Label">{trans.__('Setup')}</h3>
+        {!readOnly && (
+          <Button
+            look="link"
+            aria-expanded={correcting}
+            onClick={correcting ? close : () => state.set({ correcting: true, focus: 'framing' })}
+          >
+            {trans.__('Change')}
+          </Button>
+        )}
+      </header>
+      {correcting ? (
+        <FramingForm framing={framing} hints={hints} onClose={close} />
+      ) : (
+        <Summary framing={framing} />
+      )}
+    </section>
+  );
+});

@@ -1,0 +1,85 @@
+import * as React from 'react';
+import { CardList } from './cards/card-list';
+import { LevelSlider } from './cards/level-controls';
+import { Composer } from './chat/composer';
+import { Messages } from './chat/messages';
+import { Button } from './common/controls';
+import { Notice } from './common/mark';
+import { FramingView } from './framing/framing';
+import { useDocument, useHost, useLive, usePanel } from './hooks';
+import { QuestionView } from './run/question';
+import { RunHeader } from './run/run-header';
+import { isWorking, takesMessages } from './run/status';
+import { StartForm } from './start/start-form';
+
+export function Loading(): JSX.Element {
+  const { trans } = useHost();
+  return <p className="muse-Loading muse-Hint">{trans.__('Reading the notebook…')}</p>;
+}
+
+/** The panel for one notebook: the run at the top, the cards, and the chat at the foot. */
+export function NotebookView(): JSX.Element {
+  const { trans, state } = useHost();
+  const { session, suggestion } = useDocument();
+  const { loading, runs, cards, problem } = useLive(session, () => session.view);
+  const composing = usePanel(all => all.composing);
+  if (loading) return <Loading />;
+
+  const run = runs.at(-1);
+  const fresh = !run && (cards.length === 0 || suggestion !== undefined);
+  const problemNotice = problem && (
+    <div className="muse-Problem">
+      <Notice kind="failed">{problem}</Notice>
+    </div>
+  );
+  if (fresh || composing) {
+    return (
+      <div className="muse-Scroll">
+        {problemNotice}
+        <StartForm
+          hasCells={cards.length > 0}
+          blocked={
+            run && isWorking(run)
+              ? trans.__('This notebook has a run going. Wait for it to end, or stop it.')
+              : undefined
+          }
+          onCancel={fresh ? undefined : () => state.set({ composing: false })}
+        />
+      </div>
+    );
+  }
+
+  const question = run?.status === 'waiting' ? run.state.question : undefined;
+  return (
+    <>
+      {run ? (
+        <RunHeader key={run.state.id} run={run} />
+      ) : (
+        <div className="muse-Run">
+          <Button onClick={() => state.set({ composing: true, focus: 'goal' })}>
+            {trans.__('Start an analysis or make a request')}
+          </Button>
+        </div>
+      )}
+      {problemNotice}
+      {question && <QuestionView key={question.key} question={question} />}
+      {cards.length > 0 && <LevelSlider />}
+      <div className="muse-Scroll">
+        {run?.state.framing && (
+          <FramingView
+            framing={run.state.framing}
+            hints={run.state.hints}
+            readOnly={run.status === 'elsewhere'}
+          />
+        )}
+        <CardList cards={cards} runs={runs} />
+      </div>
+      {run && (
+        <React.Fragment key={`chat ${run.state.id}`}>
+          {run.state.chat.length > 0 && <Messages chat={run.state.chat} />}
+          {takesMessages(run) && <Composer driver={run.state.driver} answering={!!question} />}
+        </React.Fragment>
+      )}
+    </>
+  );
+}

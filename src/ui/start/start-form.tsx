@@ -1,0 +1,90 @@
+import * as React from 'react';
+import { Button, Field, Form, TextBox } from '../common/controls';
+import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver-picker';
+import { Notice } from '../common/mark';
+import { useFocusRequest, useHost, usePanel } from '../hooks';
+import { draftOf } from '../host';
+import { DataFiles } from './data-files';
+
+interface Props {
+  /** The notebook has cells, so a goal without files is a request about them. */
+  readonly hasCells?: boolean;
+  /** Why nothing can start now. */
+  readonly blocked?: string;
+  onCancel?(): void;
+}
+
+export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
+  const host = useHost();
+  const { trans, state, models } = host;
+  const draft = usePanel(draftOf);
+  const { busy, formProblem, document } = usePanel(all => all);
+  const choice = useDriverChoice();
+  const goal = useFocusRequest<HTMLTextAreaElement>('goal');
+  const aboutNotebook = hasCells && draft.files.length === 0;
+
+  const submit = async (): Promise<void> => {
+    if (busy || blocked) return;
+    if (draft.files.length === 0 && !hasCells) {
+      return state.set({ formProblem: trans.__('Choose a data file first.') });
+    }
+    if (!draft.text.trim()) {
+      return state.set({ formProblem: trans.__('Say what you want to find out.'), focus: 'goal' });
+    }
+    state.set({ busy: trans.__('Starting…'), formProblem: undefined });
+    const driver = await choice.settle();
+    if (driver) await host.start(driver);
+    state.set({ busy: undefined });
+  };
+
+  return (
+    <Form className="muse-Start" aria-label={trans.__('New goal')} onSubmit={() => void submit()}>
+      <h3>{trans.__('What do you want to find out?')}</h3>
+      <div className="muse-Stack" onFocus={() => void models.list()}>
+        <DataFiles
+          files={draft.files}
+          onChange={files => state.set({ draft: { ...draft, files }, focus: 'goal' })}
+        />
+        <Field label={trans.__('Goal')}>
+          <TextBox
+            ref={goal}
+            rows={3}
+            value={draft.text}
+            placeholder={
+              aboutNotebook
+                ? trans.__('With no data file, this is a request about the notebook')
+                : trans.__('For example: predict which customers will leave')
+            }
+            onChange={({ target }) =>
+              state.set({ draft: { ...draft, text: target.value }, formProblem: undefined })
+            }
+          />
+        </Field>
+        <div className="muse-Field">
+          <Field label={trans.__('Who does the work')}>
+            <DriverPicker choice={choice} />
+          </Field>
+          <span className="muse-Hint">
+            {choice.driver !== 'builtin'
+              ? trans.__('MUSE asks you before anything is sent to the model.')
+              : aboutNotebook
+                ? trans.__('The built-in analyst needs a data file. Other requests need a model.')
+                : trans.__('Predicts one column of one table, and needs no key.')}
+          </span>
+        </div>
+      </div>
+      <ListingProblems />
+      {formProblem && <Notice kind="failed">{formProblem}</Notice>}
+      {blocked && <Notice kind="attention">{blocked}</Notice>}
+      <div className="muse-Actions">
+        <Button look="primary" type="submit" aria-disabled={!!(busy ?? blocked)}>
+          {trans.__('Start')}
+        </Button>
+        {onCancel && <Button onClick={onCancel}>{trans.__('Cancel')}</Button>}
+        <span className="muse-Hint" role="status">
+          {busy ?? (document ? '' : trans.__('Opens a new notebook.'))}
+        </span>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,136 @@
+import { RenderMimeRegistry, standardRendererFactories } from '@jupyterlab/rendermime';
+import { nullTranslator } from '@jupyterlab/translation';
+import * as React from 'react';
+import { createRoot } from 'react-dom/client';
+import type { RunView, SessionView } from '../../src/run/view';
+import type { Card } from '../../src/summary/card';
+import { initialState } from '../../src/trace/reduce';
+import { App } from '../../src/ui/app';
+import type { PanelState } from '../../src/ui/host';
+import { Models } from '../../src/ui/models';
+import { Store } from '../../src/ui/store';
+
+Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true });
+const act = (action: () => unknown) => React.act(async () => void (await action()));
+
+function card(id: string, onRead = () => undefined as unknown): Card {
+  const line = (text: string) => ({ text, links: [{ type: 'cell', cellId: id } as const] });
+  return {
+    id,
+    status: 'done',
+    cellIds: [id],
+    get title() {
+      onRead();
+      return line(`Title ${id}`);
+    },
+    summary: line(`<img src=x> ${id}`),
+    findings: [],
+    steps: [],
+    files: [],
+    reasoning: []
+  };
+}
+
+function run(status: RunView['status'], state: object = {}): RunView {
+  const goal = { run: 'r', seq: 0, text: 'Goal', inputs: ['a.csv'], driver: 'builtin', hints: {} };
+  return { dir: 'a.muse', status, state: { ...initialState(goal as any), ...state } };
+}
+
+let unmount: () => void;
+afterEach(() => act(unmount));
+
+async function show(initial: Partial<SessionView>) {
+  const view = new Store<SessionView>({ loading: false, runs: [], cards: [], ...initial });
+  const session = {
+    get view() {
+      return view.value;
+    },
+    subscribe: (listener: () => void) => view.subscribe(listener),
+    answer: jest.fn()
+  };
+  const rendermime = new RenderMimeRegistry({ initialFactories: standardRendererFactories });
+  const state = new Store<PanelState>({
+    visible: true,
+    level: 2,
+    cardLevels: new Map(),
+    document: { id: 'n', session, rendermime, request: new Store({ text: '' }) } as any
+  });
+  const host = {
+    trans: nullTranslator.load(''),
+    state,
+    models: new Models({ providers: async () => [] } as any),
+    follow: jest.fn()
+  };
+  const node = document.body.appendChild(document.createElement('div'));
+  const root = createRoot(node);
+  unmount = () => root.unmount();
+  await act(() => root.render(<App host={host as any} />));
+  const buttons = (within: string) => [...node.querySelectorAll<HTMLElement>(`${within} button`)];
+  return { node, view, state, session, host, buttons };
+}
+
+it('renders only the card that changed, among a thousand', async () => {
+  const read = new Set<string>();
+  const watched = (id: string) => card(id, () => read.add(id));
+  const cards = Array.from({ length: 1000 }, (_, index) => watched(`c${index}`));
+  const { view } = await show({ cards });
+  read.clear();
+  await act(() => view.set({ cards: cards.with(500, watched('changed')) }));
+  expect([...read]).toEqual(['changed']);
+});
+
+it('ignores the session while hidden, and catches up when shown', async () => {
+  const { node, view, state } = await show({ cards: [card('old')] });
+  await act(() => state.set({ visible: false }));
+  await act(() => view.set({ cards: [card('new')] }));
+  expect(node.textContent).toContain('Title old');
+  await act(() => state.set({ visible: true }));
+  expect(node.textContent).toContain('Title new');
+});
+
+it("shows a card's lines as text, and follows one from the keyboard", async () => {
+  const { node, host } = await show({ cards: [card('a')] });
+  const line = node.querySelector('.muse-Card-summary [role=link]')!;
+  expect(line.textContent).toBe('<img src=x> a');
+  line.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true }));
+  expect(host.follow).toHaveBeenCalledWith([{ type: 'cell', cellId: 'a' }]);
+});
+
+it.each([
+  ['running', ['Stop'], 'Working'],
+  ['paused', ['Resume'], 'when its tab closed'],
+  ['stopped', ['Resume'], 'Stopped'],
+  ['failed', ['Resume'], 'The reason'],
+  ['elsewhere', [], 'Another tab']
+] as const)('offers a run that is %s the buttons %j', async (status, labels, text) => {
+  const statusMessage = status === 'failed' ? 'The reason' : undefined;
+  const { node, buttons } = await show({ runs: [run(status, { statusMessage })] });
+  expect(buttons('.muse-Run').map(button => button.textContent)).toEqual(labels);
+  expect(node.querySelector('.muse-Run')!.textContent).toContain(text);
+});
+
+it('does not call a run with a failed stage just finished', async () => {
+  const stages = [{ id: 'eda', status: 'failed' }];
+  const { node } = await show({ runs: [run('finished', { stages })] });
+  expect(node.querySelector('[role=status]')!.textContent).toBe('Finished, but 1 stage failed');
+});
+
+it.each([
+  [0, 'textarea', 'my words'],
+  [9, 'select', 'v7']
+])('takes the answer to a question with %i options from a %s', async (count, tag, value) => {
+  const options = Array.from({ length: count }, (_, at) => ({ value: `v${at}`, label: `${at}` }));
+  const question = { key: 'k', topic: 'analysis', text: 'Which?', options };
+  const { node, session, buttons } = await show({ runs: [run('waiting', { question })] });
+  await act(() => buttons('.muse-Question')[0].click());
+  expect(session.answer).not.toHaveBeenCalled();
+
+  const input = node.querySelector(`.muse-Question ${tag}`)!;
+  await act(() => {
+    // React ignores a value that is set through the element's own property.
+    Reflect.set(Object.getPrototypeOf(input), 'value', value, input);
+    input.dispatchEvent(new Event('change', { bubbles: true }));
+  });
+  await act(() => buttons('.muse-Question')[0].click());
+  expect(session.answer.mock.calls).toEqual([[value]]);
+});
