@@ -1,0 +1,79 @@
+import { fileURLToPath } from 'node:url';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { loadParser } from '../dataflow/parser';
+import { DEFAULT_SETTINGS } from '../run/view';
+import { messageOf } from '../trace/errors';
+import { printable } from './progress';
+import type { RunOptions } from './run';
+
+const COULD_NOT_BE_DONE = 2;
+
+function locate(asset: string): string {
+  return fileURLToPath(new URL(asset, import.meta.url));
+}
+
+function addAnswer(pair: string, answers: Record<string, string> = {}): Record<string, string> {
+  const [, key, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+  if (!key || !value) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+  return { ...answers, [key]: value };
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+const program = new Command('jupyter muse').description('MUSE without a browser.').exitOverride();
+
+program
+  .command('run')
+  .description('analyse data files in seven stages, and write DIR/analysis.ipynb')
+  .argument('<data...>', 'CSV, TSV, gzip, Parquet or xlsx files')
+  .requiredOption('--goal <text>', 'what you want to find out')
+  .requiredOption('--out <dir>', 'the folder for the notebook and its results')
+  .option(
+    '--model <id>',
+    '"builtin", or a model that a provider lists (default: a model if one is set up)'
+  )
+  .option('--target <column>', 'the column to predict')
+  .option(
+    '--exclude <column>',
+    'a column that is not known at prediction time; can be repeated',
+    (column: string, columns: string[] = []) => [...columns, column]
+  )
+  .option(
+    '--keep <column>',
+    'a column that is known at prediction time, though it looks like a leak; can be repeated',
+    (column: string, columns: string[] = []) => [...columns, column]
+  )
+  .option('--time <column>', 'the column that orders the rows in time')
+  .option('--group <column>', 'the column that names an entity with several rows')
+  .option('--metric <name>', 'the headline score, such as r2, rmse, roc_auc or accuracy')
+  .option('--encoding <name>', 'the text encoding of the files, such as cp1250')
+  .option(
+    '--answer <key=value>',
+    'the answer to a question that MUSE asked; can be repeated',
+    addAnswer
+  )
+  .option(
+    '--budget <tokens>',
+    'stop once a model has used this many',
+    positiveInteger,
+    DEFAULT_SETTINGS.tokenBudget
+  )
+  .action(async (data: string[], options: RunOptions) => {
+    const { run } = await import('./run');
+    await run(data, options, loadParser(locate));
+  });
+
+// Jupyter's client library logs each connection.
+console.debug = () => undefined;
+
+program.parseAsync().then(
+  () => process.exit(0),
+  (error: unknown) => {
+    if (!(error instanceof CommanderError))
+      console.error(`\nError: ${printable(messageOf(error))}`);
+    process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_BE_DONE);
+  }
+);

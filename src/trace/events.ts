@@ -111,7 +111,7 @@ const PAYLOADS = {
     },
     message: { text: z.string(), driver },
     answer: { key: z.string(), value: z.string() },
-    /** Starts the pipeline again, as a new revision. */
+    /** Starts the pipeline again as a new revision. These hints replace the earlier ones. */
     correction: { hints },
     resume: { driver },
     stop: {}
@@ -129,6 +129,8 @@ const PAYLOADS = {
     },
     /** Text put to the model in the user's turn. */
     prompt: { text: z.string() },
+    /** Why the built-in analyst takes its next step. */
+    thought: { text: z.string() },
     /** A chat message from the built-in analyst or from MUSE. */
     note: { text: z.string() }
   },
@@ -162,6 +164,8 @@ const PAYLOADS = {
       cellId: z.string(),
       hash: z.string(),
       incarnation: z.string(),
+      /** Run again only to rebuild the variables of a new kernel. */
+      replay: z.boolean().optional(),
       callId: z.string().optional()
     },
     'execution-finished': {
@@ -182,9 +186,7 @@ const PAYLOADS = {
     'stage-failed': stageEnd,
     /** This stage and the later ones are to be done again. */
     'stage-reopened': { stage: z.string(), reason: z.string() },
-    question: { question },
-    /** The notebook was saved, with all cells written before this event. */
-    saved: {}
+    question: { question }
   },
   artifact: {
     /** A version of a file in the run's folder. A null hash means that it was deleted. */
@@ -194,7 +196,7 @@ const PAYLOADS = {
       size: z.number(),
       cellId: z.string().optional()
     },
-    'notebook-copy': { blob },
+    'notebook-copy': { name: z.string() },
     framing: { framing: framingSchema },
     /** `digest` identifies the chunk's content, so that prose for other content is not shown. */
     prose: { stage: z.string(), digest: z.string(), model: modelRef, prose, usage }
@@ -204,12 +206,16 @@ const PAYLOADS = {
 type Payloads = typeof PAYLOADS;
 export type EventKind = keyof Payloads;
 
+type Fields<Shape> = keyof Shape extends never
+  ? unknown
+  : Shape extends z.ZodRawShape
+    ? z.infer<z.ZodObject<Shape>>
+    : never;
+
 /** An event before the log numbers it. */
 export type EventBody = {
   [K in EventKind]: {
-    [T in keyof Payloads[K]]: { type: T } & (keyof Payloads[K][T] extends never
-      ? unknown
-      : z.infer<z.ZodObject<Payloads[K][T] & z.ZodRawShape>>);
+    [T in keyof Payloads[K]]: { type: T } & Fields<Payloads[K][T]>;
   }[keyof Payloads[K]];
 }[EventKind];
 

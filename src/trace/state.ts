@@ -16,6 +16,8 @@ export interface StageState {
   readonly title: string;
   /** `pending` is a stage that was started once and is to be done again. */
   readonly status: 'pending' | 'running' | 'done' | 'failed';
+  /** The sequence number of the event that last started it. */
+  readonly seq: number;
   readonly startedAt: number;
   readonly endedAt?: number;
   readonly retried: boolean;
@@ -33,6 +35,7 @@ export interface ExecutionState {
   readonly hash: string;
   readonly incarnation: string;
   readonly callId?: string;
+  readonly replay?: boolean;
   readonly status: ExecutionStatus | 'running';
   /** The sequence number of the latest event about this execution. */
   readonly seq: number;
@@ -101,8 +104,6 @@ export interface RunState {
   readonly files: ReadonlyMap<string, FileState>;
   readonly chat: readonly ChatMessage[];
   readonly usage: Usage;
-  /** The sequence number at which the notebook was last saved. */
-  readonly savedAt: number;
 }
 
 export function runningStage(state: RunState): StageState | undefined {

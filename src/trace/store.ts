@@ -7,6 +7,7 @@ export interface TraceStore {
   release(): Promise<void>;
   /** Appends lines, of which the first is line `from`. Fails without the lease. */
   append(from: number, lines: string[]): Promise<void>;
-  putBlob(hash: string, text: string): Promise<void>;
-  getBlob(hash: string): Promise<string>;
+  /** Stores JSON text as `blobs/<hash>` or `history/<name>.ipynb`. Fails without the lease. */
+  put(name: string, json: string): Promise<void>;
+  get(name: string): Promise<string>;
 }

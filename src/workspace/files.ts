@@ -13,8 +13,10 @@ export interface TextPage {
   readonly next: number | null;
 }
 
-/** Files as the kernel sees them. Paths are relative to the notebook's folder. */
+/** Files as the kernel sees them. Paths are relative to its working directory. */
 export interface Files {
+  /** The notebook's folder: empty, unless a cell has changed the working directory. */
+  home(): Promise<string>;
   exists(path: string): Promise<boolean>;
   /** Reads about `limit` bytes of UTF-8 text from byte `offset`. */
   readText(path: string, offset: number, limit: number): Promise<TextPage>;
@@ -23,4 +25,6 @@ export interface Files {
   writeText(path: string, text: string): Promise<void>;
   /** Lists a run's files, and keeps each new version under `history/` within the size budget. */
   snapshot(runDir: string): Promise<FileVersion[]>;
+  /** Moves a run's files into its `history/`. */
+  retire(runDir: string, names: readonly string[]): Promise<void>;
 }

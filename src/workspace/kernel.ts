@@ -5,6 +5,8 @@ import type { Output } from './notebook';
 export interface Helper {
   readonly name: string;
   readonly source: string;
+  /** The helpers that it imports, other than `masking`, which is always there. */
+  readonly imports?: readonly Helper[];
 }
 
 /** A helper raised an exception. */
@@ -17,6 +19,12 @@ export class HelperError extends MuseError {
     super(message);
   }
 }
+
+/** The kernel is gone or cannot be used, which no agent can mend. */
+export class KernelLost extends MuseError {}
+
+/** As the reason of an abort: stop waiting, but leave the kernel to finish for whoever resumes. */
+export const ABANDONED = new MuseError('This page no longer drives the run.');
 
 export interface ExecuteOptions {
   readonly cellId: string;

@@ -23,9 +23,12 @@ export const cellMetadataSchema = z.object({
 });
 export type CellMetadata = z.infer<typeof cellMetadataSchema>;
 
-/** What a notebook's metadata holds under `muse`. `dir` is relative to the notebook's folder. */
+/**
+ * What a notebook's metadata holds under `muse`. `dir` is relative to the notebook's folder, and
+ * the notebook reflects that run's events up to `seq`.
+ */
 export const notebookMetadataSchema = z.object({
-  runs: z.array(z.object({ id: z.string(), dir: z.string() }))
+  runs: z.array(z.object({ id: z.string(), dir: z.string(), seq: z.number() }))
 });
 export type NotebookMetadata = z.infer<typeof notebookMetadataSchema>;
 

@@ -1,0 +1,95 @@
+"""Handlers for a run's trace, lease and blobs. The run's folder is the `folder` argument."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.base.handlers import APIHandler
+from tornado import web
+
+from .traces import Conflict, Trace
+
+
+class RunHandler(APIHandler):
+    auth_resource = "contents"
+
+    def initialize(self, trace_in: Callable[[Path], Trace]) -> None:
+        self._trace_in = trace_in
+
+    @contextmanager
+    def trace(self) -> Iterator[Trace]:
+        root = Path(self.settings["server_root_dir"]).expanduser()
+        folder = Path(self.get_query_argument("folder", strip=False))
+        if folder.anchor or ".." in folder.parts or folder.suffix != ".muse":
+            raise web.HTTPError(400, "That is not a run's folder.")
+        try:
+            yield self._trace_in((root / folder).resolve())
+        except Conflict:
+            raise web.HTTPError(409, "Another tab has taken over this run.") from None
+        except OSError as error:
+            status = 404 if isinstance(error, FileNotFoundError) else 507
+            raise web.HTTPError(status, "%s", error.strerror) from None
+
+    @property
+    def writer(self) -> str:
+        return self.get_query_argument("writer")
+
+
+class TraceHandler(RunHandler):
+    @web.authenticated
+    @authorized
+    def get(self) -> None:
+        with self.trace() as trace:
+            lines = trace.read(int(self.get_query_argument("from")))
+            self.finish({"lines": lines, "leased": trace.leased})
+
+    @web.authenticated
+    @authorized
+    def post(self) -> None:
+        lines = self.request.body.decode().split("\n")
+        with self.trace() as trace:
+            trace.append(self.writer, int(self.get_query_argument("from")), lines)
+        self.finish({})
+
+
+class LeaseHandler(RunHandler):
+    @web.authenticated
+    @authorized
+    def put(self) -> None:
+        with self.trace() as trace:
+            trace.acquire(self.writer)
+        self.finish({})
+
+    @web.authenticated
+    @authorized
+    def delete(self) -> None:
+        with self.trace() as trace:
+            trace.release(self.writer)
+        self.finish({})
+
+
+class FileHandler(RunHandler):
+    @web.authenticated
+    @authorized
+    def get(self, name: str) -> None:
+        with self.trace() as trace:
+            self.finish((trace.folder / name).read_bytes())
+
+    @web.authenticated
+    @authorized
+    def put(self, name: str) -> None:
+        with self.trace() as trace:
+            trace.put(self.writer, name, self.request.body.decode())
+        self.finish({})
+
+
+def routes(mask: Callable[[Any], Any]) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
+    shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask))}
+    return [
+        ("run/trace", TraceHandler, shared),
+        ("run/lease", LeaseHandler, shared),
+        (r"run/(blobs/[0-9a-f]{32}|history/\w+\.ipynb)", FileHandler, shared),
+    ]

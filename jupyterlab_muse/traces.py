@@ -1,0 +1,71 @@
+"""A run's trace on disk, and the lease that lets one writer at a time add to it."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+LEASE_SECONDS = 15
+
+
+class Conflict(Exception):
+    """Another writer holds the run, or has added to it."""
+
+
+class Trace:
+    def __init__(self, folder: Path, mask: Callable[[Any], Any]) -> None:
+        self.folder = folder
+        self._path = folder / "trace.jsonl"
+        self._mask = mask
+        self._holder = ""
+        self._expiry = 0.0
+        self._lines = 0
+        self._size = -1
+
+    @property
+    def leased(self) -> bool:
+        return time.monotonic() < self._expiry
+
+    def acquire(self, writer: str) -> None:
+        if self.leased and writer != self._holder:
+            raise Conflict
+        self._holder, self._expiry = writer, time.monotonic() + LEASE_SECONDS
+
+    def release(self, writer: str) -> None:
+        if writer == self._holder:
+            self._expiry = 0
+
+    def _whole_lines(self) -> bytes:
+        """The file without a last line that was torn by a crash or a full disk."""
+        data = self._path.read_bytes() if self._path.exists() else b""
+        return data[: data.rfind(b"\n") + 1]
+
+    def read(self, start: int) -> list[str]:
+        return [line.decode(errors="replace") for line in self._whole_lines().splitlines()[start:]]
+
+    def append(self, writer: str, start: int, lines: list[str]) -> None:
+        """`start` fences off a writer whose lease lapsed while another one went on."""
+        self.acquire(writer)
+        events = [self._masked(line, separators=(",", ":")) + b"\n" for line in lines]
+        self.folder.mkdir(exist_ok=True)
+        with self._path.open("ab") as file:
+            if file.tell() != self._size:
+                whole = self._whole_lines()
+                self._size, self._lines = file.truncate(len(whole)), whole.count(b"\n")
+            if start != self._lines:
+                raise Conflict
+            written = file.write(b"".join(events))
+        self._size += written
+        self._lines += len(events)
+
+    def put(self, writer: str, name: str, text: str) -> None:
+        self.acquire(writer)
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(self._masked(text))
+
+    def _masked(self, text: str, **layout: Any) -> bytes:
+        masked = json.dumps(self._mask(json.loads(text)), ensure_ascii=False, **layout)
+        # Half of a surrogate pair has no UTF-8 form, and this writes it as its JSON escape.
+        return masked.encode(errors="backslashreplace")

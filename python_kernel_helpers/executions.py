@@ -1,0 +1,108 @@
+"""Watches the agent's cells, and only those: guards files, masks outputs, remembers the outcome.
+
+A page that was reloaded in mid-cell asks for the outcome, and so need not run the cell again.
+"""
+
+from __future__ import annotations
+
+import uuid
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from .guard import Guard
+from .masking import masker
+
+_SHOWN = {
+    "stream",
+    "display_data",
+    "update_display_data",
+    "execute_result",
+    "error",
+    "clear_output",
+}
+_INCARNATION = uuid.uuid4().hex[:12]
+_shell: Any = get_ipython()
+
+
+class _Execution:
+    def __init__(self, execution_id: str, source: str, guard: Guard) -> None:
+        self.id = execution_id
+        self.source = source
+        self.guard = guard
+        self.request: str | None = None
+        self.status: str | None = None
+        self.count: int | None = None
+        self.messages: list[dict[str, Any]] = []
+        self.notices: list[str] = []
+
+    def remember(self, kind: str, content: dict[str, Any]) -> None:
+        last = self.messages[-1] if self.messages else {}
+        if kind == last.get("type") == "stream" and content["name"] == last["content"]["name"]:
+            last["content"]["text"] += content["text"]
+        elif kind == "clear_output":
+            self.messages.clear()
+        else:
+            self.messages.append({"type": kind, "content": dict(content)})
+
+
+_latest: _Execution | None = None
+
+
+def incarnation() -> str:
+    """Identifies this kernel process, and so the variables that it holds."""
+    return _INCARNATION
+
+
+def expect(execution_id: str, source: str, run_dir: str, inputs: list[str]) -> None:
+    """Announces the agent's next cell. A person's cell may still run before it."""
+    global _latest
+    _latest = _Execution(execution_id, source, Guard(run_dir, inputs))
+
+
+def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
+    """How the cell ended, or None if this kernel did not run it."""
+    if _latest is None or _latest.id != execution_id or _latest.status is None:
+        return None
+    # A secret that was printed in pieces shows only once they are joined.
+    with_outputs = with_outputs or masker()(_latest.messages) != _latest.messages
+    return {
+        "status": _latest.status,
+        "count": _latest.count,
+        "notices": _latest.notices,
+        "messages": _latest.messages if with_outputs else None,
+    }
+
+
+def _before(info: Any) -> None:
+    if _latest and _latest.request is None and info.raw_cell == _latest.source:
+        _latest.request = _shell.kernel.get_parent()["header"]["msg_id"]
+        _latest.guard.enter()
+
+
+def _after(result: Any) -> None:
+    if _latest is None or _latest.request is None or _latest.status is not None:
+        return
+    # A cell can run other cells, as %run does with a notebook.
+    if result is not None and result.info.raw_cell != _latest.source:
+        return
+    interrupted = result is None or isinstance(result.error_in_exec, KeyboardInterrupt)
+    _latest.status = "interrupted" if interrupted else "ok" if result.success else "error"
+    _latest.count = result.execution_count if result else None
+    _latest.notices = _latest.guard.leave()
+
+
+def _serialize(message: dict[str, Any], *arguments: Any, **options: Any) -> Any:
+    """Every message leaves the kernel through here, whatever made it."""
+    request = message["parent_header"].get("msg_id")
+    if _latest and request and request == _latest.request and isinstance(message["content"], dict):
+        message = {**message, "content": masker()(message["content"])}
+        if message["header"]["msg_type"] in _SHOWN:
+            _latest.remember(message["header"]["msg_type"], message["content"])
+    return _unmasked_serialize(message, *arguments, **options)
+
+
+_unmasked_serialize = _shell.kernel.session.serialize
+_shell.kernel.session.serialize = _serialize
+_shell.events.register("pre_run_cell", _before)
+_shell.events.register("post_run_cell", _after)

@@ -1,0 +1,40 @@
+import { MuseError } from '../trace/errors';
+import type { Actor } from '../trace/events';
+import type { Desk } from './desk';
+
+/** Records each file of the run that is new, changed or gone, and returns the names of the first two. */
+export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Promise<string[]> {
+  const found = await desk.files.snapshot(desk.runDir);
+  const known = desk.state().files;
+  const changed = found.filter(file => known.get(file.name)?.hash !== file.hash);
+  for (const file of changed) desk.record(actor, { type: 'file', ...file, cellId });
+  const present = new Set(found.map(file => file.name));
+  for (const name of known.keys()) {
+    if (!present.has(name)) desk.record(actor, { type: 'file', name, hash: null, size: 0 });
+  }
+  return changed.map(file => file.name);
+}
+
+export async function writeFiles(
+  desk: Desk,
+  actor: Actor,
+  texts: Readonly<Record<string, string>>
+): Promise<void> {
+  for (const [name, text] of Object.entries(texts)) {
+    const path = `${desk.runDir}/${name}`;
+    if (desk.state().inputs.includes(path)) throw new MuseError('Input files cannot be changed.');
+    await desk.files.writeText(path, text);
+  }
+  await recordFiles(desk, actor);
+}
+
+/** Moves the files of stages that are to be done again into the history, so none passes as new. */
+export async function retireStaleFiles(desk: Desk): Promise<void> {
+  const { files, stages } = desk.state();
+  const pending = new Set(stages.filter(stage => stage.status === 'pending').map(({ id }) => id));
+  const stale = [...files.values()].filter(file => file.stage && pending.has(file.stage));
+  if (stale.length === 0) return;
+  const names = stale.map(file => file.name);
+  await desk.files.retire(desk.runDir, names);
+  await recordFiles(desk, 'muse');
+}

@@ -1,0 +1,176 @@
+import executions from '../../python_kernel_helpers/executions.py';
+import guard from '../../python_kernel_helpers/guard.py';
+import { MuseError } from '../trace/errors';
+import type { ExecutionStatus } from '../trace/events';
+import { hashText, randomId } from '../trace/hash';
+import { inertOutputs } from '../workspace/inert';
+import type { Execution, Helper } from '../workspace/kernel';
+import type { Cell, Output } from '../workspace/notebook';
+import { OutputCollector, type OutputMessage } from '../workspace/outputs';
+import { recordFiles } from './artifacts';
+import { existingCell } from './cells';
+import type { Desk } from './desk';
+
+const EXECUTIONS: Helper = {
+  name: 'executions',
+  source: executions,
+  imports: [{ name: 'guard', source: guard }]
+};
+
+interface Outcome extends Omit<Execution, 'outputs'> {
+  readonly notices: readonly string[];
+  readonly messages: readonly OutputMessage[] | null;
+}
+
+export interface CellRun {
+  readonly status: ExecutionStatus;
+  readonly error?: string;
+  readonly outputs: readonly Output[];
+  /** The run's files that the cell wrote. */
+  readonly files: readonly string[];
+}
+
+export function incarnation(desk: Desk): Promise<string> {
+  return desk.kernel.call(EXECUTIONS, 'incarnation', {}, desk.signal);
+}
+
+function outcomeOf(desk: Desk, id: string, withOutputs: boolean): Promise<Outcome | null> {
+  const args = { execution_id: id, with_outputs: withOutputs };
+  return desk.kernel.call(EXECUTIONS, 'outcome', args, desk.signal);
+}
+
+/** What the kernel saw overrides what the page saw. */
+function withOutcome(
+  seen: Omit<CellRun, 'files'>,
+  outcome: Outcome | null
+): Omit<CellRun, 'files'> {
+  if (!outcome) return seen;
+  const collector = new OutputCollector();
+  for (const message of outcome.messages ?? []) collector.add(message);
+  const refusals = outcome.notices.map((evalue): Output => ({
+    output_type: 'error',
+    ename: 'PermissionError',
+    evalue,
+    traceback: [`PermissionError: ${evalue}`]
+  }));
+  return {
+    status: refusals.length > 0 ? 'error' : outcome.status,
+    outputs: [...(outcome.messages ? collector.outputs : seen.outputs), ...refusals]
+  };
+}
+
+function finish(
+  desk: Desk,
+  ids: { executionId: string; cellId: string },
+  run: Omit<CellRun, 'files'>,
+  count: number | null
+): Omit<CellRun, 'files'> {
+  const { status } = run;
+  const outputs = inertOutputs(run.outputs);
+  const failure = outputs.findLast(output => output.output_type === 'error');
+  const error =
+    status === 'error' && failure ? `${failure.ename}: ${failure.evalue}`.slice(0, 500) : undefined;
+  const blob = outputs.length > 0 ? desk.log.putBlob(outputs) : undefined;
+  desk.record('muse', { type: 'execution-finished', ...ids, status, count, error, outputs: blob });
+  desk.notebook.setOutputs(ids.cellId, outputs, count);
+  return { status, error, outputs };
+}
+
+async function execute(
+  desk: Desk,
+  cell: Cell,
+  origin: { incarnation: string; callId?: string; replay?: boolean }
+): Promise<CellRun> {
+  const { kernel, notebook, signal, runDir } = desk;
+  const ids = { executionId: randomId(8), cellId: cell.id };
+  const { source } = cell;
+  const subject = cell.muse?.title ?? '';
+  desk.show({ doing: origin.replay ? 'replaying' : 'running', subject, cellId: cell.id });
+  const expected = {
+    execution_id: ids.executionId,
+    source,
+    run_dir: runDir,
+    inputs: desk.state().inputs
+  };
+  await kernel.call(EXECUTIONS, 'expect', expected, signal);
+  desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash: hashText(source) });
+  await desk.log.flush();
+
+  let shown: readonly Output[] = [];
+  const onOutputs = (outputs: readonly Output[]): void => {
+    shown = outputs;
+    notebook.setOutputs(cell.id, inertOutputs(outputs), 'running');
+  };
+  onOutputs(shown);
+  let execution: Execution | undefined;
+  let run: Omit<CellRun, 'files'>;
+  try {
+    execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
+    run = withOutcome(execution, await outcomeOf(desk, ids.executionId, false));
+  } catch (error) {
+    finish(desk, ids, execution ?? { status: 'lost', outputs: shown }, execution?.count ?? null);
+    throw error;
+  }
+  run = finish(desk, ids, run, execution.count);
+  if (run.status === 'interrupted') throw new Interrupted();
+  return { ...run, files: await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id) };
+}
+
+/** Someone pressed the kernel's own stop button. */
+export class Interrupted extends MuseError {
+  constructor() {
+    super('The kernel was interrupted. Resume to run that step again.');
+  }
+}
+
+/**
+ * In a kernel that the run has not used, runs again the cells that had run well, so that their
+ * variables are back. It is tried once, so that the agent can repair a cell that now fails.
+ */
+export async function rebuildVariables(desk: Desk): Promise<string> {
+  const current = await incarnation(desk);
+  if (desk.rebuilt.has(current)) return current;
+  desk.rebuilt.add(current);
+  const { executions, cells, stages } = desk.state();
+  for (const cell of desk.notebook.cells()) {
+    const last = executions.get(cell.id);
+    const stage = stages.find(({ id }) => id === cells.get(cell.id)?.tag.stage);
+    const superseded = stage && (stage.status === 'pending' || stage.seq > (last?.seq ?? 0));
+    if (!last || superseded || cell.type !== 'code' || !cell.source.trim()) continue;
+    const needed = last.status === 'ok' ? last.incarnation !== current : last.replay;
+    if (!needed) continue;
+    const { status, error } = await execute(desk, cell, { incarnation: current, replay: true });
+    if (status !== 'ok') {
+      throw new MuseError(
+        `The kernel is new, and rebuilding its variables failed at “${cell.muse?.title ?? cell.id}” (${error}). Mend that cell, and run it and the ones after it.`
+      );
+    }
+  }
+  return current;
+}
+
+/** Runs a cell as it now stands. A tool call that was already carried out is not repeated. */
+export async function runCell(desk: Desk, cellId: string, callId?: string): Promise<CellRun> {
+  const done = desk.state().executions.get(cellId);
+  if (callId && done?.callId === callId && (done.status === 'ok' || done.status === 'error')) {
+    const outputs = done.outputs ? await desk.log.getBlob<Output[]>(done.outputs) : [];
+    return { status: done.status, error: done.error, outputs, files: [] };
+  }
+  const current = await rebuildVariables(desk);
+  const cell = existingCell(desk, cellId);
+  if (cell.type !== 'code' || !cell.source.trim())
+    throw new MuseError(`Cell ${cellId} holds no code.`);
+  return execute(desk, cell, { incarnation: current, callId });
+}
+
+/** Finds out how a cell ended that was running when the page closed. Waits if it still is. */
+export async function settleExecutions(desk: Desk): Promise<void> {
+  for (const [cellId, { id, status, replay }] of desk.state().executions) {
+    if (status !== 'running') continue;
+    desk.show({ doing: 'running', subject: desk.state().cells.get(cellId)?.tag.title, cellId });
+    const outcome = await outcomeOf(desk, id, true);
+    const run = withOutcome({ status: 'lost', outputs: [] }, outcome);
+    finish(desk, { executionId: id, cellId }, run, outcome?.count ?? null);
+    await recordFiles(desk, replay ? 'muse' : 'agent', cellId);
+  }
+}

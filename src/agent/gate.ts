@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { MuseError } from '../trace/errors';
+import type { ToolCall } from '../trace/events';
+import { HelperError, KernelLost } from '../workspace/kernel';
+import type { Desk } from './desk';
+import { Interrupted } from './execution';
+import { PIPELINE_TOOLS } from './tools/pipeline';
+import { READING_TOOLS } from './tools/reading';
+import type { Tool, ToolResult } from './tools/tool';
+import { WRITING_TOOLS } from './tools/writing';
+
+export const TOOLS: readonly Tool[] = [...WRITING_TOOLS, ...READING_TOOLS, ...PIPELINE_TOOLS];
+
+export function recordResult(desk: Desk, call: ToolCall, result: ToolResult): void {
+  const { text, isError = false } = result;
+  const images = (result.images ?? []).map(({ mime, data }) => ({
+    mime,
+    blob: desk.log.putBlob({ [mime]: data })
+  }));
+  desk.record('muse', { type: 'result', callId: call.id, name: call.name, text, images, isError });
+}
+
+async function attempt(desk: Desk, call: ToolCall): Promise<ToolResult> {
+  const tool = TOOLS.find(({ name }) => name === call.name);
+  if (!tool) throw new MuseError(`There is no tool "${call.name}".`);
+  const input = tool.input.safeParse(call.input);
+  if (!input.success) throw new MuseError(`Invalid input:\n${z.prettifyError(input.error)}`);
+  desk.show({ doing: 'tool', subject: call.name });
+  return tool.run(desk, input.data, call.id);
+}
+
+/**
+ * Every tool call of every agent passes here. A refusal is a result for the agent to act on. What
+ * the agent cannot mend (a stop, a question, a lost kernel or server) is thrown, and leaves the
+ * call open for the resumed run to finish.
+ */
+export async function callTool(desk: Desk, call: ToolCall): Promise<ToolResult> {
+  desk.signal.throwIfAborted();
+  desk.record('agent', { type: 'call', call });
+  const result = await attempt(desk, call).catch((error: unknown): ToolResult => {
+    const mendable =
+      error instanceof MuseError && !(error instanceof KernelLost || error instanceof Interrupted);
+    if (!mendable || desk.signal.aborted) throw error;
+    const cause = error instanceof HelperError ? `${error.ename}: ` : '';
+    return { text: cause + error.message, isError: true };
+  });
+  recordResult(desk, call, result);
+  return result;
+}

@@ -1,0 +1,197 @@
+import { type Model, ModelError, type Reply } from '../llm/model';
+import { MuseError } from '../trace/errors';
+import type { ToolCall } from '../trace/events';
+import { budgetedTokens, runningStage } from '../trace/state';
+import { Transcript } from './conversation';
+import type { Desk } from './desk';
+import { TOOLS, callTool, recordResult } from './gate';
+import { nextStage } from './progress';
+import { briefing, systemPrompt } from './prompt';
+import { endFollowUp } from './stages';
+
+/** A conversation is compacted at this share of the model's window, or this many tokens. */
+const COMPACT = { share: 0.75, tokens: 150_000 };
+/** The run ends after this many turns in a row without a usable tool call, or without progress. */
+const PATIENCE = { unusable: 4, fruitless: 25 };
+
+const NOT_RUN: Partial<Record<Reply['stop'], string>> = {
+  length:
+    'Your reply was cut off at the output limit, so nothing in it was run. Write less at a time.',
+  invalid: 'Your tool call was malformed, so nothing was run. Try again.',
+  refusal: 'The provider stopped this reply, so nothing in it was run.'
+};
+
+/** Drives a run with a model until the work is done and the model has given its answer. */
+export class ModelLoop {
+  private readonly transcript: Transcript;
+  private unusable = 0;
+  private fruitless = 0;
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly model: Model,
+    private readonly tokenBudget: () => number
+  ) {
+    this.transcript = new Transcript(desk.log);
+  }
+
+  async run(): Promise<void> {
+    const { desk, transcript } = this;
+    await this.finishOpenCalls();
+    for (;;) {
+      const before = desk.state().seq;
+      const reply = await this.nextReply();
+      if (reply.stop === 'end' && reply.calls.length === 0 && this.isDone(reply)) {
+        await endFollowUp(desk, reply.text);
+        if (desk.state().inbox.length === 0) return;
+        continue;
+      }
+      const complaint = NOT_RUN[reply.stop];
+      if (complaint) {
+        for (const call of reply.calls)
+          recordResult(desk, call, { text: complaint, isError: true });
+        if (reply.calls.length === 0) this.prompt(complaint);
+      }
+      if (reply.stop === 'refusal') {
+        throw new MuseError(
+          `${this.model.info.name} declined to go on. Send a message that rewords the request, or choose another model.`
+        );
+      }
+      await this.answer(transcript.openCalls());
+      this.checkProgress(before);
+    }
+  }
+
+  private isDone(reply: Reply): boolean {
+    const state = this.desk.state();
+    // After the stages, the report speaks for a model that has nothing to add.
+    const lastStage = state.stages.at(-1);
+    const justReported =
+      lastStage?.id === 'report' && !state.chat.some(({ seq }) => seq > lastStage.seq);
+    return !nextStage(state) && (reply.text.trim() !== '' || justReported);
+  }
+
+  /** Calls left open by a reload, a stop or a question are carried out, unless the user has spoken since. */
+  private async finishOpenCalls(): Promise<void> {
+    const { desk } = this;
+    const open = this.transcript.openCalls();
+    if (desk.state().inbox.length === 0) return this.answer(open);
+    const text =
+      'The user stopped this call. Any cell that it added is in the notebook, and may not have finished.';
+    for (const call of open) recordResult(desk, call, { text, isError: true });
+  }
+
+  /** Runs calls in order. Later ones were written before the model saw a failure or a message. */
+  private async answer(calls: readonly ToolCall[]): Promise<void> {
+    let skip: string | undefined;
+    for (const call of calls) {
+      if (skip) {
+        recordResult(this.desk, call, { text: skip, isError: true });
+      } else if ((await callTool(this.desk, call)).isError) {
+        skip = 'Not run, because an earlier call of this turn failed.';
+      } else if (this.desk.state().inbox.length > 0) {
+        skip = 'Not run, because the user has sent a message. Read it first.';
+      }
+    }
+  }
+
+  private async nextReply(): Promise<Reply> {
+    const { desk, model, transcript } = this;
+    this.checkBudget();
+    const system = systemPrompt(await desk.skills());
+    if (this.needsNewConversation()) this.openConversation();
+    for (;;) {
+      if (desk.state().inbox.length > 0 || transcript.endsWithReply()) this.prompt();
+      const turns = await transcript.turns();
+      desk.show({ doing: 'thinking' });
+      const since = Date.now();
+      const reply = await model
+        .reply(
+          { system, tools: TOOLS, turns },
+          {
+            signal: desk.signal,
+            onProgress: said => desk.show({ doing: 'thinking', since, ...said })
+          }
+        )
+        .catch((error: unknown) => {
+          if (error instanceof ModelError && error.reason === 'overflow') return undefined;
+          throw error;
+        });
+      if (reply && reply.stop !== 'overflow') {
+        const { raw, text, thinking, calls, usage } = reply;
+        desk.record('agent', { type: 'reply', raw, text, thinking, calls: [...calls], usage });
+        return reply;
+      }
+      if (!transcript.lastReply()) {
+        throw new MuseError(
+          `${model.info.name} cannot hold MUSE's instructions in its context window. Choose a model with a larger one, or the built-in analyst.`
+        );
+      }
+      this.openConversation();
+    }
+  }
+
+  private needsNewConversation(): boolean {
+    const { provider, id, contextWindow = Infinity } = this.model.info;
+    const opening = this.transcript.opening();
+    if (opening?.model.provider !== provider || opening.model.id !== id) return true;
+    const used = Object.values(this.transcript.lastReply()?.usage ?? {}).reduce((a, b) => a + b, 0);
+    return used > Math.min(contextWindow * COMPACT.share, COMPACT.tokens);
+  }
+
+  private openConversation(): void {
+    const { provider, id } = this.model.info;
+    const unread = this.transcript.unreadResults();
+    const latest = unread && `\n\nThe results of your latest calls:\n${unread}`;
+    const text = briefing(this.desk) + latest;
+    this.desk.record('muse', { type: 'conversation', model: { provider, id }, briefing: text });
+  }
+
+  /** Passes on the user's messages with any complaint, or else urges the model on. */
+  private prompt(complaint?: string): void {
+    const state = this.desk.state();
+    const stage = runningStage(state);
+    const urge = nextStage(state)
+      ? `Stage "${stage?.id}" is not complete. Go on with it by calling tools. To put a question to the user, call ask_user.`
+      : 'Go on, or give the user your answer.';
+    const messages = state.inbox.map(message => `The user says:\n${message}`);
+    const text = [complaint, ...messages].filter(Boolean).join('\n\n') || urge;
+    this.desk.record('muse', { type: 'prompt', text });
+  }
+
+  private checkBudget(): void {
+    const budget = this.tokenBudget();
+    const used = budgetedTokens(this.desk.state().usage);
+    const reached = Math.floor(used / budget) * budget;
+    if (reached === 0) return;
+    this.desk.ask({
+      key: `budget-${reached}`,
+      topic: 'budget',
+      text: `This run has used its budget of ${reached.toLocaleString('en')} tokens, and is paused so that it costs no more.`,
+      options: [{ value: 'continue', label: `Go on for up to ${budget.toLocaleString('en')} more` }]
+    });
+  }
+
+  private checkProgress(before: number): void {
+    const events = this.desk.log.events.slice(before + 1);
+    const usable = events.some(
+      event => event.type === 'execution-finished' || (event.type === 'result' && !event.isError)
+    );
+    const fruitful = events.some(
+      event =>
+        (event.type === 'execution-finished' && event.status === 'ok') ||
+        ['stage-completed', 'stage-failed', 'message'].includes(event.type)
+    );
+    this.unusable = usable || fruitful ? 0 : this.unusable + 1;
+    this.fruitless = fruitful ? 0 : this.fruitless + 1;
+    const fault =
+      (this.unusable >= PATIENCE.unusable &&
+        `made no usable tool call in ${this.unusable} turns`) ||
+      (this.fruitless >= PATIENCE.fruitless && `made no progress in ${this.fruitless} turns`);
+    if (fault) {
+      throw new MuseError(
+        `${this.model.info.name} ${fault}, so it may be too weak for this job. Choose a more capable model or the built-in analyst, then resume.`
+      );
+    }
+  }
+}

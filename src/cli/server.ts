@@ -1,0 +1,65 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { type Kernel, KernelAPI, KernelConnection, ServerConnection } from '@jupyterlab/services';
+import { MuseError } from '../trace/errors';
+
+// Unlike `python -m`, this keeps the user's files from being imported in place of a library.
+const LAUNCH =
+  'import sys; sys.path = [*filter(None, sys.path)]; from jupyterlab_muse.headless import main; main()';
+
+/** A Jupyter server on loopback, with MUSE's extension and nothing else. */
+export interface PrivateServer {
+  readonly settings: ServerConnection.ISettings;
+  /** Starts a kernel in the server's root folder. */
+  startKernel(name: string): Promise<Kernel.IKernelConnection>;
+  stop(): Promise<void>;
+}
+
+export async function startServer(
+  python: string,
+  root: string,
+  env: NodeJS.ProcessEnv = process.env
+): Promise<PrivateServer> {
+  // In a process group of its own, so that Ctrl+C reaches MUSE first and the run is recorded as stopped.
+  const child = spawn(python, ['-c', LAUNCH], {
+    env,
+    cwd: root,
+    detached: true,
+    windowsHide: true
+  });
+  let log = '';
+  child.stderr.on('data', chunk => (log = (log + chunk).slice(-2000)));
+  const exited = once(child, 'exit');
+  const [line] = await Promise.race([
+    once(createInterface(child.stdout), 'line'),
+    exited.then(() => [])
+  ]);
+  if (!line) throw new MuseError(`MUSE's Jupyter server did not start:\n${log}`);
+
+  const { url, token } = JSON.parse(line) as { url: string; token: string };
+  const settings = ServerConnection.makeSettings({
+    baseUrl: url,
+    wsUrl: url.replace('http', 'ws'),
+    token,
+    appendToken: true
+  });
+  const kernels: Kernel.IKernelConnection[] = [];
+  return {
+    settings,
+    async startKernel(name) {
+      const model = await KernelAPI.startNew({ name }, settings).catch((error: Error) => {
+        throw new MuseError(
+          `The kernel "${name}" did not start (${error.message}). Install ipykernel.`
+        );
+      });
+      kernels.push(new KernelConnection({ model, serverSettings: settings, handleComms: false }));
+      return kernels.at(-1)!;
+    },
+    async stop() {
+      for (const kernel of kernels) kernel.dispose();
+      child.stdin.end();
+      await exited;
+    }
+  };
+}

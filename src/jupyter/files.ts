@@ -1,0 +1,20 @@
+import source from '../../python_kernel_helpers/files.py';
+import type { Files } from '../workspace/files';
+import type { Kernel } from '../workspace/kernel';
+
+const FILES = { name: 'files', source };
+
+/** Files through the kernel, which may share no disk with the server. */
+export function kernelFiles(kernel: Kernel, signal: AbortSignal): Files {
+  const call = <T>(name: string, args?: object): Promise<T> =>
+    kernel.call<T>(FILES, name, args, signal);
+  return {
+    home: () => call('home'),
+    exists: path => call('exists', { path }),
+    readText: (path, offset, limit) => call('read_text', { path, offset, limit }),
+    readBase64: path => call('read_base64', { path }),
+    writeText: (path, text) => call('write_text', { path, text }),
+    snapshot: runDir => call('snapshot', { run_dir: runDir }),
+    retire: (runDir, names) => call('retire', { run_dir: runDir, names })
+  };
+}

@@ -1,0 +1,173 @@
+import { KernelMessage, type Kernel as Services } from '@jupyterlab/services';
+import masking from '../../python_kernel_helpers/masking.py';
+import runtime from '../../python_kernel_helpers/runtime.py';
+import { literal } from '../agent/python';
+import { hashText } from '../trace/hash';
+import {
+  ABANDONED,
+  type ExecuteOptions,
+  type Execution,
+  type Helper,
+  HelperError,
+  KernelLost,
+  type Kernel
+} from '../workspace/kernel';
+import { OutputCollector } from '../workspace/outputs';
+
+export type KernelSource = () => Promise<Services.IKernelConnection | null>;
+
+type Request = KernelMessage.IExecuteRequestMsg['content'];
+type Reply = KernelMessage.IExecuteReplyMsg['content'];
+/** Empty if the kernel does not have the helper yet. */
+type HelperReply = { value?: unknown; ename?: string; message?: string };
+
+const PACKAGE = literal(`_muse_${hashText(runtime + masking).slice(0, 8)}`);
+const MODULES = '__import__("sys").modules';
+const INSTALL =
+  `(lambda package: __import__("builtins").exec(${literal(runtime)}, package.__dict__))` +
+  `(${MODULES}.setdefault(${PACKAGE}, __import__("types").ModuleType(${PACKAGE})))`;
+const MASKING: Helper = { name: 'masking', source: masking };
+
+/** A kernel ignores an interrupt that comes just before a cell starts, and some code swallows one. */
+const INTERRUPTS = { count: 5, everyMs: 1000 };
+
+const versions = new Map<string, string>();
+function identify({ name, source }: Helper): string {
+  if (!versions.has(source)) versions.set(source, hashText(source));
+  return `${literal(name)}, ${literal(versions.get(source)!)}`;
+}
+
+function loading(helper: Helper): string[] {
+  const load = `${MODULES}[${PACKAGE}].load(${identify(helper)}, ${literal(helper.source)})`;
+  return [...(helper.imports ?? []).flatMap(loading), load];
+}
+
+/** The notebook's kernel, over the Jupyter protocol. It follows a change of kernel. */
+export class JupyterKernel implements Kernel {
+  constructor(private readonly source: KernelSource) {}
+
+  async ready(): Promise<void> {
+    const { language_info: language } = await (await this.connection()).info;
+    if (language.name !== 'python') {
+      throw new KernelLost(
+        `MUSE writes Python, but this notebook's kernel runs ${language.name}. ` +
+          'Choose a Python kernel under Kernel > Change Kernel, then try again.'
+      );
+    }
+  }
+
+  async execute(source: string, { cellId, signal, onOutputs }: ExecuteOptions): Promise<Execution> {
+    const collector = new OutputCollector();
+    const reply = await this.request({ code: source }, { cellId }, signal, message => {
+      const content = message.content as Record<string, unknown>;
+      if (collector.add({ type: message.header.msg_type, content })) onOutputs(collector.outputs);
+    });
+    const interrupted = !reply || (reply.status === 'error' && reply.ename === 'KeyboardInterrupt');
+    return {
+      status: interrupted ? 'interrupted' : reply.status === 'ok' ? 'ok' : 'error',
+      count: reply?.execution_count ?? null,
+      outputs: collector.outputs
+    };
+  }
+
+  async call<T>(helper: Helper, name: string, args = {}, signal?: AbortSignal): Promise<T> {
+    const call = `.call(${identify(helper)}, ${literal(name)}, ${literal(JSON.stringify(args))})`;
+    const attempt = `${MODULES}[${PACKAGE}]${call}`;
+    let reply = await this.evaluate(`${attempt} if ${PACKAGE} in ${MODULES} else {}`, signal);
+    if (!('value' in reply || reply.ename)) {
+      const install = `${PACKAGE} in ${MODULES} or ${INSTALL}`;
+      const steps = [install, ...loading(MASKING), ...loading(helper), attempt];
+      reply = await this.evaluate(`(${steps.join(', ')})[-1]`, signal);
+    }
+    if (reply.ename) throw new HelperError(reply.ename, reply.message ?? '');
+    return reply.value as T;
+  }
+
+  /** An expression leaves no trace in the kernel's history, names or execution count. */
+  private async evaluate(expression: string, signal?: AbortSignal): Promise<HelperReply> {
+    signal?.throwIfAborted();
+    const request = { code: '', silent: true, user_expressions: { reply: expression } };
+    const done = this.request(request, {}, signal);
+    const reply = await (signal ? untilAborted(done, signal) : done);
+    const result = (reply?.status === 'ok' ? reply.user_expressions.reply : reply) as {
+      data?: { 'text/plain': string };
+      ename?: string;
+      evalue?: string;
+    };
+    if (result?.data) return JSON.parse(result.data['text/plain']) as HelperReply;
+    if (result?.ename === 'KeyboardInterrupt') throw new KernelLost('The kernel was interrupted.');
+    throw new KernelLost(
+      `MUSE needs an IPython kernel on Python 3.9 or newer, and this one could not run its code ` +
+        `(${result?.ename}: ${result?.evalue}). Choose another under Kernel > Change Kernel.`
+    );
+  }
+
+  /**
+   * Sends a request. Aborting interrupts the kernel only while it works on this request, never
+   * during a person's cell. Resolves with nothing if the kernel will not be interrupted.
+   */
+  private async request(
+    content: Request,
+    metadata: Record<string, string>,
+    signal?: AbortSignal,
+    onMessage?: (message: KernelMessage.IIOPubMessage) => void
+  ): Promise<Reply | undefined> {
+    const kernel = await this.connection();
+    signal?.throwIfAborted();
+    const options = { allow_stdin: false, stop_on_error: false, store_history: !content.silent };
+    const future = kernel.requestExecute({ ...options, ...content }, true, metadata);
+    let running = false;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let giveUp: (nothing?: undefined) => void;
+    const interrupt = (left = INTERRUPTS.count): void => {
+      if (!running || !signal?.aborted) return;
+      if (left === 0 || signal.reason === ABANDONED) return giveUp();
+      kernel.interrupt().catch(() => giveUp());
+      timer = setTimeout(interrupt, INTERRUPTS.everyMs, left - 1);
+    };
+    const onAbort = (): void => interrupt();
+    signal?.addEventListener('abort', onAbort);
+    future.onIOPub = message => {
+      if (!KernelMessage.isStatusMsg(message)) return onMessage?.(message);
+      running = message.content.execution_state === 'busy';
+      interrupt();
+    };
+    try {
+      const reply = await new Promise<KernelMessage.IExecuteReplyMsg | undefined>(
+        (resolve, reject) => {
+          giveUp = resolve;
+          future.done.then(resolve, () => reject(new KernelLost(KERNEL_LOST)));
+        }
+      );
+      // When a person's cell fails, the kernel drops whatever was queued behind it.
+      const dropped = reply?.content.status.startsWith('abort');
+      return dropped ? await this.request(content, metadata, signal, onMessage) : reply?.content;
+    } finally {
+      running = false;
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', onAbort);
+    }
+  }
+
+  private async connection(): Promise<Services.IKernelConnection> {
+    const kernel = await this.source();
+    if (!kernel || kernel.isDisposed || kernel.status === 'dead') {
+      throw new KernelLost(
+        'This notebook has no running kernel. Choose a Python kernel under Kernel > Change Kernel, then try again.'
+      );
+    }
+    return kernel;
+  }
+}
+
+const KERNEL_LOST =
+  'The kernel stopped or restarted while MUSE was using it, which can mean that it ran out of ' +
+  'memory. The notebook is intact. Resume to rebuild its variables and go on.';
+
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

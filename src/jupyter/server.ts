@@ -1,0 +1,77 @@
+import { URLExt } from '@jupyterlab/coreutils';
+import { ServerConnection } from '@jupyterlab/services';
+import type { SkillFile } from '../agent/skills';
+import { createCatalog } from '../llm/catalog';
+import type { Server } from '../run/host';
+import { MuseError } from '../trace/errors';
+import { randomId } from '../trace/hash';
+import type { TraceStore } from '../trace/store';
+import { createProxy } from './proxy';
+
+class ServerError extends MuseError {
+  constructor(
+    readonly status: number,
+    message: string
+  ) {
+    super(message);
+  }
+}
+
+async function explain(response: Response): Promise<string> {
+  const { message } = await ServerConnection.ResponseError.create(response);
+  if (response.status === 409) return message;
+  if (response.status === 507) {
+    return `MUSE cannot write in the notebook's folder (${message}). Free some space, or move the notebook to a folder that you can write to.`;
+  }
+  if (response.status === 404 && !response.headers.get('content-type')?.includes('json')) {
+    return "MUSE's server extension is not running. Restart Jupyter after installing MUSE.";
+  }
+  return `The Jupyter server refused MUSE's request (${response.status}: ${message}).`;
+}
+
+async function request(
+  settings: ServerConnection.ISettings,
+  path: string,
+  query: Record<string, string> = {},
+  init: RequestInit = {}
+): Promise<Response> {
+  const url = `${URLExt.join(settings.baseUrl, 'muse', path)}?${new URLSearchParams(query)}`;
+  const response = await ServerConnection.makeRequest(url, init, settings).catch(() => {
+    throw new MuseError('The Jupyter server cannot be reached. Try again once it is back.');
+  });
+  if (!response.ok) throw new ServerError(response.status, await explain(response));
+  return response;
+}
+
+function traceStore(settings: ServerConnection.ISettings, folder: () => string): TraceStore {
+  const writer = randomId(8);
+  const send = async (path: string, init: RequestInit, query = {}): Promise<string> =>
+    (await request(settings, `run/${path}`, { folder: folder(), writer, ...query }, init)).text();
+  return {
+    read: async from => JSON.parse(await send('trace', {}, { from })),
+    append: async (from, lines) =>
+      void (await send('trace', { method: 'POST', body: lines.join('\n') }, { from })),
+    acquire: () =>
+      send('lease', { method: 'PUT' }).then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof ServerError && error.status === 409) return false;
+          throw error;
+        }
+      ),
+    // The request has to outlive a page that is closing.
+    release: async () => void (await send('lease', { method: 'DELETE', keepalive: true })),
+    put: async (name, body) => void (await send(name, { method: 'PUT', body })),
+    get: name => send(name, {})
+  };
+}
+
+/** MUSE's server extension. Connecting sends no request. */
+export function connect(settings: ServerConnection.ISettings): Server {
+  return {
+    catalog: createCatalog(createProxy(settings)),
+    store: folder => traceStore(settings, folder),
+    skills: async () =>
+      ((await (await request(settings, 'skills')).json()) as { skills: SkillFile[] }).skills
+  };
+}

@@ -1,0 +1,42 @@
+import type { Desk } from '../agent/desk';
+import type { Catalog, ModelInfo } from '../llm/model';
+
+export const CONSENT = { agree: 'agree', builtin: 'builtin' };
+
+/** Tells the user what goes where and, if they are there, waits until they agree. */
+export async function requireConsent(
+  desk: Desk,
+  catalog: Catalog,
+  agent: ModelInfo,
+  writer?: ModelInfo
+): Promise<void> {
+  const providers = await catalog.providers();
+  const host = ({ provider }: ModelInfo): string =>
+    new URL(providers.find(setup => setup.provider === provider)!.endpoint).host;
+  const hosts = [...new Set([host(agent), host(writer ?? agent)])];
+  const key = `consent ${hosts.sort().join(' ')}`;
+  if (desk.state().answers.has(key)) return;
+  const text = [
+    `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${host(agent)}.`,
+    writer &&
+      `Each stage's code and outputs will be sent to ${writer.name} at ${host(writer)}, which words the cards.`,
+    'Keys and passwords that MUSE recognises are masked first. The code that the model writes runs on your kernel, with your permissions.'
+  ]
+    .filter(Boolean)
+    .join(' ');
+  if (!desk.attended) {
+    desk.record('muse', { type: 'note', text });
+    return desk.record('muse', { type: 'answer', key, value: CONSENT.agree });
+  }
+  const instead = { value: CONSENT.builtin, label: 'Send nothing: use the built-in analyst' };
+  const offered = desk.state().stages.every(({ status }) => status === 'running');
+  desk.ask({
+    key,
+    topic: 'consent',
+    text,
+    options: [
+      { value: CONSENT.agree, label: 'Continue' },
+      ...(offered && desk.state().inputs.length > 0 ? [instead] : [])
+    ]
+  });
+}

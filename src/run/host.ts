@@ -1,0 +1,28 @@
+import type { SkillFile } from '../agent/skills';
+import type { PythonParser } from '../dataflow/parser';
+import type { Catalog } from '../llm/model';
+import type { TraceStore } from '../trace/store';
+import type { Files } from '../workspace/files';
+import type { Kernel } from '../workspace/kernel';
+import type { Notebook } from '../workspace/notebook';
+import type { Settings } from './view';
+
+export interface Server {
+  readonly catalog: Catalog;
+  /** `folder` gives the run's folder from the server's root. Each store is a writer of its own. */
+  store(folder: () => string): TraceStore;
+  /** The skills that the user and the administrator have added. */
+  skills(): Promise<SkillFile[]>;
+}
+
+/** What JupyterLab or the command line gives a session. */
+export interface Host {
+  readonly server: Server;
+  readonly notebook: Notebook;
+  readonly kernel: Kernel;
+  readonly files: (signal: AbortSignal) => Files;
+  readonly parser: PythonParser;
+  readonly settings: () => Settings;
+  /** Whether a person is there to answer questions. */
+  readonly attended: boolean;
+}

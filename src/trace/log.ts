@@ -1,0 +1,136 @@
+import { MuseError } from './errors';
+import {
+  type Actor,
+  type EventBody,
+  type TraceEvent,
+  TRACE_FORMAT,
+  kindOf,
+  toEvent
+} from './events';
+import { hashText } from './hash';
+import { initialState, reduce } from './reduce';
+import type { RunState } from './state';
+import type { TraceStore } from './store';
+
+/**
+ * One run's events and the state that follows from them. An event counts from the moment that it
+ * is appended, and is stored in the background; `flush` waits for that.
+ */
+export class TraceLog {
+  private all: TraceEvent[] = [];
+  private current?: RunState;
+  /** How many of the events the store is known to hold. */
+  private stored = 0;
+  private readonly unstoredFiles = new Map<string, string>();
+  private writing: Promise<void> = Promise.resolve();
+
+  constructor(
+    readonly id: string,
+    readonly store: TraceStore,
+    private readonly onChange: () => void
+  ) {}
+
+  get events(): readonly TraceEvent[] {
+    return this.all;
+  }
+
+  /** Undefined while the trace is empty. */
+  get state(): RunState | undefined {
+    return this.current;
+  }
+
+  /** Takes in what another writer has stored, and tells whether a writer holds the run. */
+  async refresh(): Promise<boolean> {
+    await this.writing;
+    const from = this.stored;
+    const { lines, leased } = await this.store.read(from);
+    if (lines.length === 0 || this.stored !== from) return leased;
+    const events = lines.map((line, index) => this.parse(line, from + index));
+    // The store has the last word on events that this log failed to store.
+    const diverged = this.all.length > from;
+    this.all = [...this.all.slice(0, from), ...events];
+    this.stored = this.all.length;
+    if (diverged) this.current = undefined;
+    this.advance(diverged ? this.all : events);
+    return leased;
+  }
+
+  append(actor: Actor, body: EventBody): void {
+    const revision = (this.current?.revision ?? 0) + (body.type === 'correction' ? 1 : 0);
+    const place = { seq: this.all.length, time: Date.now(), run: this.id, revision };
+    const event = { ...place, actor, kind: kindOf(body.type), ...body };
+    this.all.push(event);
+    this.advance([event]);
+    // What could not be stored stays queued, and the next flush that is awaited reports it.
+    this.flush().catch(() => undefined);
+  }
+
+  /** Keeps JSON text beside the trace. It is stored before any event appended later. */
+  putFile(name: string, json: string): void {
+    this.unstoredFiles.set(name, json);
+  }
+
+  /** Keeps data by its content, and returns the name for events to refer to. */
+  putBlob(data: unknown): string {
+    const json = JSON.stringify(data);
+    const hash = hashText(json);
+    this.putFile(`blobs/${hash}`, json);
+    return hash;
+  }
+
+  async getBlob<T>(hash: string): Promise<T> {
+    const name = `blobs/${hash}`;
+    return JSON.parse(this.unstoredFiles.get(name) ?? (await this.store.get(name))) as T;
+  }
+
+  flush(): Promise<void> {
+    const written = this.writing.then(() => this.write());
+    this.writing = written.catch(() => undefined);
+    return written;
+  }
+
+  private async write(): Promise<void> {
+    for (const [name, json] of this.unstoredFiles) {
+      await this.store.put(name, json);
+      this.unstoredFiles.delete(name);
+    }
+    const lines = this.all.slice(this.stored).map(event => JSON.stringify(event));
+    if (lines.length === 0) return;
+    await this.store.append(this.stored, lines);
+    this.stored += lines.length;
+  }
+
+  private advance(events: readonly TraceEvent[]): void {
+    const [first] = events;
+    if (!this.current && first?.type === 'goal') this.current = initialState(first);
+    this.current &&= reduce(this.current, events);
+    this.onChange();
+  }
+
+  private parse(line: string, seq: number): TraceEvent {
+    const damaged = (): MuseError =>
+      new MuseError(
+        `Line ${seq + 1} of this run's trace.jsonl is damaged, so the run cannot go on. ` +
+          'The notebook and the trace were left as they are. Start a new analysis.'
+      );
+    let value: { format?: number; run?: string } | null;
+    try {
+      value = JSON.parse(line) as typeof value;
+    } catch {
+      throw damaged();
+    }
+    if (seq === 0 && (value?.format ?? 0) > TRACE_FORMAT) {
+      throw new MuseError(
+        'This run was recorded by a newer version of MUSE, and was left as it is. Update MUSE to open it.'
+      );
+    }
+    const event = toEvent(value);
+    if (event?.seq !== seq || (event.type === 'goal') !== (seq === 0)) throw damaged();
+    if (event.run !== this.id) {
+      throw new MuseError(
+        "The folder that this notebook names holds another notebook's run. Start a new analysis."
+      );
+    }
+    return event;
+  }
+}

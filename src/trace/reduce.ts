@@ -1,0 +1,252 @@
+import type { EventOf, TraceEvent, Usage } from './events';
+import { hashText } from './hash';
+import { STAGES } from './stages';
+import { type ChatMessage, type RunState, type StageState, runningStage } from './state';
+
+type Mutable<T> = { -readonly [K in keyof T]: T[K] };
+type MapKey = 'answers' | 'cells' | 'seen' | 'executions' | 'files';
+type Writable<K extends MapKey> =
+  RunState[K] extends ReadonlyMap<string, infer V> ? Map<string, V> : never;
+
+/** A state being changed. Each collection is copied once, when first written, for a whole batch. */
+class Draft {
+  readonly state: Mutable<RunState>;
+
+  constructor(private readonly base: RunState) {
+    this.state = { ...base };
+  }
+
+  map<K extends MapKey>(key: K): Writable<K> {
+    if (this.state[key] === this.base[key]) {
+      Object.assign(this.state, { [key]: new Map<string, unknown>(this.base[key]) });
+    }
+    return this.state[key] as unknown as Writable<K>;
+  }
+
+  say(seq: number, from: ChatMessage['from'], text: string): void {
+    if (this.state.chat === this.base.chat) this.state.chat = [...this.base.chat];
+    (this.state.chat as ChatMessage[]).push({ seq, from, text });
+  }
+
+  changeStages(change: (stage: StageState) => Partial<StageState> | false): void {
+    this.state.stages = this.state.stages.map(stage => {
+      const changes = change(stage);
+      return changes ? { ...stage, ...changes } : stage;
+    });
+  }
+
+  changeRunning(change: (stage: StageState) => Partial<StageState>): void {
+    this.changeStages(stage => stage.status === 'running' && change(stage));
+  }
+
+  think(text: string): void {
+    if (text.trim())
+      this.changeRunning(({ reasoning }) => ({ reasoning: [...reasoning, { text }] }));
+  }
+
+  spend(more: Usage): void {
+    const { usage } = this.state;
+    this.state.usage = {
+      input: usage.input + more.input,
+      output: usage.output + more.output,
+      cacheRead: usage.cacheRead + more.cacheRead,
+      cacheWrite: usage.cacheWrite + more.cacheWrite
+    };
+  }
+
+  setStatus(status: RunState['status'], statusMessage?: string): void {
+    Object.assign(this.state, { status, statusMessage, question: undefined });
+  }
+
+  /** Marks a pipeline stage and the later ones as to be done again, and ends any follow-up. */
+  reopen(first: string, time: number): void {
+    const from = STAGES.findIndex(stage => stage.id === first);
+    this.changeStages(({ id, status }) =>
+      STAGES.findIndex(stage => stage.id === id) >= from
+        ? { status: 'pending' }
+        : status === 'running' && { status: 'done', endedAt: time }
+    );
+  }
+}
+
+export function initialState(goal: EventOf<'goal'>): RunState {
+  return {
+    id: goal.run,
+    seq: goal.seq,
+    revision: goal.revision,
+    goal: goal.text,
+    inputs: goal.inputs,
+    driver: goal.driver,
+    hints: goal.hints,
+    status: 'running',
+    answers: new Map(),
+    inbox: [],
+    stages: [],
+    cells: new Map(),
+    seen: new Map(),
+    executions: new Map(),
+    files: new Map(),
+    chat: [{ seq: goal.seq, from: 'user', text: goal.text }],
+    usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+  };
+}
+
+/** The state after more events. Whatever they do not touch keeps its identity. */
+export function reduce(state: RunState, events: readonly TraceEvent[]): RunState {
+  const draft = new Draft(state);
+  for (const event of events) {
+    draft.state.seq = event.seq;
+    draft.state.revision = event.revision;
+    applyToDialogue(draft, event);
+    applyToStages(draft, event);
+    applyToWorkspace(draft, event);
+  }
+  return draft.state;
+}
+
+function applyToDialogue(draft: Draft, event: TraceEvent): void {
+  const { state } = draft;
+  switch (event.type) {
+    case 'message':
+      draft.say(event.seq, 'user', event.text);
+      // Only a model can read a message.
+      if (event.driver === 'builtin') return;
+      state.driver = event.driver;
+      state.inbox = [...state.inbox, event.text];
+      return draft.setStatus('running');
+    case 'answer':
+      draft.map('answers').set(event.key, event.value);
+      if (state.question?.key !== event.key) return;
+      if (state.question.topic === 'analysis') {
+        const chosen = state.question.options.find(option => option.value === event.value);
+        draft.say(event.seq, 'user', chosen?.label ?? event.value);
+      }
+      return draft.setStatus('running');
+    case 'correction':
+      state.hints = event.hints;
+      draft.reopen(STAGES[0].id, event.time);
+      return draft.setStatus('running');
+    case 'resume':
+      state.driver = event.driver;
+      if (event.driver === 'builtin') state.inbox = [];
+      return draft.setStatus('running');
+    case 'stop':
+      return draft.setStatus('stopped');
+    case 'status':
+      return draft.setStatus(event.status, event.message);
+    case 'question':
+      draft.setStatus('waiting');
+      state.question = event.question;
+      return;
+    case 'prompt':
+      state.inbox = [];
+      return;
+    case 'reply':
+      draft.spend(event.usage);
+      draft.think(event.thinking);
+      if (event.calls.length > 0) draft.think(event.text);
+      else if (event.text.trim()) draft.say(event.seq, 'agent', event.text);
+      return;
+    case 'thought':
+      return draft.think(event.text);
+    case 'note':
+      return draft.say(event.seq, event.actor, event.text);
+    case 'framing':
+      state.framing = event.framing;
+      return;
+    default:
+  }
+}
+
+function applyToStages(draft: Draft, event: TraceEvent): void {
+  const { state } = draft;
+  switch (event.type) {
+    case 'stage-started': {
+      const started: StageState = {
+        id: event.stage,
+        title: event.title,
+        status: 'running',
+        seq: event.seq,
+        startedAt: event.time,
+        retried: false,
+        errorsInARow: 0,
+        summary: '',
+        findings: [],
+        reasoning: []
+      };
+      const earlier = state.stages.findIndex(stage => stage.id === event.stage);
+      state.stages =
+        earlier < 0
+          ? [...state.stages, started]
+          : state.stages.with(earlier, { ...started, prose: state.stages[earlier]!.prose });
+      return;
+    }
+    case 'stage-retried':
+      return draft.changeRunning(() => ({ retried: true, errorsInARow: 0 }));
+    case 'stage-completed':
+    case 'stage-failed':
+      return draft.changeRunning(() => ({
+        status: event.type === 'stage-failed' ? 'failed' : 'done',
+        endedAt: event.time,
+        summary: event.summary,
+        findings: event.findings
+      }));
+    case 'stage-reopened':
+      return draft.reopen(event.stage, event.time);
+    case 'prose':
+      draft.spend(event.usage);
+      return draft.changeStages(stage => stage.id === event.stage && { prose: event });
+    default:
+  }
+}
+
+function applyToWorkspace(draft: Draft, event: TraceEvent): void {
+  const { state } = draft;
+  switch (event.type) {
+    case 'cell-written': {
+      const { cellId, cellType: type, source, tag, after, callId, seq } = event;
+      draft.map('cells').set(cellId, { id: cellId, type, source, tag, after, callId, seq });
+      draft.map('seen').set(cellId, hashText(source));
+      if (tag.role !== 'step') return;
+      return draft.changeRunning(({ reasoning }) => ({
+        reasoning: reasoning.map(entry => (entry.cellId ? entry : { ...entry, cellId }))
+      }));
+    }
+    case 'cell-deleted':
+      draft.map('cells').delete(event.cellId);
+      draft.map('executions').delete(event.cellId);
+      return;
+    case 'cell-read':
+      draft.map('seen').set(event.cellId, event.hash);
+      return;
+    case 'execution-started': {
+      const { executionId: id, hash, incarnation, callId, replay, seq, time: startedAt } = event;
+      const started = { id, hash, incarnation, callId, replay, seq, startedAt, count: null };
+      draft.map('executions').set(event.cellId, { ...started, status: 'running' });
+      return;
+    }
+    case 'execution-finished': {
+      const started = state.executions.get(event.cellId);
+      if (started?.id !== event.executionId) return;
+      const { status, count, error, outputs, seq, time: endedAt } = event;
+      const finished = { ...started, status, count, error, outputs, seq, endedAt };
+      draft.map('executions').set(event.cellId, finished);
+      if (started.replay || (status !== 'ok' && status !== 'error')) return;
+      return draft.changeRunning(stage => ({
+        errorsInARow: status === 'ok' ? 0 : stage.errorsInARow + 1
+      }));
+    }
+    case 'file': {
+      const { name, hash, size } = event;
+      if (hash === null) return void draft.map('files').delete(name);
+      // A change that the agent did not make leaves the file with the stage that made it.
+      const { stage, cellId } =
+        event.actor === 'agent'
+          ? { stage: runningStage(state)?.id, cellId: event.cellId }
+          : (state.files.get(name) ?? {});
+      draft.map('files').set(name, { name, hash, size, stage, cellId });
+      return;
+    }
+    default:
+  }
+}
