@@ -146,15 +146,20 @@ class Upstream:
         return text.encode(errors="replace")
 
     def _masked(self, data: Any) -> Any:
-        """Leaves images alone, and the model's own turns, which it has seen and has signed."""
+        """Masks as the trace does, so that a history read back from it is sent as it was before."""
         if isinstance(data, list):
             return [self._masked(item) for item in data]
         if not isinstance(data, dict):
             return self._mask(data)
-        is_image = data.get("type") == "base64" or "inlineData" in data
-        if is_image or data.get("role") in ("assistant", "model"):
+        # By chance, a long run of base64 holds something that looks like a key.
+        if data.get("type") in ("base64", "redacted_thinking") or "inlineData" in data:
             return data
-        return {name: self._masked(item) for name, item in data.items()}
+        masked = {}
+        for name, item in data.items():
+            nested = isinstance(item, (list, dict))
+            # The masker needs a field's name to leave signed thinking alone.
+            masked |= {self._mask(name): self._masked(item)} if nested else self._mask({name: item})
+        return masked
 
     def _without_key(self, data: bytes) -> bytes:
         key = self._provider.key.encode()

@@ -224,14 +224,15 @@ def test_an_error_page_becomes_a_short_error(run):
     run(test, answer)
 
 
-def test_masks_secrets_but_not_images_or_the_models_own_turns(run, monkeypatch):
+def test_masks_secrets_but_not_images_or_signed_thinking(run, monkeypatch):
     monkeypatch.setenv("WAREHOUSE_PASSWORD", 'say "friend"')
     picture = "AAA/AIza" + "A" * 35 + "+"
     kept = [
         {"type": "image", "source": {"type": "base64", "data": picture}},
         {"inlineData": {"data": picture}},
-        {"role": "assistant", "content": [{"text": "postgres://user:example@host"}]},
-        {"role": "model", "parts": [{"text": picture, "thought": True}]},
+        {"type": "thinking", "thinking": "postgres://user:example@host", "signature": picture},
+        {"type": "redacted_thinking", "data": picture},
+        {"functionCall": {"args": {"type": ["a", 1.5, None]}}, "thoughtSignature": picture},
     ]
 
     async def test(page, provider):
