@@ -193,8 +193,17 @@ export class ExpressionReader {
     const callee = this.child(node, 0);
     // The grammar reads `[*f(x)]` as a call of `*f`.
     if (callee.kind === 'starred') {
-      const value = { kind: 'call', start: callee.value.start, end, line, args, keywords } as const;
-      return { kind: 'starred', start, end, line, value: { ...value, callee: callee.value } };
+      const inner = callee.value;
+      const value: Expression = {
+        kind: 'call',
+        start: inner.start,
+        end,
+        line,
+        callee: inner,
+        args,
+        keywords
+      };
+      return { kind: 'starred', start, end, line, value };
     }
     return { kind: 'call', start, end, line, callee, args, keywords };
   }

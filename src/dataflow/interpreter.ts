@@ -171,10 +171,13 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
     const object = evaluate(method?.object ?? callee);
     const imported = method ? attributeResult(object, method.name).imported : object.imported;
     const name = lastName(imported ?? method?.name ?? (callee.kind === 'name' ? callee.id : ''));
+    const outside = kept;
+    kept ||= !/^(print|pprint|display|len|round|list|format)$/.test(name);
     const args: Argument[] = [
       ...node.args.map(arg => ({ value: evaluate(arg) })),
       ...node.keywords.map(({ name = '**', value }) => ({ keyword: name, value: evaluate(value) }))
     ];
+    kept = outside;
     if (!method && object.definition) return follow(object, args, node);
 
     const subject = method && !imported ? object : undefined;
@@ -258,6 +261,7 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
   }
 
   function loop(statement: StatementOf<'for'>): void {
+    kept = true;
     assign(statement.target, holding([evaluate(statement.iterable)]));
     forgetConstants(statement.body);
     run(statement.body);
@@ -272,8 +276,9 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
     switch (statement.kind) {
       case 'expression': {
         const subject = evaluate(statement.value);
-        const last = statement === module.body.at(-1) && statement.value.kind !== 'call';
-        if (last && subject.constant === undefined) record('show', '', statement, { subject });
+        const shows =
+          statement.value.kind === 'call' ? subject.table : subject.constant === undefined;
+        if (shows && statement === module.body.at(-1)) record('show', '', statement, { subject });
         return;
       }
       case 'assign': {
@@ -293,7 +298,8 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
         return statement.targets.forEach(target => {
           if (target.kind === 'name') return bind(target.id, UNKNOWN);
           const subject = evaluate(target);
-          if (subject.columns) record('call', 'del', statement, { subject, kept: true });
+          if (subject.table && subject.columns)
+            record('call', 'del', statement, { subject, kept: true });
         });
       case 'return':
         frame.result = either(frame.result, evaluate(statement.value));

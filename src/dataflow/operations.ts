@@ -22,7 +22,7 @@ export interface Operation {
   /** For code in one of the notebook's functions, the line that calls the function. */
   readonly line: number;
   readonly code: string;
-  /** Whether it is part of a statement that assigns, or has `inplace=True`, so that it lasts. */
+  /** Whether its result is assigned, passed on or put in place, rather than only shown. */
   readonly kept: boolean;
 }
 

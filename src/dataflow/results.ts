@@ -10,6 +10,8 @@ const MASKS = words('isin isna isnull notna notnull between duplicated contains 
 const LEAVE_TABLES = words('tolist to_list to_dict item items iterrows plot hist boxplot');
 /** Calls whose result still holds the instances that went in. */
 const KEEPERS = words('fit set_params set_output items values copy to cuda');
+/** These use copies of the estimators that they are given as mere parts. */
+const ENSEMBLES = /^(AdaBoost|Bagging|Voting|Stacking|RFE|SelectFromModel|IterativeImputer)/;
 const WRAPPERS =
   /^(make_(pipeline|column_transformer|union)|clone|deepcopy|dict|list|zip|enumerate|tqdm)$/;
 
@@ -25,10 +27,9 @@ export function subscriptResult(object: Value, index: Value): Value {
   if (typeof index.constant === 'number' && object.items) {
     return object.items.at(index.constant) ?? UNKNOWN;
   }
-  if (!object.table) return UNKNOWN;
   // In `df.loc[rows, columns]` the columns come second.
   const columns = textsOf(index) ?? (index.items?.length === 2 && textsOf(index.items[1]));
-  return columns ? { table: true, columns } : { table: true };
+  return { table: object.table, columns: columns || undefined };
 }
 
 /** What is known of the result of a call to a library. */
@@ -52,6 +53,7 @@ export function callResult({ name, imported, subject, args }: Operation): Value 
     const arrays = args.filter(arg => arg.keyword === undefined);
     return { items: arrays.flatMap(({ value }) => [value, value]) };
   }
+  if (ENSEMBLES.test(name)) return { classes: [imported ?? name] };
   if (/^[A-Z]/.test(name)) return holding([{ classes: [imported ?? name] }, ...values]);
   if (WRAPPERS.test(name)) return holding(values);
   return KEEPERS.has(name) ? holding([subject]) : UNKNOWN;

@@ -15,7 +15,7 @@ export interface Value {
   readonly classes?: readonly string[];
   /** A pandas or polars table, or a part of one. */
   readonly table?: boolean;
-  /** The columns of a table that it was taken from by name. */
+  /** The names by which it was taken from a table, or from something that may be one. */
   readonly columns?: readonly string[];
   /** The result of a comparison, which selects rows. */
   readonly mask?: boolean;

@@ -16,6 +16,8 @@ export interface Action extends Phrase {
 
 type Meaning = Omit<Action, 'operation'>;
 
+const SEARCHES = 'searches for the best settings[ for *]';
+
 const meaning = (
   activity: Activity | undefined,
   weight: number,
@@ -50,8 +52,7 @@ function ofEstimator(operation: Operation): Meaning[] {
   }
   const [models, transforms] = [modelsIn(classes), transformsIn(classes)];
   const trains = !/transform|sample/.test(name);
-  if (trains && isSearch(classes))
-    return [meaning('model', 5, 'searches for the best settings[ for *]', models)];
+  if (trains && isSearch(classes)) return [meaning('model', 5, SEARCHES, models)];
   if (trains && (models.length > 0 || (transforms.length === 0 && args.length !== 1))) {
     return [meaning('model', 5, 'trains [*|a model]', models)];
   }
@@ -93,7 +94,7 @@ function meanings(operation: Operation): Meaning[] {
         meaning(
           'features',
           2,
-          'sets [the column(s) *|values in a table]',
+          'works out [the column(s) *|values in a table]',
           subject?.columns?.map(quote)
         )
       ];
@@ -115,7 +116,7 @@ function meanings(operation: Operation): Meaning[] {
       if (code.startsWith('%%writefile')) return [meaning('save', 2, 'saves a file')];
       if (code.startsWith('%%sql')) return [meaning('load', 3, 'queries a database')];
       return /^(!|%run\b|%%(bash|sh|script|R)\b)/.test(code)
-        ? [meaning(undefined, 0.8, 'runs the outside command(s) [*]', [quote(name)])]
+        ? [meaning(undefined, 1, 'runs the outside command(s) [*]', [quote(name)])]
         : [];
   }
 }
@@ -168,13 +169,18 @@ export function sentence(actions: readonly Action[], most: number): string {
     for (const thing of things) entry.things.add(thing);
     merged.set(wording, entry);
   }
-  // Setting a model up goes without saying once it is trained or tested.
+  if (merged.has(SEARCHES)) merged.delete('prepares a search for the best settings');
+  // A model is named once, where it is trained or tested.
   for (const { wording, things, weight } of merged.values()) {
-    for (const thing of weight === 5 ? things : []) merged.get('sets up [*]')?.things.delete(thing);
+    for (const thing of weight === 5 ? things : []) {
+      merged.get('sets up [*]')?.things.delete(thing);
+      merged.get('makes predictions[ with *]')?.things.clear();
+    }
     merged.get('prepares to [*]')?.things.delete(wording.replace('s ', ' '));
   }
   const phrases = [...merged.values()].filter(
-    ({ wording, things }) => things.size > 0 || !wording.includes('[*]')
+    ({ wording, things }) =>
+      (things.size > 0 || !wording.includes('[*]')) && !merged.has(`${wording}[ in *]`)
   );
   const ranked = phrases.toSorted((a, b) => b.weight - a.weight);
   const chosen = ranked

@@ -5,8 +5,8 @@ import type { Card } from './card';
 import { chunkNotebook, type Chunk, type RunSource } from './chunks';
 import { withProse } from './prose';
 import { readCell, type Reading } from './reading';
-import { sectionCard } from './section';
-import { stageCard, stageFiles } from './stage';
+import { sectionCard } from './section-card';
+import { stageCard, stageFiles } from './stage-card';
 
 interface Built {
   readonly readings: readonly Reading[];

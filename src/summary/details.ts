@@ -1,14 +1,18 @@
 import type { Action } from './actions';
-import type { Detail, Link } from './card';
+import type { Detail, Line, Link } from './card';
 import { explainParameters } from './parameters';
 import type { Reading } from './reading';
-import { capitalise, say, shorten } from './words';
+import { capitalise, list, say, shorten } from './words';
 
-/** The most calls listed for one cell. Files are all listed. */
-const MAX_CALLS = 8;
+/** The most calls listed for one step. Files are all listed. */
+const MAX_CALLS = 10;
+const MAX_NAMES = 12;
 const MAX_CODE = 140;
 
 export const cellLink = (cellId: string): Link => ({ type: 'cell', cellId });
+
+export const pathOf = ({ links }: Line): string | undefined =>
+  links.find(link => link.type === 'file')?.path;
 
 /** A link to a file, unless the path is a URL or does not start from the notebook's folder. */
 function fileLinks(path: string | undefined): Link[] {
@@ -23,49 +27,69 @@ function oneLine(code: string, name: string): string {
   return shorten(own > 40 ? `…${line.slice(own)}` : line, MAX_CODE);
 }
 
-function detail(action: Action, cellId: string): Detail {
-  const operation = action.operation!;
-  const parameters = explainParameters(operation).join(', ');
+/** One line for everything that one operation does. */
+function detail(actions: readonly Action[], cellId: string): Detail {
+  const { file, operation } = actions[0]!;
+  const { code, kind, name, line } = operation!;
+  const parameters = explainParameters(operation!).join(', ');
+  const text = capitalise(list(actions.map(action => say(action, MAX_NAMES))));
   return {
-    kind: action.file?.access ?? 'call',
-    text: capitalise(say(action, 12)) + (parameters && ` (${parameters})`),
-    code: oneLine(operation.code.slice(0, 4000), operation.name),
-    links: [...fileLinks(action.file?.path), { type: 'cell', cellId, line: operation.line }]
+    kind: file?.access ?? 'call',
+    text: parameters ? `${text} (${parameters})` : text,
+    code: oneLine(kind === 'define' ? code.split('\n', 1)[0]! : code.slice(0, 4000), name),
+    links: [...fileLinks(file?.path), { type: 'cell', cellId, line }]
   };
 }
 
-/** For a cell that no term describes, the calls that it makes for their own sake. */
+/** For a cell that no term describes, the outermost call to a library on each line. */
 function otherCalls({ facts }: Reading): Action[] {
   const calls = (facts?.operations ?? []).filter(
-    ({ kind, name, imported, subject }) => kind === 'call' && name && (imported ?? subject?.classes)
+    ({ kind, imported }) => kind === 'call' && imported
   );
   return calls
     .filter((call, at) => calls[at + 1]?.line !== call.line)
-    .map(operation => {
-      const things = [operation.imported ?? operation.name];
-      return { wording: 'uses [*]', things, weight: 1, operation };
-    });
+    .map(operation => ({
+      wording: 'uses [*]',
+      things: [operation.imported!],
+      weight: 0.6,
+      operation
+    }));
 }
 
-const known = new WeakMap<Reading, Detail[]>();
+interface Candidate {
+  readonly detail: Detail;
+  readonly weight: number;
+}
 
-/** L4 of one cell: its files, and the calls that matter most. */
-export function detailsOf(reading: Reading): Detail[] {
-  let details = known.get(reading);
-  if (details) return details;
+const known = new WeakMap<Reading, Candidate[]>();
+
+function candidatesOf(reading: Reading): Candidate[] {
+  const cached = known.get(reading);
+  if (cached) return cached;
   const described = reading.actions.filter(({ operation, weight }) => operation && weight > 0.5);
-  const unique = new Map<string, { action: Action; detail: Detail }>();
+  const byOperation = new Map<unknown, Action[]>();
   for (const action of described.length > 0 ? described : otherCalls(reading)) {
-    const made = detail(action, reading.cell.id);
-    const key = `${made.text}\n${action.file?.path}`;
-    if (!unique.has(key)) unique.set(key, { action, detail: made });
+    byOperation.set(action.operation, [...(byOperation.get(action.operation) ?? []), action]);
+  }
+  const candidates = [...byOperation.values()].map(actions => ({
+    detail: detail(actions, reading.cell.id),
+    weight: actions[0]!.file ? Infinity : actions[0]!.weight
+  }));
+  known.set(reading, candidates);
+  return candidates;
+}
+
+/** L4 of one step: its files, and the calls that matter most, each said once. */
+export function detailsOf(readings: readonly Reading[]): Detail[] {
+  const unique = new Map<string, Candidate>();
+  for (const candidate of readings.flatMap(candidatesOf)) {
+    const { text, kind } = candidate.detail;
+    const key = kind === 'call' ? text : `${text}\n${pathOf(candidate.detail)}`;
+    if (!unique.has(key)) unique.set(key, candidate);
   }
   const all = [...unique.values()];
-  const calls = all
-    .filter(({ action }) => !action.file)
-    .sort((a, b) => b.action.weight - a.action.weight);
-  const dropped = new Set(calls.slice(MAX_CALLS));
-  details = all.filter(entry => !dropped.has(entry)).map(entry => entry.detail);
-  known.set(reading, details);
-  return details;
+  const least = all.some(({ weight }) => weight >= 1) ? 1 : 0;
+  const calls = all.filter(({ weight }) => weight >= least && weight < Infinity);
+  const chosen = new Set(calls.sort((a, b) => b.weight - a.weight).slice(0, MAX_CALLS));
+  return all.filter(one => one.weight === Infinity || chosen.has(one)).map(one => one.detail);
 }

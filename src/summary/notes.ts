@@ -60,7 +60,8 @@ export function readNotes(source: string): Notes {
     );
   for (const line of visible.split(/\r?\n/)) {
     const marks = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
-    const hashes = /^ {0,3}(#{1,6})[ \t]+(.*)/.exec(line);
+    // Colab needs no space after the marks.
+    const hashes = /^ {0,3}(#{1,6})(?:[ \t]+|(?=\p{Lu}))(.*)/u.exec(line);
     const bullet = /^\s*(?:[-*+]|\d+[.)])\s+(.*)/.exec(line);
     if (fence) {
       if (marks?.startsWith(fence)) fence = undefined;

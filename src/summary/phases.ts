@@ -6,8 +6,9 @@ const PHASES: readonly { title: string; fits: Partial<Record<Activity, number>> 
   { title: 'Loading the data', fits: { load: 1, inspect: 0.9, explore: 0.2 } },
   { title: 'Exploring the data', fits: { explore: 1, inspect: 0.95, features: 0.3, clean: 0.2 } },
   { title: 'Cleaning the data', fits: { clean: 1, inspect: 0.7, features: 0.5 } },
-  { title: 'Preparing the columns', fits: { features: 1, clean: 0.6, inspect: 0.5 } },
-  { title: 'Building models', fits: { model: 1, evaluate: 0.7, features: 0.5 } },
+  { title: 'Preparing the columns', fits: { features: 1, clean: 0.6, split: 0.6, inspect: 0.5 } },
+  { title: 'Splitting the data', fits: { split: 1, inspect: 0.3 } },
+  { title: 'Building models', fits: { model: 1, split: 0.9, evaluate: 0.7, features: 0.5 } },
   { title: 'Checking the predictions', fits: { evaluate: 1, explore: 0.5, save: 0.5 } },
   { title: 'Saving the results', fits: { save: 1 } }
 ];
@@ -23,7 +24,9 @@ export interface Phase {
 /** The split of cells into phases that fits them best, less a cost for each change (Viterbi). */
 export function splitByActivity(readings: readonly Reading[]): Phase[] {
   const active = readings.flatMap(({ main }, at) => (main ? [{ main, at }] : []));
-  if (active.length === 0) return [{ title: untitled(readings), readings }];
+  // A few cells that are understood must not name many that are not.
+  if (active.length * 5 <= readings.filter(reading => !introduces(reading)).length)
+    return [{ title: untitled(readings), readings }];
 
   const best = (scores: readonly number[]): number => scores.indexOf(Math.max(...scores));
   let scores = PHASES.map(() => 0);

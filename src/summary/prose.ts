@@ -102,12 +102,13 @@ function checked(answer: Prose, card: Card, cells: readonly Cell[]): Prose {
     return short.length <= length && supported(short) ? short : '';
   };
   const ours = (id: string | undefined): id is string => card.cellIds.includes(id ?? '');
+  const findings = answer.findings
+    .slice(0, MAX_FINDINGS)
+    .map(({ text, cellId }) => ({ text: line(text, 400), ...(ours(cellId) && { cellId }) }));
   return {
     summary: line(answer.summary, 700),
-    findings: answer.findings
-      .map(({ text, cellId }) => ({ text: line(text, 400), ...(ours(cellId) && { cellId }) }))
-      .filter(({ text }) => text)
-      .slice(0, MAX_FINDINGS),
+    // The one that is left out may be the warning, so then the recorded findings stay.
+    findings: findings.every(({ text }) => text) ? findings : [],
     steps: answer.steps
       .map(({ text, cellIds }) => ({ text: line(text, 240), cellIds: cellIds.filter(ours) }))
       .filter(({ text, cellIds }) => text && cellIds.length > 0)

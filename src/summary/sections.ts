@@ -13,17 +13,19 @@ const codeCells = (readings: readonly Reading[]): number => readings.filter(isCo
 /** Cuts before each cell that has a heading of this level or a higher one. */
 function cut(readings: readonly Reading[], level: number): Reading[][] {
   const sections: Reading[][] = [];
-  let hasContent = true;
+  let headed = false;
+  let hasContent = false;
   for (const reading of readings) {
     const { headings, paragraphs, bullets } = reading.notes;
     const starts = headings.some(heading => heading.level <= level);
-    // Headings with nothing under them stay with the next section.
+    // Headings with nothing under them, and notes with no heading, stay with the next section.
     if (sections.length === 0 || (starts && hasContent)) {
       sections.push([]);
       hasContent = false;
     }
     sections.at(-1)!.push(reading);
-    hasContent ||= isCode(reading) || paragraphs.length + bullets.length > 0;
+    headed ||= headings.length > 0;
+    hasContent ||= isCode(reading) || (headed && paragraphs.length + bullets.length > 0);
   }
   return sections;
 }

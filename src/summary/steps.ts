@@ -26,7 +26,7 @@ export function overall(statuses: readonly Step['status'][]): Step['status'] {
 export function quoteNotes(readings: readonly Reading[], length: number): string {
   const texts = readings.flatMap(({ notes }) => [...notes.paragraphs, ...notes.bullets]);
   const text = texts.find(one => one.length > 30) ?? texts[0];
-  return text ? `Notes: “${shorten(text, length)}”` : 'Notes';
+  return text ? `Notes: “${shorten(text, length)}”` : 'No text or code.';
 }
 
 /** A step for some cells, worded from what they do unless it has a title. */
@@ -37,7 +37,7 @@ export function stepOf(readings: readonly Reading[], title?: string): Step {
     text: title ?? (code.length > 0 ? sentence(actions, 3) : quoteNotes(readings, 100)),
     links: (code.length > 0 ? code : readings).map(({ cell }) => cellLink(cell.id)),
     status: overall(code.map(statusOf)),
-    details: code.flatMap(detailsOf),
+    details: detailsOf(code),
     cellIds: readings.map(({ cell }) => cell.id),
     reasoning: []
   };

@@ -4,7 +4,7 @@ import { METRICS, modelsIn } from './estimators';
 import { quote } from './words';
 
 export type Activity =
-  'load' | 'inspect' | 'clean' | 'explore' | 'features' | 'model' | 'evaluate' | 'save';
+  'load' | 'inspect' | 'clean' | 'explore' | 'features' | 'split' | 'model' | 'evaluate' | 'save';
 
 export interface Term {
   /** The names of calls, or of attributes with a leading dot. */
@@ -29,8 +29,8 @@ const models = (op: Operation): string[] =>
   modelsIn((op.subject ?? argument(op, 0, 'estimator'))?.classes);
 
 const onTable = (op: Operation): unknown => op.subject?.table;
-const changesTable = (op: Operation): unknown => op.subject?.table && op.kept;
-const shownOnly = (op: Operation): unknown => op.subject?.table && !op.kept;
+const changesTable = (op: Operation): unknown => op.subject?.table && !op.subject.mask && op.kept;
+const shownOnly = (op: Operation): unknown => op.subject?.table && !op.subject.mask && !op.kept;
 const from =
   (library: RegExp) =>
   (op: Operation): boolean =>
@@ -48,8 +48,8 @@ function charted(op: Operation): string[] {
   const names = (axis?: Value): readonly string[] =>
     axis?.columns ?? ((table && textsOf(axis)) || []);
   const own = op.subject?.columns;
-  const byKeyword = own ? [] : axes.flatMap(names);
-  return (own ?? byKeyword).map(quote);
+
+  return (own ?? axes.flatMap(names)).map(quote);
 }
 
 const look = (names: string, things: string, when?: Term['when']): Term => ({
@@ -77,7 +77,7 @@ const clean = terms('clean', 3);
 const tidy = terms('clean', 1.5);
 const explore = terms('explore', 2);
 const derive = terms('features', 3);
-const model = terms('model', 4);
+const plan = terms('split', 2);
 const evaluate = terms('evaluate', 3);
 
 const PLOTTERS = /^(matplotlib|seaborn|plotly|pylab|missingno|pandas\.plotting)/;
@@ -97,7 +97,7 @@ const TERMS: readonly Term[] = [
     from(/^(requests|urllib|httpx|yfinance|pandas_datareader)/)
   ),
   load('make_classification make_regression make_blobs make_moons', 'makes up sample data'),
-  terms('load', 1)('DataFrame', 'builds a table'),
+  terms('load', 0.7)('DataFrame', 'builds a table'),
 
   look('head', 'first rows', op => !op.kept),
   look('tail', 'last rows', op => !op.kept),
@@ -192,9 +192,14 @@ const TERMS: readonly Term[] = [
   ),
   chart('countplot', 'charts the number of rows[ by *]'),
   chart('bar barh barplot Bar', 'draws a bar chart[ of *]'),
-  chart(
+  terms('explore', 2.5)(
     'scatter scatterplot regplot lmplot jointplot hexbin Scatter',
-    'plots [* against each other|one value against another]'
+    'plots [*|one value against another]',
+    op => {
+      const [x, y] = charted(op);
+      return x && y ? [`${y} against ${x}`] : [];
+    },
+    draws
   ),
   chart('pie Pie', 'draws a pie chart[ of *]'),
   chart(
@@ -218,22 +223,22 @@ const TERMS: readonly Term[] = [
   ),
   derive(
     'assign',
-    'sets the column(s) [*]',
+    'works out [the column(s) *|values in a table]',
     op => quoted(op.args.flatMap(arg => arg.keyword ?? [])),
     op =>
       onTable(op) && op.args.length > 0 && op.args.every(arg => arg.keyword && arg.keyword !== '**')
   ),
 
-  model('train_test_split', 'splits the rows into a training set and a test set'),
-  terms('model', 2)(
+  terms('split', 4)('train_test_split', 'splits the rows into a training set and a test set'),
+  plan(
     'KFold StratifiedKFold RepeatedKFold RepeatedStratifiedKFold ShuffleSplit StratifiedShuffleSplit',
     'plans how to split the rows for testing'
   ),
-  terms('model', 2)(
+  plan(
     'GroupKFold GroupShuffleSplit StratifiedGroupKFold',
     'plans a split that keeps related rows together'
   ),
-  terms('model', 2)('TimeSeriesSplit', 'plans a split that tests on later rows'),
+  plan('TimeSeriesSplit', 'plans a split that tests on later rows'),
   terms('model', 2)('GridSearchCV RandomizedSearchCV', 'prepares a search for the best settings'),
   terms('model', 5)(
     'cross_val_score cross_validate cross_val_predict learning_curve',
@@ -242,11 +247,11 @@ const TERMS: readonly Term[] = [
   ),
   terms('model', 5)(
     'train',
-    'trains a gradient-boosted model',
-    undefined,
+    'trains [*|a model]',
+    'a gradient-boosted model',
     from(/^(xgboost|lightgbm)/)
   ),
-  terms('model', 5)('backward', 'trains a neural network', undefined, op => op.subject),
+  terms('model', 5)('backward', 'trains [*|a model]', 'a neural network', op => op.subject),
 
   evaluate(
     'predict predict_proba predict_classes decision_function forecast fit_predict',

@@ -4,11 +4,11 @@ import { pipelineStage } from '../trace/stages';
 import type { FileState } from '../trace/state';
 import type { Card, Detail, Line, Link, Step } from './card';
 import type { Chunk } from './chunks';
-import { cellLink } from './details';
+import { cellLink, pathOf } from './details';
 import { isCode, type Reading } from './reading';
-import { summarise } from './section';
+import { summarise } from './section-card';
 import { groupSteps, overall, stepOf } from './steps';
-import { fileName } from './words';
+import { count, fileName } from './words';
 
 type Trace = NonNullable<Chunk['trace']>;
 
@@ -77,9 +77,6 @@ function tracedStep(step: Step, { cell }: Reading, trace: Trace): Step {
   };
 }
 
-const pathOf = ({ links }: Line): string | undefined =>
-  links.find(link => link.type === 'file')?.path;
-
 function stageSteps(chunk: Chunk, agents: ReadonlySet<Reading>): Step[] {
   const steps: Step[] = [];
   let others: Reading[] = [];
@@ -102,9 +99,8 @@ function progress({ state, stage }: Trace, steps: readonly Step[]): string {
   if (stage.status === 'pending') return 'This stage is to be done again.';
   if (state.status === 'waiting') return 'Waiting for your answer.';
   if (state.status !== 'running') return 'This stage has not finished.';
-  const running = steps.find(step => step.status === 'running');
-  if (running) return `Now: ${running.text}`;
-  return steps.length > 0 ? 'Deciding on the next step.' : 'Getting started.';
+  const done = steps.filter(step => step.status === 'done').length;
+  return done > 0 ? `${count(done, 'step')} done so far.` : 'Getting started.';
 }
 
 /** The card of a stage that MUSE wrote: from its trace, or without one from its cells alone. */

@@ -3,7 +3,9 @@ import type { Card, Link } from './card';
 import type { Chunk } from './chunks';
 import { cellLink } from './details';
 import { isCode, type Reading } from './reading';
+import type { Result } from './results';
 import { groupSteps, overall, quoteNotes } from './steps';
+import { count } from './words';
 
 const MAX_FINDINGS = 4;
 
@@ -20,11 +22,27 @@ export function summarise(
           3
         )}.`
       : quoteNotes(readings, 240);
-  const results = code.flatMap(({ cell, results }) => results.map(result => ({ ...result, cell })));
-  const chosen = new Set(results.toSorted((a, b) => a.rank - b.rank).slice(0, MAX_FINDINGS));
-  const findings = results
-    .filter(one => chosen.has(one))
-    .map(one => ({ text: one.text, links: [cellLink(one.cell.id)] }));
+  const latest = new Map<string, Result & { cellId: string; times: number }>();
+  for (const { cell, results } of code) {
+    for (const result of results) {
+      const times = (latest.get(result.label)?.times ?? 0) + 1;
+      latest.set(result.label, { ...result, cellId: cell.id, times });
+    }
+  }
+  const ranked = [...latest.values()].sort((a, b) => a.rank - b.rank);
+  const findings = ranked.slice(0, MAX_FINDINGS).map(({ text, cellId, times }) => ({
+    text: times > 1 ? `${text} (the last of ${times} shown)` : text,
+    links: [cellLink(cellId)]
+  }));
+  // Otherwise the scores shown could be taken for all, or for the best.
+  const rest = ranked.slice(MAX_FINDINGS).filter(({ rank }) => rank < 2);
+  if (rest.length > 0) {
+    const cellIds = [...new Set(rest.map(({ cellId }) => cellId))];
+    findings.push({
+      text: `And ${count(rest.length, 'more result')}`,
+      links: cellIds.map(cellLink)
+    });
+  }
   return { summary: { text, links }, findings };
 }
 
