@@ -1,6 +1,11 @@
-import source from '../../../python_kernel_helpers/tables.py';
+import { MuseError } from '../../trace/errors';
+import { HelperError } from '../../workspace/kernel';
 import type { AgentContext } from '../context';
-import { literal } from '../python';
+import { NeedsAllRows, type Ask } from './draft';
+import { formatOf } from './formats';
+import { TABLES, type Peek } from './measures';
+import { openParquet, openSheet, openText, type Source } from './sources';
+import { quoted } from './words';
 
 /** How to read one data file. */
 export interface ReadPlan {
@@ -10,12 +15,70 @@ export interface ReadPlan {
   readonly decisions: string[];
 }
 
-export async function planRead(
-  context: Pick<AgentContext, 'kernel' | 'ask' | 'state' | 'signal'>,
-  path: string
-): Promise<ReadPlan> {
-  const helper = { name: 'tables', source };
-  const dates = await context.kernel.call<string[]>(helper, 'iso_dates', { path }, context.signal);
-  const parse = dates.length ? `, parse_dates=${literal(dates)}, date_format="ISO8601"` : '';
-  return { call: `pd.read_csv(${literal(path)}${parse})`, decisions: [] };
+type Context = Pick<AgentContext, 'kernel' | 'ask' | 'state' | 'signal'>;
+
+const OPENERS = { text: openText, xlsx: openSheet, parquet: openParquet };
+
+/**
+ * Works out how to read a data file, whose path is absolute or relative to the kernel's folder.
+ * Throws `Waiting` where the file is ambiguous, and a MuseError where it holds no table.
+ */
+export async function planRead(context: Context, path: string): Promise<ReadPlan> {
+  const { kernel, signal } = context;
+  const measure: Source['measure'] = async (name, args) => {
+    try {
+      return await kernel.call(TABLES, name, { path, ...args }, signal);
+    } catch (error) {
+      throw error instanceof HelperError && !signal.aborted ? explain(path, error) : error;
+    }
+  };
+  const peek = await measure<Peek>('peek');
+  const open = OPENERS[formatOf(path, peek)];
+  const { encoding } = context.state().hints;
+  try {
+    const plan = await open({ path, peek, encoding, measure, ask: asker(context, path) });
+    const draft = await plan(false).catch((error: unknown) => {
+      if (error instanceof NeedsAllRows) return plan(true);
+      throw error;
+    });
+    return { call: draft.render(), decisions: draft.decisions };
+  } finally {
+    // If this fails, the kernel is gone and the loaded table with it.
+    await kernel.call(TABLES, 'forget', { path }).catch(() => undefined);
+  }
+}
+
+/** A plain key belongs to the run's only input. Any other file's keys end in its path. */
+function asker(context: Context, path: string): Ask {
+  const plain = (name: string): string => name.replace(/^\.\//, '');
+  const { inputs } = context.state();
+  const only = inputs.length === 1 && plain(inputs[0]!) === plain(path);
+  return (name, text, choices) => {
+    const key = only ? name : `${name}:${plain(path)}`;
+    const options = choices.map(([value, label]) => ({ value, label }));
+    const answer = context.ask({ key, topic: 'analysis', text, options });
+    const values = options.map(({ value }) => value);
+    if (values.includes(answer)) return answer;
+    throw new MuseError(
+      `${quoted(answer)} is no answer to ${key}. Choose ${values.map(quoted).join(' or ')}.`
+    );
+  };
+}
+
+function explain(path: string, { ename, message }: HelperError): MuseError {
+  const missing = 'does not exist. Check its name and folder, or choose the file again.';
+  const causes: Record<string, string> = {
+    FileNotFoundError: missing,
+    NotADirectoryError: missing,
+    IsADirectoryError: 'is a folder. Choose a data file inside it.',
+    PermissionError:
+      'cannot be opened. Close it in other programs, and check that you may read it.',
+    MemoryError: 'is too large for the free memory. Close other notebooks, or use a part of it.',
+    ImportError: `needs a library that does not load (${message}). Install it again.`,
+    UnclosedQuote:
+      `has a quotation mark that is never closed, in row ${parseInt(message.replace(/\D+/, '')) + 1}. ` +
+      'Close or remove it, and try again.'
+  };
+  const damaged = `seems to be damaged or cut short (${message}). Export or download it again.`;
+  return new MuseError(`${quoted(path)} ${causes[ename] ?? damaged}`);
 }

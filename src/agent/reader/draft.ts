@@ -1,0 +1,116 @@
+import { literal } from '../python';
+import type { ColumnCensus } from './measures';
+
+export interface Column extends ColumnCensus {
+  readonly name: string;
+  /** The name that the reading function's arguments know it by: the header before trimming. */
+  readonly key: string;
+}
+
+/** Puts a question to the user, and returns the value of the chosen option. */
+export type Ask = (key: string, text: string, options: readonly [string, string][]) => string;
+
+/** Thrown when a decision cannot rest on a sample. Planning starts again on every row. */
+export class NeedsAllRows extends Error {}
+
+/** Python code, or code that may be wrapped between its items. */
+export type Code = string | Bracketed;
+
+interface Bracketed {
+  readonly open: string;
+  readonly items: readonly Code[];
+  readonly close: string;
+}
+
+const WIDTH = 84;
+const INDENT = '    ';
+const RESERVED =
+  /^(?:False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield|__debug__)$/;
+
+export function call(name: string, ...items: Code[]): Code {
+  return { open: `${name}(`, items, close: ')' };
+}
+
+export function list(values: readonly (string | number)[]): Code {
+  return { open: '[', items: values.map(literal), close: ']' };
+}
+
+export function dict(entries: Iterable<readonly [string, Code]>): Code {
+  const items = [...entries].map(([key, code]) => prefixed(`${literal(key)}: `, code));
+  return { open: '{', items, close: '}' };
+}
+
+export function prefixed(prefix: string, code: Code): Code {
+  return typeof code === 'string' ? prefix + code : { ...code, open: prefix + code.open };
+}
+
+export function flat(code: Code): string {
+  return typeof code === 'string' ? code : code.open + code.items.map(flat).join(', ') + code.close;
+}
+
+function wrapped(code: Code, indent: string): string {
+  if (typeof code === 'string' || indent.length + flat(code).length <= WIDTH) return flat(code);
+  const inner = indent + INDENT;
+  const lines = code.items.map(item => `${inner}${wrapped(item, inner)},\n`);
+  return `${code.open}\n${lines.join('')}${indent}${code.close}`;
+}
+
+/** A read call in the making, with the sentences that explain it. */
+export class Draft {
+  readonly decisions: string[] = [];
+  readonly options = new Map<string, Code>();
+  /** The keys of the columns to read as text. */
+  readonly asText = new Set<string>();
+  /** What follows the call, in this order: methods, then changes to columns by name. */
+  readonly methods: Code[] = [];
+  readonly replacements = new Map<string, Code>();
+  readonly types = new Map<string, string>();
+  /** Each is an expression in `d`, the table so far. */
+  readonly assignments = new Map<string, Code>();
+
+  constructor(
+    readonly reader: 'read_csv' | 'read_excel' | 'read_parquet',
+    readonly path: string,
+    /** Whether the decisions rest on a sample of the rows. */
+    public sampled: boolean,
+    private readonly answer: Ask
+  ) {}
+
+  needAllRows(): void {
+    if (this.sampled) throw new NeedsAllRows();
+  }
+
+  /** The user is asked only what no row of the file can tell. */
+  ask(...question: Parameters<Ask>): string {
+    this.needAllRows();
+    return this.answer(...question);
+  }
+
+  render(): string {
+    const options = [...this.options].map(([name, code]) => prefixed(`${name}=`, code));
+    if (this.asText.size > 0) {
+      options.push(prefixed('dtype=', dict([...this.asText].map(key => [key, 'str']))));
+    }
+    const links = [call(`pd.${this.reader}`, literal(this.path), ...options), ...this.methods];
+    if (this.replacements.size > 0) {
+      links.push(call('.replace', dict(this.replacements), 'regex=True'));
+    }
+    if (this.types.size > 0) links.push(call('.astype', dict(this.types)));
+    if (this.assignments.size > 0) links.push(this.assign());
+    const line = links.map(flat).join('');
+    if (line.length <= WIDTH) return line;
+    const [read, ...chain] = links as [Code, ...Code[]];
+    const ending = chain.map(flat).join('');
+    if (flat(read).length > WIDTH && ending.length < WIDTH) return wrapped(read, '') + ending;
+    return `(\n${links.map(link => `${INDENT}${wrapped(link, INDENT)}\n`).join('')})`;
+  }
+
+  private assign(): Code {
+    const entries = [...this.assignments].map(
+      ([name, code]) => [name, prefixed('lambda d: ', code)] as const
+    );
+    return entries.every(([name]) => /^[A-Za-z_]\w*$/.test(name) && !RESERVED.test(name))
+      ? call('.assign', ...entries.map(([name, code]) => prefixed(`${name}=`, code)))
+      : call('.assign', prefixed('**', dict(entries)));
+  }
+}
