@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import json
+import math
 import re
 from typing import Any
 
@@ -58,16 +59,16 @@ def profile(call: str) -> dict[str, Any]:
     nested = [name for name in raw if _is_nested(raw[name])]
     raw = raw.drop(columns=nested)
     repeated = raw.duplicated()
+    are_copies = bool(repeated.any() and repeated.sum() > 100 * _chance_duplicates(raw))
     columns = []
-    log_chance = 0.0
     for name in raw:
         values, repairs = _repair(raw[name])
-        columns.append({"name": name, "repairs": repairs, **_measure(values[~repeated])})
-        log_chance += _log_chance_of_a_tie(raw[name]) if repeated.any() else 0
+        facts = _measure(values[~repeated] if are_copies else values)
+        columns.append({"name": name, "repairs": repairs, **facts})
     return {
         "rows": len(raw),
         "duplicates": int(repeated.sum()),
-        "chanceDuplicates": len(raw) ** 2 / 2 * 2**log_chance,
+        "areCopies": are_copies,
         "nested": nested,
         "columns": columns,
     }
@@ -79,10 +80,10 @@ def _is_nested(values: Any) -> bool:
     return bool(values.dtype == object and not values.dropna().map(pd.api.types.is_hashable).all())
 
 
-def _log_chance_of_a_tie(values: Any) -> float:
-    import numpy as np
-
-    return float(np.log2((values.value_counts(normalize=True, dropna=False) ** 2).sum()))
+def _chance_duplicates(table: Any) -> float:
+    """How many pairs of equal rows there would be if the columns were independent."""
+    ties = [(table[name].value_counts(normalize=True, dropna=False) ** 2).sum() for name in table]
+    return len(table) ** 2 / 2 * math.prod(float(tie) for tie in ties)
 
 
 def _repair(values: Any) -> tuple[Any, list[dict[str, Any]]]:
@@ -242,6 +243,7 @@ def _measure_numbers(values: Any) -> dict[str, Any]:
         "integer": bool((values % 1 == 0).all()),
         "counting": float((steps == 1).mean()) if len(steps) else 0,
         "sorted": values.is_monotonic_increasing or values.is_monotonic_decreasing,
+        "modeShare": values.value_counts(normalize=True).iloc[0],
         "skew": float(np.nan_to_num(values.skew())),
         "logSkew": float(np.nan_to_num(np.log1p(values).skew())) if values.min() >= 0 else None,
         "extreme": bool(margin > 0 and not values.between(low - margin, high + margin).all()),

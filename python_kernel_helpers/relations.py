@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any
 
 _SAMPLE = 2000
@@ -35,12 +36,14 @@ def relate(
     others = [name for name in data if name != target]
 
     with np.errstate(all="ignore"):
+        alone = [(name, _alone(sample[name], sample[target], classify)) for name in others]
+        strong = [name for name, score in alone if score > 0.8]
         return {
-            "alone": [(name, _alone(sample[name], sample[target], classify)) for name in others],
+            "alone": alone,
             "formulas": [] if classify else _formulas(sample, target),
             "durations": [] if classify else _durations(sample, target),
             "times": [_timeline(data, name, target, classify) for name in times],
-            "entities": _entities(data.head(200_000), entities, target, classify),
+            "entities": _entities(data.head(200_000), entities, strong, target, classify),
         }
 
 
@@ -153,8 +156,6 @@ def _timeline(data: Any, name: str, target: str, classify: bool) -> dict[str, An
 
 def _series_keys(data: Any, time: str) -> list[str] | None:
     """The columns that tell apart the series in a table with about one row per series and date."""
-    import math
-
     import pandas as pd
 
     rows, moments = len(data), data[time].nunique()
@@ -175,8 +176,14 @@ def _series_keys(data: Any, time: str) -> list[str] | None:
     return None
 
 
-def _entities(data: Any, names: list[str], target: str, classify: bool) -> list[dict[str, Any]]:
-    """How alike the rows that share a value of each named column are."""
+def _entities(
+    data: Any, names: list[str], strong: list[str], target: str, classify: bool
+) -> list[dict[str, Any]]:
+    """How alike the rows that share a value of each named column are.
+
+    The `strong` columns are scored again on one row of each entity, since one that merely tells the
+    entities apart can look as if it predicted the target.
+    """
     import pandas as pd
 
     if not names:
@@ -204,8 +211,11 @@ def _entities(data: Any, names: list[str], target: str, classify: bool) -> list[
             means = groups.mean()
             likeness = likeness.where(means.corrwith(means.shift()).abs() < 0.35, 0)
         likeness = likeness.fillna(0)
+        once = data.drop_duplicates(name).head(_SAMPLE)
+        rescored = strong if len(once) >= 4 and once[target].nunique() > 1 else []
         found.append(
             {
+                "alone": [(each, _alone(once[each], once[target], classify)) for each in rescored],
                 "name": name,
                 "repeats": repeats,
                 "targetLikeness": likeness[target],

@@ -34,8 +34,13 @@ function byReason(
 ): string[] {
   return [...new Set(columns.map(({ reason }) => reason))].map(reason => {
     const names = columns.filter(each => each.reason === reason).map(({ column }) => column);
-    const worded = names.length > 1 ? reason.replace(/^It\b|(?<=^By itself )it\b/, 'Each') : reason;
-    return sentence(quoteAll(names), worded.replace('itself Each', 'itself each'));
+    const worded =
+      names.length > 1
+        ? reason
+            .replace(/^It\b/, 'Each')
+            .replace(/^(By itself|The file is sorted by) it\b/, '$1 each')
+        : reason;
+    return sentence(quoteAll(names), worded);
   });
 }
 

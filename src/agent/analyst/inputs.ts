@@ -85,7 +85,8 @@ export function planInputs(
   split: SplitPlan,
   hints: Hints
 ): InputPlan {
-  const alone = new Map(relations.alone);
+  const entity = relations.entities.find(({ name }) => name === split.group);
+  const alone = new Map([...relations.alone, ...(entity?.alone ?? [])]);
   const isKept = (name: string): boolean => hints.keep?.includes(name) ?? false;
   const isStructure = (name: string): boolean =>
     name === split.time || split.seriesKeys.includes(name);

@@ -34,7 +34,7 @@ export async function makePlan(context: AgentContext): Promise<Plan> {
   const read = await planRead(context, path);
   const profile = await measureColumns(context, read.call);
   const columns = new Map(profile.columns.map(column => [column.name, column]));
-  const rows = profile.rows - profile.duplicates;
+  const rows = profile.rows - (profile.areCopies ? profile.duplicates : 0);
 
   const chosen = chooseTarget(context, columns, rows);
   checkHints(hints, columns, chosen.name);
@@ -44,8 +44,7 @@ export async function makePlan(context: AgentContext): Promise<Plan> {
     path,
     call: read.call,
     decisions: read.decisions,
-    // Where few combinations of values exist, equal rows are separate cases and no copies.
-    dropDuplicates: profile.duplicates > 100 * profile.chanceDuplicates,
+    dropDuplicates: profile.areCopies,
     dropUnlabelled: chosen.filled < rows
   };
 

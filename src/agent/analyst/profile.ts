@@ -22,7 +22,7 @@ export type Repair =
 
 export type DatePart = 'year' | 'month' | 'day' | 'day_of_week' | 'day_of_year' | 'hour';
 
-/** A column as it is after its repairs, among the rows that are not duplicates. */
+/** A column as it is after its repairs, among the rows that are not copies. */
 export type Column = {
   name: string;
   repairs: Repair[];
@@ -39,6 +39,8 @@ export type Column = {
       /** The share of rows that are one more than the row before. */
       counting: number;
       sorted: boolean;
+      /** The share of rows that hold the commonest value. */
+      modeShare: number;
       skew: number;
       /** Null if there are negative values. */
       logSkew: number | null;
@@ -52,8 +54,8 @@ export type Column = {
 export interface Profile {
   rows: number;
   duplicates: number;
-  /** How many pairs of equal rows independent columns would produce. */
-  chanceDuplicates: number;
+  /** Whether chance cannot explain them. With few combinations of values, equal rows are no copies. */
+  areCopies: boolean;
   /** Columns of lists or records, which are not among `columns`. */
   nested: string[];
   columns: Column[];
@@ -84,6 +86,8 @@ export interface Entity {
   /** Other columns that never change within one value. */
   fixedTraits: number;
   fewestPerClass: number | null;
+  /** Replaces scores in `Relations.alone` when the rows are split by this entity. */
+  alone: [string, number][];
 }
 
 export interface Relations {

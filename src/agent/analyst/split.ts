@@ -61,7 +61,10 @@ export function planSplit(
   const timeline = chooseTimeline(columns, relations, goal, hints, caveats);
   const entity = chooseEntity(columns, relations, hints);
   const plain = target.task === 'regression' ? 'random' : 'stratified';
-  const base = { time: null, group: null, seriesKeys: [], folds: 5, caveats };
+  // Boosting grows one tree for each class in each round.
+  const { filled, distinct } = columns.get(target.name)!;
+  const isCostly = filled * columns.size * (target.task === 'multiclass' ? distinct : 1) > 1e6;
+  const base = { time: null, group: null, seriesKeys: [], folds: isCostly ? 3 : 5, caveats };
 
   if (timeline) {
     const seriesKeys = timeline.seriesKeys ?? [];
@@ -78,7 +81,7 @@ export function planSplit(
   }
   if (!entity) return { ...base, kind: plain };
   if (canSeparate(entity, columns.get(entity.name)!)) {
-    const folds = (entity.fewestPerClass ?? Infinity) < FEWEST_ENTITIES ? 3 : 5;
+    const folds = (entity.fewestPerClass ?? Infinity) < FEWEST_ENTITIES ? 3 : base.folds;
     return { ...base, kind: 'group', group: entity.name, folds };
   }
   const tooFew = `${quote(entity.name)} has too few different values, overall or for one outcome,`;

@@ -38,7 +38,8 @@ export function planTarget(column: Column, goal: string, wantedMetric?: string):
   const common = { name, task, choices, heavyTail: false, log: false, rareClasses: [] };
 
   if (task === 'regression' && column.type === 'number') {
-    const heavyTail = Math.abs(column.skew) > HEAVY_SKEW;
+    // If most rows are zero, the typical value is zero, and only the mean says anything.
+    const heavyTail = Math.abs(column.skew) > HEAVY_SKEW && column.modeShare < 0.5;
     const logHelps = heavyTail && Math.abs(column.logSkew ?? Infinity) < column.skew / 2;
     const metric = wanted ?? (logHelps ? 'r2_log' : heavyTail ? 'mae' : 'r2');
     // Squared errors ask for the mean, which a model of the logarithm underestimates.

@@ -4,7 +4,7 @@ import { literal } from '../../python';
 import { column, lines, wrapped } from '../code';
 import { describeSplit } from '../framing';
 import { freeName } from '../inputs';
-import { columnOf, type Plan } from '../plan';
+import type { Plan } from '../plan';
 import { readVariable, type Frame } from '../profile';
 import { shownBy, textsOf, type StageWriter } from '../stage';
 import { describeRepair, removalsSource, repairedColumns, repairsSource } from '../table';
@@ -123,9 +123,8 @@ function splitSource(plan: Plan): string {
   const hasRareClasses = target.rareClasses.length > 0;
   if (split.kind === 'time') {
     const time = column('data', split.time!);
-    const hasGaps = columnOf(plan, split.time!).filled < plan.table.rows - plan.table.duplicates;
     return lines(
-      `data = data.sort_values(${literal(split.time!)}, kind="stable"${hasGaps ? ', na_position="first"' : ''})`,
+      `data = data.sort_values(${literal(split.time!)}, kind="stable", na_position="first")`,
       `cutoff = ${time}.quantile(0.8, interpolation="higher")  # the latest fifth`,
       `is_test = ${time} >= cutoff`,
       'train, test = data[~is_test], data[is_test]',

@@ -131,6 +131,7 @@ export function grouping(plan: Plan): string {
     `        return values.astype(object).fillna(${literal(MISSING)})`,
     `    is_coded = values.nunique() <= 10${codes.length > 0 ? ` or name in ${literal(codes)}` : ''}`,
     '    keys = values if is_coded else np.ceil(values.rank(pct=True) * 5)',
+    '    # Each group is named by its lowest and highest value.',
     '    ends = values.astype(float).groupby(keys).agg(["min", "max"])',
     '    digits = None if is_coded else 4',
     '    ends = ends.map(np.format_float_positional, precision=digits, fractional=False, trim="-")',
@@ -142,12 +143,17 @@ export function grouping(plan: Plan): string {
 
 export function ranking(plan: Plan, file: string): string {
   const dates = dateSources(plan.inputs);
+  const values = plan.target.heavyTail ? 'ranks' : 'outcome';
   return lines(
+    plan.target.heavyTail && [
+      'ranks = outcome.rank()  # so that a few huge values do not decide it',
+      '',
+      ''
+    ],
     'def link(name):',
     '    """The share of the variation that lies between a column\'s groups, less what luck gives."""',
-    `    values = outcome${plan.target.heavyTail ? '.rank()  # so that a few huge values do not decide it' : ''}`,
-    '    groups = values.groupby(groups_of(name), observed=True)',
-    '    between = groups.transform("mean").var().sum() / values.var().sum()',
+    `    groups = ${values}.groupby(groups_of(name), observed=True)`,
+    `    between = groups.transform("mean").var().sum() / ${values}.var().sum()`,
     '    freedom = groups.ngroups - 1',
     '    return max(between - (freedom + 3 * np.sqrt(2 * freedom)) / len(train), 0)',
     '',

@@ -3,13 +3,13 @@ import type { Workbench } from '../../context';
 import { literal } from '../../python';
 import { lines } from '../code';
 import { columnOf, type Plan } from '../plan';
-import { readVariable, type Frame } from '../profile';
+import { readVariable, type Frame, type Label } from '../profile';
 import type { StageWriter } from '../stage';
 import { amount, bullets, percent, quote, quoteAll, section } from '../words';
 import * as source from './eda-source';
 
-/** With the three general plots and the model's one, this makes at most eight. */
-const MOST_COLUMN_PLOTS = 4;
+/** One plot for each. With the three general plots and the model's one, that makes at most eight. */
+const ORDINALS = ['strongest', 'second', 'third', 'fourth'];
 /** A column that accounts for less of the target's variation than this gets no plot. */
 const WORTH_A_PLOT = 0.005;
 
@@ -65,22 +65,20 @@ async function plotTarget(bench: Workbench, plan: Plan): Promise<Figure> {
   return { heading: 'The target', file, finding: { text, cellId } };
 }
 
-/** What `outcome` averages: the words for it, and how to write a value. */
+/** The start of a sentence about an average of `outcome`, and how to write further values. */
 function outcomeWords(
   { target }: Plan,
-  label?: Frame['columns'][number]
-): [string, (value: number) => string] {
-  if (target.task === 'regression') {
-    return [`${target.heavyTail ? 'The typical' : 'The average'} ${quote(target.name)}`, amount];
-  }
-  return [
-    `The share of rows where ${quote(target.name)} is ${quote(target.labels?.[1] ?? label!)}`,
-    percent
-  ];
+  label: Label,
+  value: number
+): [start: string, format: (value: number) => string] {
+  const name = quote(target.name);
+  return target.task === 'regression'
+    ? [`${name} ${target.heavyTail ? 'is typically' : 'averages'} ${amount(value)} in`, amount]
+    : [`${name} is ${quote(target.labels?.[1] ?? label)} in ${percent(value)} of`, percent];
 }
 
 /** The column of a table of outcomes that varies most. Only a multiclass target has several. */
-function widest({ columns, data }: Frame): { label: Frame['columns'][number]; values: number[] } {
+function widest({ columns, data }: Frame): { label: Label; values: number[] } {
   const range = (values: number[]): number => Math.max(...values) - Math.min(...values);
   return columns
     .map((label, at) => ({ label, values: data.map(row => row[at]!) }))
@@ -94,8 +92,8 @@ async function plotTrend(bench: Workbench, plan: Plan, time: string): Promise<Fi
     source.trend(plan, time, file)
   );
   const { label, values } = widest(await readVariable<Frame>(bench, 'halves'));
-  const [subject, format] = outcomeWords(plan, label);
-  const text = `${subject} was ${format(values[0]!)} in the earlier half of the training rows and ${format(values[1]!)} in the later half.`;
+  const [start, format] = outcomeWords(plan, label, values[1]!);
+  const text = `${start} the later half of the training rows, against ${format(values[0]!)} in the earlier half.`;
   return { heading: 'Over time', file, finding: { text, cellId } };
 }
 
@@ -118,7 +116,7 @@ async function plotLinks(bench: Workbench, plan: Plan): Promise<Figure[]> {
       : 'No single column shows a clear link to it.';
   const figures = [{ heading: 'Which columns matter', file, finding: { text, cellId } }];
 
-  for (const [at, other] of linked.slice(0, MOST_COLUMN_PLOTS).entries()) {
+  for (const [at, other] of linked.slice(0, ORDINALS.length).entries()) {
     if (at === 0) await bench.step('Define the comparison plot', source.comparison(plan));
     const file = `eda_column_${at + 1}.png`;
     const cellId = await bench.step(
@@ -135,17 +133,15 @@ async function plotLinks(bench: Workbench, plan: Plan): Promise<Figure[]> {
   return figures;
 }
 
-const ORDINALS = ['strongest', 'second', 'third', 'fourth'];
-
 function contrast(plan: Plan, other: string, groups: Frame): string {
   const { label, values } = widest(groups);
-  const [subject, format] = outcomeWords(plan, label);
   const [high, low] = [Math.max(...values), Math.min(...values)];
-  if (high === low) return `${subject} is ${format(high)} in every large group of ${quote(other)}.`;
+  const [start, format] = outcomeWords(plan, label, high);
+  if (high === low) return `${start} each large group of ${quote(other)}.`;
   const where = (value: number): string => {
     const group = `${groups.index[values.indexOf(value)]}`;
     if (group === source.MISSING) return 'missing';
     return columnOf(plan, other).type === 'text' ? quote(group) : group;
   };
-  return `${subject} is ${format(high)} when ${quote(other)} is ${where(high)}, against ${format(low)} when it is ${where(low)}.`;
+  return `${start} rows where ${quote(other)} is ${where(high)}, against ${format(low)} where it is ${where(low)}.`;
 }

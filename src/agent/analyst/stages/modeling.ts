@@ -7,6 +7,7 @@ import { bullets, joinWords, section, table } from '../words';
 import { comparisonSource, importanceSource, modelsSource } from './models-source';
 import {
   describeDrivers,
+  describeInstability,
   headline,
   IMPORTANCE_FIGURE,
   inPractice,
@@ -50,18 +51,24 @@ export const writeModeling: StageWriter = async (bench, plan) => {
     trials.toReversed().map(([name, mean]) => `${mean} for the ${name}`)
   )}.`;
   const practical = shownBy(applied, ...inPractice(plan, results));
+  const instability = describeInstability(plan, results);
   const drivers = describeDrivers(results);
   return {
     summary: headline(plan, results),
-    findings: [...practical, ...shownBy(compared, comparison), ...shownBy(explained, drivers)],
+    findings: [
+      ...practical,
+      ...shownBy(explained, drivers),
+      ...shownBy(compared, comparison, instability)
+    ],
     report: [
       section(
         'Choosing the model',
         bullets([
           describeMetric(plan),
-          'Each model was trained on part of the training rows and scored on the rest, several times over. No setting was tuned by hand.'
+          'Each model was trained on part of the training rows and scored on the rest, several times over.'
         ]),
-        table(['Model', `Mean ${label}`, 'Standard deviation between folds'], trials)
+        table(['Model', `Mean ${label}`, 'Standard deviation between folds'], trials),
+        bullets(instability ? [instability] : [])
       ),
       section('On the test rows', scoreTable(results), bullets(textsOf(practical))),
       drivers

@@ -8,6 +8,8 @@ import { featureNames } from './features';
 /** Above this, exact and dense methods give way to faster ones. */
 export const MANY_ROWS = 50_000;
 
+const IMPUTER = 'SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)';
+
 const HOMES: Readonly<Record<string, readonly string[]>> = {
   compose: ['TransformedTargetRegressor', 'make_column_transformer'],
   dummy: ['DummyClassifier', 'DummyRegressor'],
@@ -42,8 +44,7 @@ function linear(plan: Plan): string {
   const quantiles = Math.min(100, Math.floor(columnOf(plan, target.name).filled / 10));
   const regressor = isLarge ? 'Ridge()' : 'RidgeCV(alphas=np.logspace(-2, 4, 13))';
   return lines(
-    numeric.length > 0 &&
-      'fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)',
+    numeric.length > 0 && `fill = ${IMPUTER}`,
     categorical.length > 0 &&
       `one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=100${isLarge ? '' : ', sparse_output=False'})`,
     outliers.length > 0 && [
@@ -81,13 +82,32 @@ function boosting(plan: Plan): string {
   const crowded = inputs.categorical.filter(
     name => columnOf(plan, name).distinct >= MOST_CATEGORIES
   );
-  if (crowded.length === 0) return `boosting = ${trees}`;
+  // The trees fail on a column that is empty in a fold, as one that began to be kept late can be.
+  const enough = columnOf(plan, target.name).filled * (split.kind === 'time' ? 0.9 : 0.3);
+  const isPatchy = (name: string): boolean => columnOf(plan, name).filled < enough;
+  const patchy = [
+    ...inputs.numeric.filter(isPatchy),
+    ...inputs.dateFeatures
+      .filter(each => !each.categorical && isPatchy(each.source))
+      .map(({ name }) => name)
+  ];
+  if (crowded.length + patchy.length === 0) return `boosting = ${trees}`;
   return lines(
-    `# The trees take at most ${MOST_CATEGORIES} categories in a column, so the rarest are merged.`,
-    wrapped('crowded = ', crowded),
-    `merge = OrdinalEncoder(max_categories=${MOST_CATEGORIES}, handle_unknown="use_encoded_value", unknown_value=np.nan)`,
+    crowded.length > 0 && [
+      `# The trees take at most ${MOST_CATEGORIES} categories in a column, so the rarest are merged.`,
+      wrapped('crowded = ', crowded),
+      `merge = OrdinalEncoder(max_categories=${MOST_CATEGORIES}, handle_unknown="use_encoded_value", unknown_value=np.nan)`
+    ],
+    patchy.length > 0 && [
+      '# These may be empty in a whole fold, which the trees cannot take.',
+      wrapped('patchy = ', patchy),
+      `mark = ${IMPUTER}`
+    ],
     'encode = make_column_transformer(',
-    '    (merge, crowded), remainder="passthrough", verbose_feature_names_out=False',
+    crowded.length > 0 && '    (merge, crowded),',
+    patchy.length > 0 && '    (mark, patchy),',
+    '    remainder="passthrough",',
+    '    verbose_feature_names_out=False,',
     ').set_output(transform="pandas")',
     `trees = ${trees}`,
     'boosting = make_pipeline(encode, trees)'
@@ -131,7 +151,7 @@ export function comparisonSource(plan: Plan): string {
   const isError = METRICS[metric].kind === 'error';
   const groups = plan.split.kind === 'group' ? ' groups=groups[train.index],' : '';
   const scoring = isError ? `neg_${METRICS[metric].function}` : metric;
-  return withImports(
+  const source = withImports(
     lines(
       metric === 'r2_log'
         ? [
@@ -157,7 +177,8 @@ export function comparisonSource(plan: Plan): string {
       `recommended = cv_scores["mean"].${isError ? 'idxmin' : 'idxmax'}()`,
       'print(cv_scores.to_string(), f"Best: {recommended}", sep="\\n")'
     )
-  ).replace(/^/, 'from sklearn import metrics\n');
+  );
+  return lines('from sklearn import metrics', source);
 }
 
 export function importanceSource({ table, target, inputs }: Plan, file: string): string {
@@ -168,15 +189,21 @@ export function importanceSource({ table, target, inputs }: Plan, file: string):
     'from sklearn.inspection import permutation_importance',
     isLarge && 'from sklearn.utils import resample',
     '',
-    "# The last fold's model and its validation rows, so that the test rows stay unseen.",
-    'fold_model = trials[recommended]["estimator"][-1]',
-    'rows = trials[recommended]["indices"]["test"][-1]',
+    "# Each fold's model is tried on its own validation rows, so the test rows stay unseen.",
+    'best = trials[recommended]',
+    isWide
+      ? 'fitted = [(best["estimator"][-1], best["indices"]["test"][-1])]  # one fold, for speed'
+      : 'fitted = zip(best["estimator"], best["indices"]["test"])',
+    'losses = []',
+    'for fold_model, rows in fitted:',
     isLarge &&
-      `rows = resample(rows, n_samples=min(len(rows), 5000), replace=False${stratify}, random_state=0)`,
-    'shuffled = permutation_importance(',
-    `    fold_model, X_train.iloc[rows], y_train.iloc[rows], scoring=scoring, n_repeats=${isWide ? 1 : 3}, random_state=0`,
-    ')',
-    'importance = pd.Series(shuffled.importances_mean, index=X_train.columns).nlargest(10)',
+      `    rows = resample(rows, n_samples=min(len(rows), 5000), replace=False${stratify}, random_state=0)`,
+    '    shuffled = permutation_importance(',
+    '        fold_model, X_train.iloc[rows], y_train.iloc[rows],',
+    '        scoring=scoring, n_repeats=1, random_state=0,',
+    '    )',
+    '    losses.append(shuffled.importances_mean)',
+    'importance = pd.DataFrame(losses, columns=X_train.columns).mean().nlargest(10)',
     'ax = importance.rename(short).plot.barh(figsize=(7, 1.5 + 0.35 * len(importance)))',
     'ax.invert_yaxis()',
     `finish(ax, ${literal(file)}, "What the model relies on", "Loss of score when shuffled", "Input")`,

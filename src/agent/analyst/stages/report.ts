@@ -2,13 +2,14 @@ import type { Finding } from '../../../trace/events';
 import type { StageId } from '../../../trace/stages';
 import { escapeMarkdown } from '../../markdown';
 import { lines } from '../code';
-import { describeDoubts, describeExcluded, describeMetric, describeSplit } from '../framing';
+import { describeDoubts, describeExcluded, describeMetric } from '../framing';
 import type { Plan } from '../plan';
 import { shownBy, textsOf, type StageWriter } from '../stage';
 import { bullets, quoteAll, section } from '../words';
 import {
   beatsDummy,
   describeDrivers,
+  describeInstability,
   headline,
   IMPORTANCE_FIGURE,
   inPractice,
@@ -26,7 +27,7 @@ export const writeReport: StageWriter = async (bench, plan) => {
       'low, high = interval["model"]',
       'score, guess = scores.loc[results["metric"]]',
       'print(f"{results[\'metric\']} of the {recommended} model on {len(test):,} test rows")',
-      'print(f"{score:.4f} (95% interval {low:.4f} to {high:.4f}), against {guess:.4f} for the dummy")'
+      'print(f"{score:.4f} (95% interval {low:.4f} to {high:.4f}); the dummy has {guess:.4f}")'
     )
   );
   const results = await readResults(bench);
@@ -35,13 +36,23 @@ export const writeReport: StageWriter = async (bench, plan) => {
   const [cleaning, eda] = [earlier('cleaning'), earlier('eda')];
   const practical = inPractice(plan, results);
   const drivers = describeDrivers(results);
-  const cautions = [...describeDoubts(plan), ...plan.split.caveats];
+  const instability = describeInstability(plan, results);
+  const cautions = [
+    ...describeDoubts(plan),
+    ...plan.split.caveats,
+    ...(instability ? [instability] : [])
+  ];
+  const repeated = [practical[0], drivers, instability];
   const advice = nextStep(plan, results);
   return {
     summary: [headline(plan, results), plan.inputs.doubtful.length > 0 ? advice : '']
       .join(' ')
       .trim(),
-    findings: shownBy(cellId, ...cautions, plan.inputs.doubtful.length === 0 && advice, drivers),
+    findings: [
+      ...earlier('modeling').findings.filter(({ text }) => repeated.includes(text)),
+      ...eda.findings.slice(0, 1),
+      ...shownBy(cellId, plan.inputs.doubtful.length === 0 && advice)
+    ],
     report: [
       section(
         'What that means',
@@ -59,7 +70,7 @@ export const writeReport: StageWriter = async (bench, plan) => {
         'How it was done',
         bullets([
           cleaning.summary,
-          ...new Set([...textsOf(cleaning.findings), describeSplit(plan)]),
+          ...textsOf(cleaning.findings),
           ...describeExcluded(plan, true),
           ...describeExcluded(plan, false),
           'The model was chosen by cross-validation on the training rows, and then scored on the test rows once.'

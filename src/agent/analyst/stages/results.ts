@@ -102,6 +102,20 @@ export function inPractice({ target }: Plan, results: Results): string[] {
   ];
 }
 
+/** A score on the latest period can be luck of the season, which its interval does not show. */
+export function describeInstability({ split, target }: Plan, results: Results): string | false {
+  const earlier = results.cv.data[results.cv.index.indexOf(results.recommended)]![0]!;
+  const [low, high] = results.interval.data.map(([value]) => value!) as [number, number];
+  const shortfall = METRICS[target.metric].kind === 'error' ? earlier - high : low - earlier;
+  const score = results.scores.data[0]![0]!;
+  return (
+    split.kind === 'time' &&
+    beatsDummy(results) &&
+    shortfall > Math.abs(score) / 5 &&
+    `In earlier periods, with less history to learn from, the model did much worse (${METRICS[target.metric].label} ${formatScore(target.metric, earlier)}). Expect the score to vary from period to period.`
+  );
+}
+
 export function describeDrivers(results: Results): string | false {
   const { drivers } = results;
   return (

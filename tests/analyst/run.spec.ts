@@ -1,0 +1,187 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import type { Hints } from '../../src/trace/events';
+import { STAGES } from '../../src/trace/stages';
+import { outputText } from '../../src/workspace/outputs';
+import { startWorkspace, type Workspace } from '../support/workspace';
+import { csv, day, plain, rentals, visits } from './tables';
+
+let space: Workspace;
+let runs = 0;
+beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
+afterAll(() => space.stop());
+
+async function start(table: string, hints: Hints = {}, text = 'Predict y') {
+  const name = `run${++runs}`;
+  space.write(`${name}.csv`, table);
+  const opened = await space.open(`${name}.ipynb`);
+  await opened.session.start({ text, inputs: [`${name}.csv`], driver: 'builtin', hints });
+  return { ...opened, file: (file: string) => space.read(`${name}.muse/${file}`) };
+}
+type Started = Awaited<ReturnType<typeof start>>;
+
+const numbersIn = (text: string) => text.match(/\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?/g) ?? [];
+const valueOf = (text: string) => Number(text.replaceAll(',', ''));
+
+/** What holds for every analysis. Returns its saved metrics. */
+function expectSound({ run, notebook, file }: Started) {
+  const { status, state, dir } = run();
+  expect([status, state.statusMessage]).toEqual(['finished', undefined]);
+  expect(state.stages.map(stage => stage.status)).toEqual(STAGES.map(() => 'done'));
+
+  const outputs = notebook.cells().flatMap(cell => cell.outputs);
+  expect(outputs.filter((output: any) => output.name === 'stderr')).toEqual([]);
+  const figures = fs.readdirSync(path.join(space.dir, dir)).filter(name => name.endsWith('.png'));
+  expect(figures.length).toBeLessThanOrEqual(8);
+
+  const shown = outputs.flatMap(output => numbersIn(outputText([output]))).map(valueOf);
+  for (const { report } of STAGES) {
+    const claims = numbersIn(file(report).replace(/“.*?”|\]\(.*?\)|&#36;/g, ''));
+    const unsupported = claims.filter(claim => {
+      const slack = 0.51 * 10 ** -(claim.split('.')[1]?.length ?? 0);
+      const isNear = (value: number) => Math.abs(value - valueOf(claim)) <= slack;
+      return !shown.some(value => isNear(value) || isNear(100 * value));
+    });
+    expect([report, unsupported]).toEqual([report, []]);
+  }
+  return JSON.parse(file('baseline_metrics.json'));
+}
+
+const rowsOf = (text: string) =>
+  text
+    .trim()
+    .split(/\r?\n/)
+    .slice(1)
+    .map(line => line.split(','));
+
+test('a series with a leak is tested on its latest rows, and the score is theirs', async () => {
+  const started = await start(rentals);
+  const metrics = expectSound(started);
+  expect(metrics).toMatchObject({ split: 'time', features: ['warmth', 'wind', 'when'] });
+
+  const predictions = rowsOf(started.file('predictions.csv')).map(row => row.map(Number));
+  const source = rowsOf(rentals);
+  expect(predictions.map(([row]) => row)).toEqual(Array.from({ length: 80 }, (_, at) => 320 + at));
+  for (const [row, truth] of predictions) expect(truth).toBe(Number(source[row].at(-1)));
+  const error = predictions.reduce((sum, [, truth, guess]) => sum + Math.abs(truth - guess), 0);
+  expect(metrics.test.mae).toBeCloseTo(error / 80, 6);
+  expect(metrics.test.r2).toBeGreaterThan(0.6);
+  expect(started.run().state.chat.at(-1)!.text).toContain(metrics.test.r2.toFixed(3));
+});
+
+test('no entity is on both sides of the split', async () => {
+  const started = await start(visits);
+  expect(expectSound(started).split).toBe('group');
+  const rows = rowsOf(started.file('data_cleaned.csv'));
+  const on = (side: string) => rows.filter(row => row.at(-1) === side).map(row => row[1]);
+  expect(on('test').length).toBeGreaterThan(30);
+  expect(on('test').filter(who => on('train').includes(who))).toEqual([]);
+});
+
+test('a messy table is repaired, and keeps its row numbers', async () => {
+  const table = csv(300, ({ normal, int, pick }, at) => {
+    const size = normal();
+    return {
+      row: pick(['Red', 'Red', 'Red', 'red ', 'Blue', '?']),
+      price: at === 0 ? '($1,250.50)' : `$${(2000 + 400 * size).toLocaleString('en-US')}`,
+      age: at < 5 ? -999 : 20 + int(50),
+      y: at % 50 === 9 ? null : Math.round(Math.exp(6 + size + normal()))
+    };
+  });
+  const started = await start(table + table.split('\n').slice(1, 4).join('\n'));
+  expect(expectSound(started).metric).toBe('r2_log');
+  const rows = rowsOf(started.file('data_cleaned.csv'));
+  expect(started.file('data_cleaned.csv')).toMatch(/^row_,row,price,age,y,split/);
+  expect(rows.map(row => Number(row[0]))).toEqual(
+    [...Array(300).keys()].filter(at => at % 50 !== 9)
+  );
+  expect(new Set(rows.map(row => row[1]))).toEqual(new Set(['Red', 'Blue', '']));
+  expect(rows[0].slice(2, 4)).toEqual(['-1250.5', '']);
+});
+
+test('on noise, the report says that nothing beats the dummy', async () => {
+  const started = await start(csv(40, ({ normal }) => ({ x: normal(), y: normal() })));
+  expectSound(started);
+  expect(started.file('final_report.md')).toMatch(/No model (clearly )?beats a constant guess/);
+  expect(started.file('final_report.md')).toContain('Do not base decisions');
+});
+
+test('rare classes stay in the data', async () => {
+  const started = await start(
+    csv(200, ({ normal }, at) => {
+      const x = normal();
+      return { x, y: at === 0 ? 'lone' : at < 4 ? 'rare' : x + normal() > 0 ? 'high' : 'low' };
+    })
+  );
+  expect(expectSound(started).metric).toBe('f1_macro');
+  expect(rowsOf(started.file('data_cleaned.csv'))).toHaveLength(200);
+});
+
+test('a true-or-false target with gaps, over time, with many categories', async () => {
+  const started = await start(
+    csv(900, ({ normal }, at) => {
+      const x = normal();
+      const y = at % 90 === 0 ? null : x + normal() > 0 ? 'True' : 'False';
+      return { when: day(Math.floor(at / 7)), town: `town ${at % 300}`, x, y };
+    })
+  );
+  expect(expectSound(started)).toMatchObject({ split: 'time', positive: 'True' });
+  expect(new Set(rowsOf(started.file('predictions.csv')).map(row => row[2]))).toEqual(
+    new Set(['True', 'False'])
+  );
+});
+
+test('an unclear goal is asked about, and a correction replaces the cells', async () => {
+  const started = await start(plain, {}, 'Have a look at this');
+  const { session, run, notebook } = started;
+  expect(run().state.question!.options.map(({ value }) => value)).toEqual(['y', 'colour', 'size']);
+  expect(notebook.cells().filter(cell => cell.source.includes('read_csv'))).toEqual([]);
+  await session.answer('y');
+  expect(expectSound(started).features).toEqual(['size', 'colour']);
+
+  await session.correct({ exclude: ['colour'], metric: 'mae' });
+  expect(expectSound(started)).toMatchObject({ features: ['size'], metric: 'mae' });
+  expect(notebook.cells().filter(cell => cell.source.includes('cross_validate('))).toHaveLength(1);
+});
+
+test('names and values stay data in code, plots and reports', async () => {
+  const fragments = [
+    '"',
+    "'''",
+    '\n',
+    '\\',
+    '{x}',
+    '$\\frac{$',
+    '<img src=x>',
+    '![a](b)',
+    '|',
+    '%s',
+    '名',
+    '#'
+  ];
+  const text = (prefix: string) =>
+    fc.shuffledSubarray(fragments, { minLength: 6 }).map(parts => `${prefix}${parts.join('')}z`);
+  const texts = fc.tuple(...[...'abcdefgh'].map(text));
+  const cases = fc.sample(texts, { seed: 1, numRuns: 3 });
+  for (const [classes, [target, number, category, date, id, ...values]] of cases.entries()) {
+    const table = csv(150, ({ normal, int }, at) => {
+      const [x, kind] = [normal(), int(3)];
+      const level = x + kind + normal();
+      const label = values[Math.max(0, Math.min(classes, Math.floor(level)))];
+      return {
+        [id]: `k${at}`,
+        [date]: day(at),
+        [number]: x,
+        [category]: values[kind],
+        [target]: classes === 0 ? level : label
+      };
+    });
+    const started = await start(table, { target });
+    const metrics = expectSound(started);
+    expect([metrics.target, metrics.features]).toEqual([target, [number, category, date]]);
+    for (const { report } of STAGES) {
+      expect(started.file(report)).not.toMatch(/(?<!\\)<img|!\[a\]|\$/);
+    }
+  }
+}, 180_000);
