@@ -115,31 +115,24 @@ export const FINAL_ANSWER = 'The analysis is complete.';
 export const FOLLOW_UP_ANSWER = 'I counted the rows for you.';
 export const PROSE = 'A second model worded this stage.';
 
-/** A card's wording, for a request that has a schema. */
-export function scriptedProse(request: ScriptRequest): ScriptReply {
-  return { json: { summary: PROSE, findings: [], steps: proseSteps(request) } };
-}
-
-function proseSteps(request: ScriptRequest) {
-  return request.schema.properties.steps ? [] : undefined;
-}
-
 export function scriptedAnalysis(target: string): Script {
   return request => {
-    if (request.schema) return scriptedProse(request);
+    if (request.schema) return { json: { summary: PROSE, findings: [], steps: [] } };
     const stage = stageOf(request);
     const last = request.turns.at(-1)!;
-    const ran = last.results.find(result => result.name === 'add_cell' && !result.isError);
+    // After compaction, the latest results come in the briefing.
+    const ran = /Cell (\w+) ran\.\n(.*)/s.exec(
+      [...last.results.map(({ text }) => text), last.text].join('\n')
+    );
     if (!stage) {
       if (last.text.includes('The user says:') || last.text.includes('There are no stages')) {
         return { calls: [addCell('Count the rows', 'print(len(raw), "rows")')] };
       }
       return { text: ran ? FOLLOW_UP_ANSWER : FINAL_ANSWER };
     }
-    const read = /Read it with:\n(pd\..*?\)(?:\.[^\n]*)?)(?:\n[A-Z“]|\n*$)/s.exec(
-      everything(request)
-    )?.[1];
-    if (stage === 'objective' && !read) {
+    const inspected = last.results.find(result => result.name === 'inspect_file')?.text ?? '';
+    const read = /^Read it with:\n(.*?)(?:\n\n|$)/s.exec(inspected)?.[1] ?? '';
+    if (stage === 'objective' && !read && !ran) {
       const path = JSON.parse(/Data files:\n- (.*)/.exec(request.turns[0].text)![1]);
       return {
         thinking: 'First I need the instructions and the format of the file.',
@@ -149,12 +142,12 @@ export function scriptedAnalysis(target: string): Script {
         ]
       };
     }
-    const [, cell_id, shown] = /Cell (\w+) ran\.\n([\s\S]*)/.exec(ran?.text ?? '') ?? [];
+    const [, cell_id, shown] = ran ?? [];
     if (!cell_id) {
       return {
         thinking: `Now for the stage ${stage}.`,
         text: 'On to the next step.',
-        calls: cells(read!, target)[stage]
+        calls: cells(read, target)[stage]
       };
     }
     const finding = `The output says: ${/^\d.*/m.exec(shown)![0]}.`;

@@ -56,7 +56,7 @@ export const READING_TOOLS = [
     input: z.object({ path }),
     async run(desk, { path }) {
       const { call, decisions } = await planRead(desk, path);
-      return { text: [`Read it with:\n${call}`, ...decisions].join('\n') };
+      return { text: [`Read it with:\n${call}`, ...decisions].join('\n\n') };
     }
   }),
   tool({
