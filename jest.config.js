@@ -4,7 +4,8 @@ const transform = {
   '\\.(py|md|svg)$': '<rootDir>/tests/support/text-transform.js',
   '\\.([jt]sx?|cjs)$': ['@swc/jest', { jsc: { target: 'es2022' } }]
 };
-const esModules = '@noble|marked|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
+const esModules =
+  '@noble|marked|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
 const common = {
   transform,
   roots: ['<rootDir>/src', '<rootDir>/tests'],

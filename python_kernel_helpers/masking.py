@@ -9,7 +9,9 @@ from typing import Any
 
 MASK = "[secret]"
 
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API)?(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:_|$)", re.I)
+_SECRET_NAME = re.compile(r"(?:API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:_|$)", re.I)
+# Many a key is a column or a field, so any other KEY counts only if its value looks generated.
+_GENERATED_KEY = re.compile(r"\w*KEY(?:_\w*)?=(?=.*\d)\S{16,}", re.I)
 # Such a variable says where a secret is or which one is meant, and holds none.
 _POINTER_NAME = re.compile(r"_(?:FILE|PATH|DIR|URL|ID|NAME|COLUMN|TYPE)$", re.I)
 # A shorter value would also match ordinary words and numbers.
@@ -31,7 +33,8 @@ def masker(also: Iterable[str] = ()) -> Callable[[Any], Any]:
     found = [
         value
         for name, value in os.environ.items()
-        if _SECRET_NAME.search(name) and not _POINTER_NAME.search(name)
+        if (_SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}"))
+        and not _POINTER_NAME.search(name)
     ]
     values = {value.strip() for value in [*found, *also] if len(value.strip()) >= _SHORTEST}
     longest_first = sorted(values, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""Loads the other helpers into the kernel and calls them. All of them stay out of sight of cells."""
+"""Loads the other helpers into the kernel and calls them, out of sight of its cells."""
 
 from __future__ import annotations
 

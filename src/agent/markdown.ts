@@ -5,6 +5,9 @@ export function escapeMarkdown(text: string): string {
       .replace(/\s+/g, ' ')
       // An underscore inside a word is never emphasis.
       .replace(/[\\`*[\]<|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+      // These start a block only at the start of a line.
+      .replace(/^( ?)([>#+-])/, '$1\\$2')
+      .replace(/^( ?\d+)([.)])(?= |$)/, '$1\\$2')
       // JupyterLab looks for formulas before it reads backslashes.
       .replaceAll('$', '&#36;')
   );

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+from tornado.httpclient import HTTPClientError
+
+from jupyterlab_muse import traces
+from jupyterlab_muse.traces import Conflict, Trace
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return Trace(tmp_path / "a.muse", lambda data: data)
+
+
+def test_one_writer_at_a_time(trace):
+    trace.append("one", 0, ["1"])
+    with pytest.raises(Conflict):
+        trace.append("two", 1, ["2"])
+    trace.release("two")
+    assert trace.leased
+    trace.release("one")
+    trace.append("two", 1, ["2"])
+    assert trace.read(0) == ["1", "2"]
+
+
+def test_a_writer_whose_lease_lapsed_cannot_write_over_another(trace, monkeypatch):
+    monkeypatch.setattr(traces, "LEASE_SECONDS", 0)
+    trace.append("one", 0, ["1"])
+    trace.append("two", 1, ["2"])
+    with pytest.raises(Conflict):
+        trace.append("one", 1, ["3"])
+    assert trace.read(1) == ["2"]
+
+
+def test_any_text_stays_one_line(trace):
+    texts = ["a\u2028b\x85\r\n\x0b", "\ud83d", "é😀"]
+    trace.append("one", 0, [json.dumps(text) for text in texts])
+    assert [json.loads(line) for line in trace.read(0)] == texts
+
+
+@pytest.fixture
+def jp_server_config():
+    return {"ServerApp": {"jpserver_extensions": {"jupyterlab_muse": True}}}
+
+
+@pytest.mark.parametrize("folder", ["../a.muse", "/a.muse", "a/../../a.muse", "plain"])
+async def test_only_run_folders_under_the_root_are_served(jp_fetch, folder):
+    with pytest.raises(HTTPClientError) as refusal:
+        await jp_fetch("muse", "run", "trace", params={"folder": folder, "from": 0})
+    assert refusal.value.code == 400
+
+
+async def test_a_run_needs_a_login(jp_fetch):
+    params = {"folder": "a.muse", "from": 0}
+    assert json.loads((await jp_fetch("muse", "run", "trace", params=params)).body)["lines"] == []
+    with pytest.raises(HTTPClientError) as refusal:
+        await jp_fetch("muse", "run", "trace", params=params, headers={"Authorization": "token x"})
+    assert refusal.value.code == 403
+
+
+async def test_a_folder_that_cannot_be_written_is_reported(jp_fetch, jp_root_dir):
+    (jp_root_dir / "a.muse").touch()
+    params = {"folder": "a.muse", "from": 0, "writer": "one"}
+    with pytest.raises(HTTPClientError) as refusal:
+        await jp_fetch("muse", "run", "trace", params=params, method="POST", body="1")
+    assert refusal.value.code == 507
