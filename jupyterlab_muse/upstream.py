@@ -154,7 +154,7 @@ class Upstream:
         # By chance, a long run of base64 holds something that looks like a key.
         if data.get("type") in ("base64", "redacted_thinking") or "inlineData" in data:
             return data
-        masked = {}
+        masked: dict[str, Any] = {}
         for name, item in data.items():
             nested = isinstance(item, (list, dict))
             # The masker needs a field's name to leave signed thinking alone.
