@@ -1,0 +1,107 @@
+import { FactReader } from '../dataflow/facts';
+import { type Flow, traceFlow } from '../dataflow/flow';
+import type { PythonParser } from '../dataflow/parser';
+import { messageOf } from '../trace/errors';
+import { hashText } from '../trace/hash';
+import type { Measurement } from '../trace/measurement';
+import type { Cell } from '../workspace/notebook';
+import { type Alarm, type Rule, SEVERITIES } from './rule';
+import { RULES } from './rules';
+import type { RunRecord, Subject } from './subject';
+import type { CheckResult, Unchecked, Warning } from './warning';
+
+export interface CheckInput {
+  readonly cells: readonly Cell[];
+  /** The kernel's language, if the notebook names one. */
+  readonly language?: string;
+  readonly runs?: readonly RunRecord[];
+  readonly measured?: (cell: Cell) => Measurement | undefined;
+  /** What a model found, by rule. One that a rule also found is merged into the rule's. */
+  readonly judged?: readonly (Alarm & { readonly rule: string; readonly judgedBy: string })[];
+  /** The ids of the rules that are switched off. */
+  readonly off?: readonly string[];
+}
+
+/** `# muse: ignore[rule, rule]` silences those rules on its line. */
+function silences(line: string, rule: string): boolean {
+  const named = /(?:#|<!--)\s*muse:\s*ignore\[([^\]]*)\]/.exec(line)?.[1];
+  return named?.split(',').some(id => id.trim() === rule) ?? false;
+}
+
+/** Checks one notebook, again and again as it changes. An edit parses only its own cell. */
+export class Checker {
+  private readonly facts: FactReader;
+
+  constructor(
+    private readonly parser: PythonParser,
+    private readonly rules: readonly Rule[] = RULES
+  ) {
+    this.facts = new FactReader(parser);
+  }
+
+  check(input: CheckInput): CheckResult {
+    const { language = 'python', judged = [], off = [] } = input;
+    if (!/^i?python/i.test(language)) {
+      const message = `This notebook is in ${language}. MUSE checks only Python, so its code was not checked.`;
+      return { warnings: [], unchecked: [{ message }] };
+    }
+    const subject = this.subjectOf(input);
+    const places = new Map(input.cells.map((cell, index) => [cell.id, { cell, index }]));
+    const unchecked: Unchecked[] = subject.code
+      .filter(cell => cell.module.hasError)
+      .map(({ id }) => ({
+        cellId: id,
+        message: 'This cell is not valid Python, so only part of it was checked.'
+      }));
+    const warnings = new Map<string, Warning>();
+
+    for (const rule of this.rules.filter(({ id }) => !off.includes(id))) {
+      let alarms: readonly Alarm[] = [];
+      try {
+        alarms = rule.check?.(subject) ?? [];
+      } catch (error) {
+        unchecked.push({
+          rule: rule.id,
+          message: `The rule ${rule.id} did not run: ${messageOf(error)}`
+        });
+      }
+      const opinions = judged.filter(
+        opinion =>
+          opinion.rule === rule.id && !alarms.some(({ cellId }) => cellId === opinion.cellId)
+      );
+      for (const alarm of [...alarms, ...opinions]) {
+        const source = alarm.file ? '' : (places.get(alarm.cellId)?.cell.source ?? '');
+        const line = source.split('\n', alarm.line)[alarm.line - 1] ?? '';
+        const key = `${rule.id}:${alarm.cellId}:${hashText(line.trim() || alarm.message).slice(0, 8)}`;
+        if (silences(line, rule.id) || warnings.has(key)) continue;
+        warnings.set(key, { ...alarm, key, rule: rule.id, title: rule.title, why: rule.why });
+      }
+    }
+    const order = (a: Warning, b: Warning): number =>
+      (places.get(a.cellId)?.index ?? 0) - (places.get(b.cellId)?.index ?? 0) ||
+      a.line - b.line ||
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+    return { warnings: [...warnings.values()].sort(order), unchecked };
+  }
+
+  private subjectOf({ cells, runs = [], measured }: CheckInput): Subject {
+    const filled = cells.filter(cell => cell.type === 'code' && /\S/.test(cell.source));
+    const facts = this.facts.read(filled);
+    const code = filled.map(cell => ({
+      ...cell,
+      module: this.parser.parse(cell.source),
+      facts: facts.get(cell.id)!,
+      measured: measured?.(cell)
+    }));
+    let flow: Flow | undefined;
+    return {
+      cells,
+      code,
+      runs,
+      // Worked out inside the first rule that asks, so that a failure stops only the rules that need it.
+      get flow() {
+        return (flow ??= traceFlow(code));
+      }
+    };
+  }
+}

@@ -1,0 +1,3 @@
+import type { Rule } from '../../rule';
+
+export const EVALUATION_RULES: readonly Rule[] = [];
