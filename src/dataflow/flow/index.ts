@@ -1,16 +1,9 @@
-import type { Module } from '../ast';
+import type { Flow, FlowCell } from './types';
 
-export interface FlowCell {
-  readonly id: string;
-  readonly module: Module;
-  readonly executionCount: number | null;
-}
-
-export interface Flow {
-  readonly cells: readonly FlowCell[];
-}
+export type * from './types';
 
 /** Follows rows through a notebook's code cells, which are given in the notebook's order. */
 export function traceFlow(cells: readonly FlowCell[]): Flow {
-  return { cells };
+  void cells;
+  return { splits: [], fits: [], evaluations: [] };
 }

@@ -1,0 +1,119 @@
+import type { Module } from '../ast';
+
+export interface FlowCell {
+  readonly id: string;
+  readonly module: Module;
+  readonly executionCount: number | null;
+}
+
+/** Where code is written, which for a function's body is not where the function is called. */
+export interface Place {
+  readonly cellId: string;
+  readonly line: number;
+  /** Orders places by when they ran. */
+  readonly step: number;
+  /** The cell that was running, and its line. It differs from the above inside a function. */
+  readonly caller: { readonly cellId: string; readonly line: number };
+}
+
+/** Where rows come from. One file is one source, however often it is read. */
+export interface Source {
+  readonly place: Place;
+  /** As the code gives it. Absent for data that is made, fetched or not followed. */
+  readonly path?: string;
+}
+
+/** A source's rows, or those of a larger part that a split put on one side. */
+export interface Part {
+  readonly source: Source;
+  readonly parent?: Part;
+  readonly split?: Split;
+  /** 0 is the first side: the training rows of a library's split. */
+  readonly side?: number;
+}
+
+export interface Rows {
+  /** Empty if the value holds no rows that could be followed. */
+  readonly parts: readonly Part[];
+  /** Where rows were last added or removed to even out the classes. */
+  readonly resampled?: Place;
+}
+
+export interface Split {
+  readonly place: Place;
+  /** The function or class that splits (`train_test_split`, `KFold`), or `slice`, `mask`, `sample`. */
+  readonly by: string;
+  readonly random: boolean;
+  readonly grouped: boolean;
+  /** Whether it is repeated, so that each row is held out in turn. */
+  readonly folds: boolean;
+  /** A share below 1, or a number of rows, if the code states it. */
+  readonly testSize?: number;
+  /** The rows that were split. */
+  readonly rows: Rows;
+}
+
+/** A column that the code computes. */
+export interface Derivation {
+  readonly place: Place;
+  /** The columns that it is computed from, directly or through other computed columns. */
+  readonly from: readonly string[];
+}
+
+/** What the code shows of a value's columns. */
+export interface Columns {
+  /** Whether it holds all of its source's columns, but for the `dropped` ones. */
+  readonly rest: boolean;
+  readonly dropped: readonly string[];
+  /** The columns that it is known to hold by name, the computed ones among them. */
+  readonly named: readonly string[];
+  readonly derived: ReadonlyMap<string, Derivation>;
+}
+
+export interface Data {
+  readonly rows: Rows;
+  /** Absent once columns are chosen by position, or by names that the code does not show. */
+  readonly columns?: Columns;
+}
+
+/** The training of a model that predicts. Transformers and clusterings are not among these. */
+export interface Fit {
+  readonly place: Place;
+  /** The class's short name, such as `Ridge`: a pipeline's last step, or what a search tunes. */
+  readonly model: string;
+  /** Whether it predicts a constant. */
+  readonly baseline: boolean;
+  /** The features, and so the rows that it trained on. */
+  readonly x: Data;
+  readonly y?: Data;
+  /** Whether its output or its coefficients went anywhere other than a plot. */
+  readonly used: boolean;
+  /** Whether it predicted any rows. */
+  readonly predicted: boolean;
+}
+
+export interface Evaluation {
+  readonly place: Place;
+  readonly fit: Fit;
+  /** The rows that were scored. */
+  readonly rows: Rows;
+  /** Whether none of them is known to be among those that the model trained on. */
+  readonly heldOut: boolean;
+  /**
+   * The function's name (`accuracy_score`), a `scoring` text (`roc_auc`), `score` or `evaluate` for
+   * the model's own method, `validation` during training, or `by hand` for arithmetic.
+   */
+  readonly metric: string;
+  /** `labels` is the output of `predict`, `scores` that of `predict_proba` and the like. */
+  readonly given?: 'labels' | 'scores';
+  /** Whether it is one of several folds, of a library's cross-validation, a search or a loop. */
+  readonly crossValidated: boolean;
+}
+
+/** Each list is in the order of execution. Code in a loop may appear once for each round followed. */
+export interface Flow {
+  /** Those whose sides were used to train or to score. */
+  readonly splits: readonly Split[];
+  readonly fits: readonly Fit[];
+  readonly evaluations: readonly Evaluation[];
+}
