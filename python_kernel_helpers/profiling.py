@@ -94,6 +94,8 @@ def _repair(values: Any) -> tuple[Any, list[dict[str, Any]]]:
     repairs: list[dict[str, Any]] = []
     if pd.api.types.is_datetime64_any_dtype(values):
         return values, repairs
+    if values.dtype.kind == "m":
+        return values.dt.total_seconds(), [{"kind": "seconds"}]
     if not pd.api.types.is_numeric_dtype(values):
         is_category = isinstance(values.dtype, pd.CategoricalDtype)
         if is_category or pd.api.types.infer_dtype(values) != "string":
@@ -217,7 +219,7 @@ def _measure(values: Any) -> dict[str, Any]:
     if pd.api.types.is_datetime64_any_dtype(values):
         return {**facts, "type": "date", **_measure_dates(filled)}
     if len(counts) <= _MOST_CLASSES:
-        pairs = zip(counts.index.tolist(), counts.tolist(), strict=True)
+        pairs = counts.to_dict().items()
         facts["classes"] = sorted(pairs, key=lambda pair: (-pair[1], pair[0]))
     if pd.api.types.is_numeric_dtype(values) and len(filled):
         return {**facts, "type": "number", **_measure_numbers(filled.astype(float))}

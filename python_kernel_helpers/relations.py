@@ -1,4 +1,4 @@
-"""Measures how a table's columns relate to its target and to each other, for the built-in analyst."""
+"""Measures how columns relate to the target and to each other, for the built-in analyst."""
 
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ def _as_numbers(values: Any) -> Any:
 
     if values.dtype.kind in "biufM":
         return values.rank()
-    codes = pd.Series(pd.factorize(values, sort=True)[0], index=values.index)
-    return codes.where(codes >= 0)
+    codes = pd.factorize(values, sort=True)[0]
+    return pd.Series(codes, index=values.index).where(values.notna())
 
 
 def _alone(values: Any, target: Any, classify: bool) -> float:

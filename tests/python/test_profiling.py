@@ -68,6 +68,10 @@ def test_a_date_inside_text(measure):
     assert (column["type"], column["days"]) == ("date", 9)
 
 
+def test_a_length_of_time_is_a_number(measure):
+    assert measure(pd.to_timedelta([1, 2], "min"))["max"] == 120
+
+
 def test_infinity_is_missing(measure):
     assert measure([1.0, 2.0, np.inf])["filled"] == 2
 

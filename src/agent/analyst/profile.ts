@@ -17,6 +17,7 @@ export type Repair =
   | { kind: 'innerDate'; pattern: string }
   | { kind: 'spellings'; variants: [string, string][] }
   | { kind: 'fold' }
+  | { kind: 'seconds' }
   | { kind: 'infinite' }
   | { kind: 'sentinels'; values: number[] };
 

@@ -33,6 +33,8 @@ function repairSource(name: string, repair: Repair): string {
       return `${values} = ${values}.mask(np.isinf(${values}))`;
     case 'spellings':
       return wrapped(`${values} = ${values}.replace(`, new Map(repair.variants), ')');
+    case 'seconds':
+      return `${values} = ${values}.dt.total_seconds()`;
     case 'fold':
       return `${values} = ${values}.str.split().str.join(" ").str.lower()`;
     case 'innerDate':
@@ -86,6 +88,8 @@ export function describeRepair(name: string, repair: Repair): [fault: string, cu
         `${it} spells many categories in several ways.`,
         `Put ${it} in lower case, without stray spaces.`
       ];
+    case 'seconds':
+      return [`${it} holds lengths of time.`, `Turned ${it} into seconds.`];
     case 'innerDate':
       return [`${it} is text with a date inside it.`, `Replaced ${it} by the date inside it.`];
     case 'number':

@@ -55,7 +55,7 @@ export function target({ target }: Plan, file: string): string {
         : 'ax = spread.rename(short).plot.barh(figsize=(7, 1.5 + 0.35 * len(spread)))',
       'ax.invert_yaxis()',
       'ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))',
-      `finish(ax, ${literal(file)}, f"How common each {target} is", "Share of training rows", target)`,
+      `finish(ax, ${literal(file)}, f"Distribution of {target}", "Share of training rows", target)`,
       'print(spread.to_string())'
     );
   }
@@ -69,7 +69,7 @@ export function target({ target }: Plan, file: string): string {
         ]
       : 'ax = train[target].plot.hist(bins=min(40, train[target].nunique()))',
     'ax.xaxis.set_major_formatter(plain)',
-    `finish(ax, ${literal(file)}, f"How {target} is spread", ${target.log ? 'f"{target} (log scale)"' : 'target'}, "Training rows")`,
+    `finish(ax, ${literal(file)}, f"Distribution of {target}", ${target.log ? 'f"{target} (log scale)"' : 'target'}, "Training rows")`,
     'spread = train[target].quantile([0.1, 0.5, 0.9, 1]).set_axis(["low", "median", "high", "max"])',
     'print(spread.to_string())'
   );
@@ -107,7 +107,7 @@ export function trend(plan: Plan, time: string, file: string): string {
   const times = column('train', time);
   return lines(
     outcome(plan),
-    `period = np.ceil(${times}.rank(pct=True) * min(60, len(train) // 10))`,
+    `period = np.ceil(${times}.rank(pct=True) * min(60, len(train) // ${plan.target.task === 'regression' ? 2 : 20} + 2))`,
     `over_time = outcome.groupby(period).${average}().set_index(${times}.groupby(period).min())`,
     isMulticlass
       ? ['ax = over_time.rename(columns=short).plot(x_compat=True)', LEGEND]
@@ -174,12 +174,15 @@ export function comparison(plan: Plan): string {
   const isMulticlass = plan.target.task === 'multiclass';
   return lines(
     'def compare(name, file):',
-    '    """Plots the outcome in a column\'s largest groups, and returns the numbers."""',
+    '    """Plots the outcome in each of a column\'s groups, and returns the numbers."""',
     '    groups = outcome.groupby(groups_of(name), observed=True)',
     '    rows = groups.size()',
     '    enough = min(20, rows.median())  # the average of a tiny group is mostly luck',
-    '    shown = rows.index.isin(rows.nlargest(12).index) & (rows >= enough)',
-    `    table = groups.${averageOf(plan)}()[shown].rename(str)`,
+    `    table = groups.${averageOf(plan)}()[rows >= enough].rename(str)`,
+    '    title = f"{target} by {name}"',
+    '    if len(table) > 12:',
+    '        table = table.sort_values(table.columns[0], ascending=False)',
+    '        table, title = pd.concat([table.head(6), table.tail(6)]), f"{title}: highest and lowest"',
     isMulticlass
       ? [
           '    ax = table.rename(index=short, columns=short).plot.barh(stacked=True, colormap="viridis")',
@@ -188,7 +191,7 @@ export function comparison(plan: Plan): string {
       : '    ax = table.rename(short).plot.barh(legend=False)',
     '    ax.invert_yaxis()',
     `    ${axisFormat(plan, 'x')}`,
-    '    finish(ax, file, f"{target} by {name}", outcome_label, name)',
+    '    finish(ax, file, title, outcome_label, name)',
     '    return table'
   );
 }

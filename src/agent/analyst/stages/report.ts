@@ -104,7 +104,7 @@ function limits({ split, target }: Plan, results: Results): string[] {
       'The predictions are for the test period. They use no recent values of the target, and no forecast beyond the last date was made.',
     target.log &&
       'The model aims at the typical value, so a sum of its predictions will fall short of the real total.',
-    'The links above do not show that one thing causes another.',
+    'The links above do not show that one thing causes another. Inputs that overlap, or that change slowly over time, can matter more than the model’s ranking shows.',
     'The data cannot show when each column is filled in. One that is only known afterwards makes the score too good.'
   ].filter(text => text !== false);
 }

@@ -53,7 +53,7 @@ function unitsSource({ split }: Plan): string {
   return lines(
     '# Errors close in time are alike, so the test period is weighed in stretches.',
     `moments = ${column('test', split.time!)}.nunique()`,
-    'stretches = max(round(moments**0.5), 10)',
+    'stretches = max(round(moments**0.5), 15)',
     'units = np.arange(len(test)) * stretches // len(test)'
   );
 }
@@ -64,7 +64,8 @@ export function intervalSource(plan: Plan): string {
   const gain = METRICS[metric].kind === 'error' ? 'dummy - model' : 'model - dummy';
   const isProportion = metric === 'accuracy' && plan.split.kind === 'stratified';
   return lines(
-    isProportion && ['from scipy.stats import binomtest', ''],
+    'from scipy import stats',
+    '',
     unitsSource(plan),
     'rng = np.random.default_rng(0)',
     'draws = []',
@@ -75,11 +76,16 @@ export function intervalSource(plan: Plan): string {
     `        "model": ${metricCall(metric, 'y', true)},`,
     `        "dummy": ${metric === 'roc_auc' ? '0.5' : metricCall(metric, 'dummy', true)},`,
     '    })',
-    `interval = pd.DataFrame(draws).eval("gain = ${gain}").quantile([0.025, 0.975])`,
+    '',
+    '# A bootstrap of few units is too narrow, so the usual 2.5% tails are moved out to match.',
+    'n = len(np.unique(units))',
+    'tail = stats.norm.sf(stats.t.isf(0.025, n - 1) * np.sqrt((n + 1) / (n - 1)))',
+    `interval = pd.DataFrame(draws).eval("gain = ${gain}").quantile([tail, 1 - tail])`,
+    'interval.index = ["low", "high"]',
     isProportion && [
       '# Unlike a bootstrap, this leaves room for errors even if the test rows showed none.',
       'right = int((y_pred == y_test).sum())',
-      'interval["model"] = binomtest(right, len(y_test)).proportion_ci(method="wilson")'
+      'interval["model"] = stats.binomtest(right, len(y_test)).proportion_ci(method="wilson")'
     ],
     'print("95% interval", interval.to_string(float_format="{:.6f}".format), sep="\\n")'
   );
