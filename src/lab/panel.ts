@@ -1,16 +1,21 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { LabIcon, SidePanel } from '@jupyterlab/ui-components';
-import { Panel } from '@lumino/widgets';
+import { MessageLoop } from '@lumino/messaging';
+import { Panel, Widget } from '@lumino/widgets';
 import svgstr from '../../style/muse.svg';
 import { messageOf } from '../trace/errors';
 import type { Controller } from './controller';
 
 export const museIcon = new LabIcon({ name: 'jupyterlab-muse:icon', svgstr });
 
+/** A side bar starts at 250 px, which fits, but leaves four words to a line. */
+const COMFORTABLE_WIDTH = 'min(380px, 28vw)';
+
 /** The side panel. It is empty until it first shows. */
 export class MusePanel extends SidePanel {
   /** Absent until it has loaded. */
   controller?: Controller;
+  private widened = false;
   private loading?: Promise<Controller>;
 
   constructor(
@@ -61,5 +66,17 @@ export class MusePanel extends SidePanel {
 
   protected override onActivateRequest(): void {
     if (!this.node.contains(document.activeElement)) this.content.node.focus();
+    if (!this.widened) this.widen();
+  }
+
+  /** The shell has no way to set a width, but keeps one that a minimum once forced. */
+  private widen(): void {
+    this.widened = true;
+    const fitTo = (minWidth: string): void => {
+      this.node.style.minWidth = minWidth;
+      if (this.parent) MessageLoop.sendMessage(this.parent, Widget.Msg.FitRequest);
+    };
+    fitTo(COMFORTABLE_WIDTH);
+    requestAnimationFrame(() => requestAnimationFrame(() => fitTo('')));
   }
 }

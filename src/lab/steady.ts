@@ -21,7 +21,9 @@ export function holdScroll(view: NotebookWidget): void {
 /** Browsers anchor nothing at the very top, where a new cell would push the editor out of view. */
 export function beforeInsert(view: NotebookWidget, index: number): void {
   const { outerNode, mode, activeCellIndex } = view;
-  if (mode === 'edit' && index <= activeCellIndex && outerNode.scrollTop === 0) {
+  // A new notebook opens in edit mode on its blank cell, which nobody is typing in.
+  const typing = mode === 'edit' && view.activeCell?.model.sharedModel.getSource();
+  if (typing && index <= activeCellIndex && outerNode.scrollTop === 0) {
     outerNode.scrollTop = 1;
   }
 }

@@ -76,7 +76,9 @@ export function NotebookView(): JSX.Element {
       </div>
       {run && (
         <React.Fragment key={`chat ${run.state.id}`}>
-          {run.state.chat.length > 0 && <Messages chat={run.state.chat} />}
+          {run.state.chat.length > 1 && (
+            <Messages chat={run.state.chat} isRequest={run.state.inputs.length === 0} />
+          )}
           {takesMessages(run) && <Composer driver={run.state.driver} answering={!!question} />}
         </React.Fragment>
       )}

@@ -39,9 +39,13 @@ export function LinkText({
 export function LineText({ line }: { line: Line }): JSX.Element {
   const files = line.links.filter(link => link.type === 'file');
   const chips = files.length === line.links.length ? files.slice(1) : files;
+  // A line that ends in its file's name has the chip in that place.
+  const ending = chips[0] && ` ${PathExt.basename(chips[0].path)}`;
+  const text =
+    ending && line.text.endsWith(ending) ? line.text.slice(0, -ending.length) : line.text;
   return (
     <>
-      <LinkText links={line.links}>{line.text}</LinkText>
+      <LinkText links={line.links}>{text}</LinkText>
       {chips.map(link => (
         <React.Fragment key={link.path}>
           {' '}

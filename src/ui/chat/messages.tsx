@@ -5,11 +5,19 @@ import { Icon } from '../common/controls';
 import { Markdown } from '../common/rendered';
 import { useHost } from '../hooks';
 
-export const Messages = React.memo(function Messages({ chat }: { chat: readonly ChatMessage[] }) {
+interface Props {
+  readonly chat: readonly ChatMessage[];
+  /** The goal was a request, so its answer is here and not on the cards. */
+  readonly isRequest: boolean;
+}
+
+/** Folded, it shows the start of the last reply and leaves the room to the cards. */
+export const Messages = React.memo(function Messages({ chat, isRequest }: Props) {
   const { trans } = useHost();
-  // Folding hides the messages so far. A request by the user unfolds it, to show the answer.
-  const [foldedAt, setFoldedAt] = React.useState<number>();
+  // The first message is the goal. Any from the user after a fold opens it, to show the answer.
+  const [foldedAt, setFoldedAt] = React.useState(isRequest ? undefined : 1);
   const open = foldedAt === undefined || chat.slice(foldedAt).some(({ from }) => from === 'user');
+  const reply = chat.findLast(({ from }) => from !== 'user');
   const names = { user: trans.__('You'), agent: trans.__('Agent'), muse: trans.__('MUSE') };
   return (
     <section className="muse-Chat">
@@ -22,6 +30,11 @@ export const Messages = React.memo(function Messages({ chat }: { chat: readonly 
         <span className="muse-Label">{trans.__('Chat (%1)', chat.length)}</span>
         <Icon icon={open ? caretDownEmptyThinIcon : caretUpEmptyThinIcon} />
       </button>
+      {!open && reply && (
+        <div className="muse-Chat-preview" onClick={() => setFoldedAt(undefined)}>
+          <Markdown text={reply.text} />
+        </div>
+      )}
       {open && (
         <div className="muse-Chat-log" role="log" aria-label={trans.__('Chat')} tabIndex={0}>
           <ol>

@@ -23,7 +23,10 @@ function Summary({ framing }: { framing: Framing }): JSX.Element {
           <strong>{framing.target}</strong>
         </dd>
         <dt>{trans.__('Judged by')}</dt>
-        <dd title={metric.meaning}>{metric.label}</dd>
+        <dd>
+          {metric.label}
+          {metric.meaning && <span className="muse-Hint">, {metric.meaning}</span>}
+        </dd>
         <dt>{trans.__('Tested on')}</dt>
         <dd>{splitName(trans, framing)}</dd>
         {excluded.length > 0 && (
