@@ -17,6 +17,7 @@ import {
   joinPaths,
   lastName,
   textOf,
+  textsOf,
   UNKNOWN,
   type Value
 } from './values';
@@ -76,7 +77,8 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
     more?: Partial<Operation>
   ): Operation {
     const code = frame.source.slice(at.start, at.end);
-    const operation = { kind, name, args: [], line: frame.line ?? at.line, code, kept, ...more };
+    const [line, inFunction] = [frame.line ?? at.line, frame.depth > 0];
+    const operation = { kind, name, args: [], line, inFunction, code, kept, ...more };
     operations.push(operation);
     return operation;
   }
@@ -221,6 +223,8 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
   function assign(target: Expression, value: Value, statement: Span = target): Value {
     if (target.kind === 'name') {
       bind(target.id, value);
+      if (value.constant !== undefined || textsOf(value))
+        record('set', target.id, statement, { subject: value });
     } else if (target.kind === 'starred') {
       assign(target.value, UNKNOWN);
     } else if (target.kind === 'tuple' || target.kind === 'list') {
@@ -346,7 +350,7 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
 
   for (const { line, text } of module.magics) {
     const name = /[\w.]+/.exec(text)?.[0] ?? '';
-    operations.push({ kind: 'magic', name, args: [], line, code: text, kept: false });
+    operations.push({ kind: 'magic', name, args: [], line, inFunction: false, code: text, kept });
   }
   run(module.body);
   return { operations, defines: scopes[0]!, uses, hasError: module.hasError };

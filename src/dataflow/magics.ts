@@ -5,7 +5,7 @@ const PYTHON_BODIES = /^(time|timeit|capture|prun|debug|memit|px)$/;
 
 /** A magic, a shell command, `x = !ls` or a request for help, where a statement could start. */
 const LINE_MAGIC =
-  /([ \t]*(?:[\w.,()[\] \t]+=[ \t]*(?=[!%]))?)((?:[!%?]|(?:pip3?|conda|mamba) +install |cd +[\w~/"']|[\w.*]+\?\??[ \t]*$)(?:\\\r?\n|.)*)/my;
+  /([ \t]*(?:[\w([][\w.,()[\] \t]*=[ \t]*(?=[!%]))?)((?:[!%?]|(?:pip3?|conda|mamba) +install |cd +[\w~/"']|[\w.*]+\?\??[ \t]*$)(?:\\\r?\n|.)*)/my;
 const MAY_HAVE_MAGIC = /^[ \t]*(?:[!%?]|pip|conda|mamba|cd )|=[ \t]*[!%]|\?[ \t]*$/m;
 
 /** What decides whether the next line starts a statement. */

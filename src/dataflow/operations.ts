@@ -8,19 +8,22 @@ export interface Argument {
 /** One thing that a cell's code does. */
 export interface Operation {
   /**
-   * `attribute` reads one, `store` sets columns of a table, `filter` selects rows by a condition,
-   * `show` is a cell's last expression, and `define` makes a function or a class.
+   * `attribute` reads one, `set` gives a name a constant or a list of texts, `store` sets columns
+   * of a table, `filter` selects rows by a condition, `show` is a cell's last expression, and
+   * `define` makes a function or a class.
    */
-  readonly kind: 'call' | 'attribute' | 'store' | 'filter' | 'show' | 'define' | 'import' | 'magic';
+  readonly kind:
+    'call' | 'attribute' | 'set' | 'store' | 'filter' | 'show' | 'define' | 'import' | 'magic';
   /** The last part of the name, whatever its alias: `read_csv`, `fit`. */
   readonly name: string;
   /** The full name of something imported: `pandas.read_csv`. */
   readonly imported?: string;
-  /** The object of a method, attribute, store or filter, or the value shown. */
+  /** The object of a method, attribute, store or filter, or the value set or shown. */
   readonly subject?: Value;
   readonly args: readonly Argument[];
   /** For code in one of the notebook's functions, the line that calls the function. */
   readonly line: number;
+  readonly inFunction: boolean;
   readonly code: string;
   /** Whether its result is assigned, passed on or put in place, rather than only shown. */
   readonly kept: boolean;

@@ -1,6 +1,6 @@
 import type { Block, Expression, Import, Statement } from './ast';
 import { ExpressionReader } from './expressions';
-import type { Syntax } from './syntax';
+import { MAX_DEPTH, type Syntax } from './syntax';
 
 const childOf = (node: Syntax | undefined, type: string): Syntax | undefined =>
   node?.children.find(child => child.type === type);
@@ -93,7 +93,8 @@ export function readStatements(root: Syntax, source: string): Block {
       case 'if_statement':
       case 'while_statement': {
         const kind = type === 'if_statement' ? 'if' : 'while';
-        return [node, ...children.filter(child => child.type === 'elif_clause')].reduceRight(
+        const branches = [node, ...children.filter(child => child.type === 'elif_clause')];
+        return branches.slice(0, MAX_DEPTH).reduceRight(
           (otherwise: Block, branch): Block => {
             const [test, body] = [reader.child(branch, 0), bodyOf(branch)];
             return [{ kind, start: branch.start, end, line: branch.line, test, body, otherwise }];

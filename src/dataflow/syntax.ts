@@ -9,8 +9,8 @@ export interface Syntax extends Span {
   readonly tokens: readonly { readonly text: string; readonly at: number }[];
 }
 
-/** Deeper code is left opaque, so that every walk of the tree can recurse. */
-const MAX_DEPTH = 200;
+/** Deeper code is left out, so that every walk of the tree can recurse. */
+export const MAX_DEPTH = 200;
 const IGNORED = /^(?:[()[\]{}.=;]|comment|line_continuation|string_end)$/;
 const LEAVES = /^(?:identifier|integer|float|true|false|none|string_(start|content)|type)$/;
 const NONE: never[] = [];

@@ -2,7 +2,7 @@ import type { CellFacts } from '../dataflow/facts';
 import { fileAccess, type FileAccess } from '../dataflow/files';
 import { argument, type Operation } from '../dataflow/operations';
 import { isSearch, modelsIn, transformsIn } from './estimators';
-import { termFor, type Activity } from './vocabulary';
+import { CHART_WEIGHT, termFor, type Activity } from './vocabulary';
 import { capitalise, fileName, list, quote, say, type Phrase } from './words';
 
 /** Something that a cell does, worded for someone who does not read code. */
@@ -102,6 +102,8 @@ function meanings(operation: Operation): Meaning[] {
       const columns = argument(operation, 0)?.columns?.map(quote);
       return [meaning(undefined, 1.2, 'selects rows[ by *]', columns)];
     }
+    case 'set':
+      return [];
     case 'show':
       return [meaning(undefined, 0.4, `shows ${subject?.table ? 'a table' : 'a result'}`)];
     case 'define':
@@ -147,9 +149,28 @@ export function actionsOf(facts: CellFacts): Action[] {
   const actions: Action[] = facts.operations.flatMap(operation =>
     meanings(operation).map(found => ({ ...found, operation }))
   );
-  if (actions.some(action => action.weight > 0.5)) return withoutEchoes(actions);
+  if (actions.some(action => action.weight > 0.5)) return withoutEchoes(withoutGroundwork(actions));
   const other = fallback(facts);
   return actions.length === 0 || other.weight >= 0.5 ? [...actions, other] : actions;
+}
+
+/** What a charting function does to its own copy of the data would read as a change to the data. */
+function withoutGroundwork(actions: readonly Action[]): Action[] {
+  const inside = actions.filter(({ operation }) => operation?.inFunction);
+  const charting = new Set(
+    inside
+      .filter(({ weight, activity }) => activity === 'explore' && weight === CHART_WEIGHT)
+      .map(({ operation }) => operation!.line)
+  );
+  return actions.filter(
+    ({ operation, activity = 'inspect', file }) =>
+      !(
+        operation?.inFunction &&
+        charting.has(operation.line) &&
+        !file &&
+        /inspect|clean/.test(activity)
+      )
+  );
 }
 
 /** `df["a"] = df["a"].fillna(0)` fills in a column; that it also sets it goes without saying. */

@@ -1,12 +1,13 @@
+import { textsOf } from '../dataflow/values';
 import type { Action } from './actions';
 import type { Detail, Line, Link } from './card';
 import { explainParameters } from './parameters';
 import type { Reading } from './reading';
-import { capitalise, list, say, shorten } from './words';
+import { capitalise, list, quote, say, shorten } from './words';
 
 /** The most calls listed for one step. Files are all listed. */
 const MAX_CALLS = 10;
-const MAX_NAMES = 12;
+const MAX_NAMES = 8;
 const MAX_CODE = 140;
 
 export const cellLink = (cellId: string): Link => ({ type: 'cell', cellId });
@@ -41,19 +42,26 @@ function detail(actions: readonly Action[], cellId: string): Detail {
   };
 }
 
-/** For a cell that no term describes, the outermost call to a library on each line. */
-function otherCalls({ facts }: Reading): Action[] {
-  const calls = (facts?.operations ?? []).filter(
-    ({ kind, imported }) => kind === 'call' && imported
+/** For a cell that no term describes: its settings, and the last library call of each line. */
+function minorActions({ facts }: Reading): Action[] {
+  const operations = (facts?.operations ?? []).filter(
+    ({ kind, imported, inFunction }) =>
+      !inFunction && (kind === 'set' || (kind === 'call' && imported))
   );
-  return calls
-    .filter((call, at) => calls[at + 1]?.line !== call.line)
-    .map(operation => ({
-      wording: 'uses [*]',
-      things: [operation.imported!],
-      weight: 0.6,
-      operation
-    }));
+  return operations
+    .filter((one, at) => operations[at + 1]?.line !== one.line)
+    .map(operation => {
+      const { imported, name, subject } = operation;
+      const things = imported
+        ? [imported]
+        : (textsOf(subject)?.map(quote) ?? [String(subject?.constant ?? 'nothing')]);
+      return {
+        wording: imported ? 'uses [*]' : `sets ${quote(name)} to [*]`,
+        things,
+        weight: 0.6,
+        operation
+      };
+    });
 }
 
 interface Candidate {
@@ -68,7 +76,7 @@ function candidatesOf(reading: Reading): Candidate[] {
   if (cached) return cached;
   const described = reading.actions.filter(({ operation, weight }) => operation && weight > 0.5);
   const byOperation = new Map<unknown, Action[]>();
-  for (const action of described.length > 0 ? described : otherCalls(reading)) {
+  for (const action of described.length > 0 ? described : minorActions(reading)) {
     byOperation.set(action.operation, [...(byOperation.get(action.operation) ?? []), action]);
   }
   const candidates = [...byOperation.values()].map(actions => ({

@@ -67,7 +67,7 @@ export function readNotes(source: string): Notes {
       if (marks?.startsWith(fence)) fence = undefined;
     } else if (/^ {0,3}(=+|-{2,})\s*$/.test(line) && lines.length === 1 && into === paragraphs) {
       heading(line.includes('=') ? 1 : 2, lines.pop()!);
-    } else if (marks || hashes || bullet || /^\s*(\||[-=*_\s]*$)/.test(line)) {
+    } else if (marks || hashes || bullet || /^\s*\||^[-=*_\s]*$/.test(line)) {
       flush();
       fence = marks;
       if (hashes) heading(hashes[1]!.length, hashes[2]!.trimEnd().replace(/ #+$/, ''));

@@ -1,6 +1,7 @@
 import type { Constant } from '../dataflow/ast';
 import type { Operation } from '../dataflow/operations';
 import { textsOf } from '../dataflow/values';
+import { METRICS } from './estimators';
 import { count, list, quote } from './words';
 
 type Meaning = (value: Constant | undefined, call: string) => string | false | undefined;
@@ -33,8 +34,11 @@ const MEANINGS = new Map<string, Meaning>(
     seed,
     cv: rounds,
     n_splits: rounds,
-    scoring: value =>
-      typeof value === 'string' && `judged by ${value.replace(/^neg_/, '').replaceAll('_', ' ')}`,
+    scoring: value => {
+      if (typeof value !== 'string') return undefined;
+      const name = value.replace(/^neg_/, '');
+      return `judged by ${METRICS.get(name) ?? METRICS.get(`${name}_score`) ?? quote(name)}`;
+    },
     n_estimators: number(trees => count(trees, 'tree')),
     max_depth: number(depth => (depth > 0 ? `at most ${count(depth, 'level')} deep` : 'any depth')),
     min_samples_leaf: number(rows => `smallest group ${rows}`),

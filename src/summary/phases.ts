@@ -57,7 +57,11 @@ export function splitByActivity(readings: readonly Reading[]): Phase[] {
 
 function introduces({ main, facts }: Reading): boolean {
   return (
-    !main && (facts?.operations.every(({ kind }) => kind === 'import' || kind === 'define') ?? true)
+    !main &&
+    (facts?.operations.every(
+      ({ kind }) => kind === 'import' || kind === 'define' || kind === 'set'
+    ) ??
+      true)
   );
 }
 

@@ -76,14 +76,15 @@ const check = terms('inspect', 2);
 const clean = terms('clean', 3);
 const tidy = terms('clean', 1.5);
 const explore = terms('explore', 2);
+export const CHART_WEIGHT = 2.5;
+const plot = terms('explore', CHART_WEIGHT);
 const derive = terms('features', 3);
 const plan = terms('split', 2);
 const evaluate = terms('evaluate', 3);
 
 const PLOTTERS = /^(matplotlib|seaborn|plotly|pylab|missingno|pandas\.plotting)/;
 const draws = (op: Operation): unknown => op.subject ?? PLOTTERS.test(op.imported ?? 'pylab');
-const chart = (names: string, wording: string): Term =>
-  terms('explore', 2.5)(names, wording, charted, draws);
+const chart = (names: string, wording: string): Term => plot(names, wording, charted, draws);
 
 /** What library calls do, in plain words. The first term that fits is taken. */
 const TERMS: readonly Term[] = [
@@ -109,7 +110,12 @@ const TERMS: readonly Term[] = [
   look('describe', 'summary statistics'),
   check('isna isnull', 'checks for missing values[ in *]', columns),
   check('duplicated', 'checks for duplicate rows'),
-  terms('inspect', 1.5)('unique nunique', 'looks at the distinct values[ of *]', columns),
+  terms('inspect', 1.5)(
+    'unique nunique',
+    'looks at the distinct values[ of *]',
+    columns,
+    op => !op.kept
+  ),
 
   clean(
     'dropna',
@@ -192,7 +198,7 @@ const TERMS: readonly Term[] = [
   ),
   chart('countplot', 'charts the number of rows[ by *]'),
   chart('bar barh barplot Bar', 'draws a bar chart[ of *]'),
-  terms('explore', 2.5)(
+  plot(
     'scatter scatterplot regplot lmplot jointplot hexbin Scatter',
     'plots [*|one value against another]',
     op => {
@@ -206,9 +212,9 @@ const TERMS: readonly Term[] = [
     'plot iplot line lineplot relplot catplot factorplot pointplot stripplot swarmplot area FacetGrid',
     'draws a chart[ of *]'
   ),
-  terms('explore', 2.5)('pairplot scatter_matrix PairGrid', 'plots every pair of columns'),
-  terms('explore', 2.5)('heatmap clustermap matshow', 'draws a heat map'),
-  terms('explore', 2.5)('WordCloud', 'draws a word cloud'),
+  plot('pairplot scatter_matrix PairGrid', 'plots every pair of columns'),
+  plot('heatmap clustermap matshow', 'draws a heat map'),
+  plot('WordCloud', 'draws a word cloud'),
   explore('imshow', 'shows an image'),
 
   derive('get_dummies factorize to_categorical', 'turns categories into numbers'),

@@ -105,6 +105,8 @@ test('statements beside a syntax error are still read', () => {
 
 test('very deep code does not overflow the stack', () => {
   expect(parser.parse(`a = ${'b + '.repeat(20_000)}b\nc`).body).toHaveLength(2);
+  const chain = parser.parse(`if a: b\n${'elif a: b\n'.repeat(20_000)}c`);
+  expect(JSON.parse(JSON.stringify(chain.body))).toHaveLength(2);
 });
 
 test('the cache keeps recent sources, and is bounded', () => {

@@ -96,11 +96,22 @@ describe('wording', () => {
       'Searches for the best settings for a support vector machine'
     ],
     ['def f(): SVC().fit(X, y)', 'Defines the helper “f”'],
+    ['def f(c): df[c].fillna(0).hist()\nf("a")', 'Charts the spread of “a”'],
+    ['def f(c): return df[c].fillna(0)\nb = f("a")', 'Fills in missing values in “a”'],
     ['%pip install seaborn', 'Installs software libraries'],
     ['%matplotlib inline', 'Adjusts the notebook’s settings'],
     ['a b (', 'Holds code that MUSE cannot read']
   ])('%j', (source, expected) => {
     expect(stepOf(source).text).toContain(expected);
+  });
+
+  test('a cell of settings lists them', () => {
+    const [card] = build([code('target = "Churn"\ninputs = ["a", "b"]\nsize = 0.2')]);
+    expect(texts(card!.steps[0]!.details)).toEqual([
+      'Sets “target” to “Churn”',
+      'Sets “inputs” to “a” and “b”',
+      'Sets “size” to 0.2'
+    ]);
   });
 
   test('each level adds to the one before', () => {
