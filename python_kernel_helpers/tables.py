@@ -12,11 +12,12 @@ import io
 import os
 import re
 import zipfile
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from importlib.util import find_spec
 from itertools import chain, islice, zip_longest
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -29,8 +30,9 @@ _SHAPES = 200
 # A large file is cut into blocks, and a block with nothing odd in it gives only its first rows.
 _WHOLE = 1 << 20
 _BLOCK = 1 << 16
-_SAMPLED_CELLS = 40_000
+_SAMPLED_CELLS = 10_000
 
+_GZIP = b"\x1f\x8b"
 _DELIMITERS = "\t;|,"
 _QUOTED = re.compile(rf'(?<![^{_DELIMITERS} \n])"(?:[^"]|"")*"')
 # A line added after the last, which an unclosed quote would swallow.
@@ -41,43 +43,46 @@ _tables: dict[str, _Text | _Cells] = {}
 
 def peek(path: str) -> Json:
     """How a file starts, inside any gzip, and which of the reading libraries are missing."""
-    with _open(path) as file:
+    path = os.path.expanduser(path)
+    with open(path, "rb") as file:
         start = file.read(2048)
+    if packed := start.startswith(_GZIP):
+        with gzip.open(path) as unpacked:
+            start = unpacked.read(2048)
     members = []
     if start.startswith(b"PK\3\4"):
-        with zipfile.ZipFile(os.path.expanduser(path)) as archive:
+        with zipfile.ZipFile(path) as archive:
             members = archive.namelist()[:1000]
     libraries = ["pandas", "openpyxl", "pyarrow", "charset_normalizer"]
     return {
         "start": start.decode("latin-1"),
-        "gzip": isinstance(file, gzip.GzipFile),
+        "gzip": packed,
         "members": members,
         "missing": [name for name in libraries if find_spec(name) is None],
     }
 
 
-def _open(path: str) -> io.BufferedIOBase:
-    path = os.path.expanduser(path)
-    with open(path, "rb") as file:
-        packed = file.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if packed else open(path, "rb")
-
-
 def load_text(path: str, encodings: list[str]) -> Json | None:
     """Loads delimited text in the first of `encodings` that fits it. None if none does."""
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import iana_name
 
-    with _open(path) as file:
-        data = file.read()
-    # No text is too odd to be data, so only bytes that cannot be decoded rule an encoding out.
-    matches = from_bytes(data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
+    data = Path(path).expanduser().read_bytes()
+    if data.startswith(_GZIP):
+        data = gzip.decompress(data)
+    # Only bytes that cannot be decoded rule an encoding out, since no text is too odd to be data.
+    evidence = data[:256] if data.isascii() else data
+    matches = from_bytes(
+        evidence, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False
+    )
     fits = {name: match for match in matches for name in match.could_be_from_charset}
-    encoding = next((name for name in map(_codec, encodings) if name in fits), None)
+    names = [iana_name(name, strict=False) for name in encodings]
+    encoding = next((name for name in names if name in fits), None)
     if encoding is None:
         return None
     match = fits[encoding]
     if match.bom or encoding != "utf_8":
-        data = str(match).removeprefix("\ufeff").encode()
+        data = data.decode(encoding).removeprefix("\ufeff").encode()
     word = None if encoding == "utf_8" else re.search(rb"\w{0,12}[\x80-\xff][\w\x80-\xff]*", data)
     table = _tables[path] = _Text(data)
     return {
@@ -86,14 +91,9 @@ def load_text(path: str, encodings: list[str]) -> Json | None:
         "accented": word and word[0].decode()[:24],
         "delimiter": table.delimiter,
         "spaced": table.spaced,
+        "returns": b"\n" not in data and b"\r" in data,
         **_ends(table),
     }
-
-
-def _codec(name: str) -> str:
-    from charset_normalizer.utils import iana_name
-
-    return iana_name(name, strict=False)
 
 
 def sheets(path: str) -> list[Json]:
@@ -181,11 +181,15 @@ class _Text:
         reader = csv.reader(lines, delimiter=self.delimiter or "\2", skipinitialspace=self.spaced)
         plain = _PlainRows(data, self.delimiter)
         number = width = 0
+        tail = len(data)
+        for _ in range(HEAD):
+            tail = data.rfind(b"\n", 0, max(tail, 0))
         limit = csv.field_size_limit(2**31 - 1)
         try:
             while (start := stream.tell()) < len(data):
-                end = data.find(b"\n", start + _BLOCK) + 1 or len(data)
-                inner = skim and number > HEAD and end < len(data) - _BLOCK
+                inner = skim and number > HEAD and start < tail
+                reach = min(start + _BLOCK, tail) if inner else start if skim else len(data)
+                end = data.find(b"\n", reach) + 1 or len(data)
                 count = plain.count(data[start:end], width) if inner else 0
                 wanted = max(1, _SAMPLED_CELLS * _BLOCK // len(data) // max(width, 1))
                 first = number
@@ -214,7 +218,7 @@ class _PlainRows:
     def __init__(self, data: bytes, delimiter: str | None) -> None:
         self.mark = (delimiter or "\2").encode()
         self.others = bytes(set(range(256)) - set(self.mark + b'"\n'))
-        self.first_line = b"\n" + data[: data.find(b"\n") + 1]
+        self.first = data[: data.find(b"\n") + 1]
         edge = re.escape(self.mark + b'"\n')
         # pandas reads these as missing, yet they may be values. A few sightings are enough.
         self.word = re.compile(rb"N(?<![^%b ]N)(?:A|one)(?=[%b])" % (edge, edge))
@@ -227,12 +231,23 @@ class _PlainRows:
             skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
         row = self.mark * (width - 1) + b"\n"
         rows = len(skeleton) // len(row)
-        if skeleton != row * rows or block.startswith(row) or b"\n" + row in block:
+        if skeleton != row * rows or self._has_odd_line(block, width):
             return 0
         words = set(self.word.findall(block))
         self.sightings.update(words)
-        rare = any(self.sightings[word] <= 3 for word in words)
-        return 0 if rare or self.first_line in b"\n" + block else rows
+        return 0 if any(self.sightings[word] <= 3 for word in words) else rows
+
+    def _has_odd_line(self, block: bytes, width: int) -> bool:
+        """Whether a line may be an empty row, or repeats the file's first."""
+        import numpy as np
+
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        lengths = ends[1:] - ends[:-1]
+        if not len(lengths) or min(ends[0] + 1, lengths.min()) <= width:
+            return True
+        return block.startswith(self.first) or (
+            len(self.first) in lengths and b"\n" + self.first in block
+        )
 
 
 def _dialect(text: str) -> tuple[str | None, bool]:
@@ -254,20 +269,22 @@ def _dialect(text: str) -> tuple[str | None, bool]:
         found = sniffer.sniff("\n".join(sample + lines[at - 1 : at] * agrees), _DELIMITERS)
     except csv.Error:
         return None, False
-    return found.delimiter, bool(found.skipinitialspace)
+    table = "".join(lines[at + 1 :] or lines)
+    return found.delimiter, table.count(found.delimiter + " ") > table.count(found.delimiter) / 2
 
 
 def _ends(table: _Text | _Cells) -> Json:
     """The first rows, and the last rows that hold anything, with their numbers."""
-    filled = (row for row in table.rows(False) if _filled(row[1]))
+    rows = list(table.rows(False))
+    last = islice((row for row in reversed(rows) if _filled(row[1])), TAIL)
     return {
-        "head": [_shown(cells) for _, cells in islice(table.rows(False), HEAD)],
-        "tail": [(number, _shown(cells)) for number, cells in deque(filled, TAIL)],
+        "head": [_shown(cells) for _, cells in rows[:HEAD]],
+        "tail": [(number, _shown(cells)) for number, cells in last][::-1],
     }
 
 
-def _filled(cells: Iterable[Any]) -> bool:
-    return any(not isinstance(cell, str) or cell.strip() for cell in cells)
+def _filled(cells: list[Any]) -> bool:
+    return bool(cells and str(cells[0]).strip()) or any(str(cell).strip() for cell in cells)
 
 
 def _shown(cells: list[Any]) -> list[Any]:

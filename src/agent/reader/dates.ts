@@ -202,7 +202,7 @@ function planDayCounts(draft: Draft, column: Column): boolean {
   const days = `d[${literal(column.name)}]`;
   draft.assignments.set(
     column.name,
-    `pd.to_datetime(${days}, unit="D", origin="1899-12-30").dt.round("s")`
+    `pd.to_datetime(${days}, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("us")`
   );
   const example = values[0]!.low;
   const date = new Date(Date.UTC(1899, 11, 30 + Math.floor(+example))).toISOString().slice(0, 10);

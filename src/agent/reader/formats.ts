@@ -23,6 +23,9 @@ const OTHERS: readonly (readonly [RegExp, string, string])[] = [
   [/^(?:\xef\xbb\xbf)?\s*<(?:[!?]|(?:html|head|body|table|div|meta)\b)/i, 'HTML or XML', EXPORT]
 ];
 
+/** Text with two or four bytes to a character, which is full of zero bytes. */
+export const WIDE = /^(?:\xff\xfe|\0*\xfe\xff|(?:[^\0]\0){8}|(?:\0[^\0]){8})/;
+
 const LIBRARIES = { text: 'charset_normalizer', xlsx: 'openpyxl', parquet: 'pyarrow' };
 
 export function notATable(path: string, what: string, next = EXPORT): MuseError {
@@ -57,24 +60,24 @@ function recognise(path: string, { start, members }: Peek): Format {
   if (/^PAR1[^ -~\t\r\n]/.test(start)) return 'parquet';
   const other = OTHERS.find(([signature]) => signature.test(start));
   if (other) throw notATable(path, other[1], other[2]);
+  const controls = [...start].filter(byte => byte < ' ' && !/\s/.test(byte)).length;
+  if (controls > Math.max(8, start.length / 20) && !WIDE.test(start)) {
+    throw notATable(path, 'a binary file');
+  }
   return 'text';
 }
 
 /** Throws if decoded text is something other than delimited rows. */
 export function expectTable(path: string, { head, delimiter }: TextFile): void {
   const rows = head.map(filled).filter(cells => cells.length > 0);
-  const text = rows.flat().join('');
-  if (text.replace(/[^\p{Cc}]|\s/gu, '').length > text.length / 20) {
-    throw notATable(path, 'a binary file');
-  }
   const most = (test: (cells: string[]) => boolean, share = 0.5): boolean =>
     rows.filter(test).length > rows.length * share;
   const words = (cells: string[]): string[] => cells.join(' ').split(/\s+|::/);
   const numeric = (word: string): boolean => kindOf(word) === 'number';
   const first = rows[0] ?? [];
-  const aligned = (cells: string[]): boolean =>
-    words(cells).length === words(rows.at(-1)!).length && words(cells).some(numeric);
-  if (!delimiter && words(first).length > 2 && aligned(rows.at(-1)!) && most(aligned, 0.9)) {
+  const aligned = rows.every(cells => words(cells).length === words(first).length);
+  const numbers = rows.length > 1 && rows.slice(1).every(cells => words(cells).some(numeric));
+  if (!delimiter && words(first).length > 2 && aligned && numbers) {
     throw notATable(path, 'text with no comma, semicolon, tab or bar between its columns');
   }
   // A column of reviews is a table too, but it has a short name on top and no paragraphs.

@@ -56,12 +56,7 @@ function asker(context: Context, path: string): Ask {
   return (name, text, choices) => {
     const key = only ? name : `${name}:${plain(path)}`;
     const options = choices.map(([value, label]) => ({ value, label }));
-    const answer = context.ask({ key, topic: 'analysis', text, options });
-    const values = options.map(({ value }) => value);
-    if (values.includes(answer)) return answer;
-    throw new MuseError(
-      `${quoted(answer)} is no answer to ${key}. Choose ${values.map(quoted).join(' or ')}.`
-    );
+    return context.ask({ key, topic: 'analysis', text, options });
   };
 }
 

@@ -30,6 +30,8 @@ export interface TextFile extends Ends {
   readonly accented: string | null;
   readonly delimiter: string | null;
   readonly spaced: boolean;
+  /** Whether lines end in a bare carriage return, which throws off pandas' count of rows. */
+  readonly returns: boolean;
 }
 
 export interface Sheet {

@@ -92,18 +92,17 @@ function styleOf(numbers: Numbers, common: Mark): Style {
 
 /** Rewrites a column's numbers the plain way, where `decimal` and `thousands` cannot. */
 function rewrite(draft: Draft, { column, commas, separators, pure, mark }: Style): void {
+  draft.needAllRows();
   const rules: [string, string][] = [];
   const separator = `[${separators.join('')}]`;
   if (separators.length > 0) rules.push([pure ? separator : `(?<=[0-9])${separator}(?=[0-9])`, '']);
   if (commas.length > 0) rules.push([pure ? ',' : '(?<=[0-9]),(?=[0-9])', '.']);
-  if (mark === 'comma' && pure && commas.length === 0) rules.push([',', '.']);
   draft.replacements.set(column.name, dict(rules.map(([from, to]) => [from, literal(to)])));
   if (!pure) return;
   const fraction = mark === 'comma' ? /[,e]/i : /[.e]/i;
   const whole = column.groups.every(
     ({ low, native }) => kindOf(low) === 'number' && native !== 'fraction' && !fraction.test(low)
   );
-  if (whole) draft.needAllRows();
   draft.types.set(column.name, whole ? 'int' : 'float');
   // Left to itself, pandas would read 1.200 as 1.2.
   if (separators.includes('.') && column.groups.every(({ native }) => !native)) {

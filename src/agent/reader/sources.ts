@@ -4,7 +4,7 @@ import { filled, textOf } from './cells';
 import { planDates } from './dates';
 import { Draft, type Ask } from './draft';
 import { candidateEncodings, encodingName } from './encodings';
-import { emptyFile, expectTable, notATable } from './formats';
+import { emptyFile, expectTable, WIDE } from './formats';
 import { planGrid } from './grid';
 import { tableWidth } from './layout';
 import type { Census, Ends, ParquetFile, Peek, Sheet, TextFile } from './measures';
@@ -50,15 +50,14 @@ export async function openText(source: Source): Promise<Planner> {
   const { locale } = new Intl.DateTimeFormat().resolvedOptions();
   const encodings = source.encoding ? [source.encoding] : candidateEncodings(locale);
   const file = await source.measure<TextFile | null>('load_text', { encodings });
-  if (
-    !source.encoding &&
-    /^(?!\xff\xfe|\0*\xfe\xff)(?:[^\0]*\0){20}/.test(peek.start.slice(0, 200))
-  ) {
-    throw /^(?:[^\0]\0){20}|^(?:\0[^\0]){20}/.test(peek.start)
-      ? undecodable(path, 'UTF-8')
-      : notATable(path, 'a binary file');
+  // UTF-16 without a byte-order mark is also valid UTF-8.
+  if (!file || (!source.encoding && !file.bom && WIDE.test(peek.start))) {
+    throw new MuseError(
+      `${quoted(path)} is not text in the encoding ` +
+        `${source.encoding ?? `UTF-8 or ${encodings.at(-1)}`}. Save it as "CSV UTF-8", or name ` +
+        'its encoding (--encoding on the command line).'
+    );
   }
-  if (!file) throw undecodable(path, source.encoding ?? `UTF-8 or ${encodings.at(-1)}`);
   expectTable(path, file);
 
   return whole => {
@@ -70,6 +69,7 @@ export async function openText(source: Source): Promise<Planner> {
     if (DELIMITERS[delimiter]) {
       draft.decisions.push(`The values are separated by ${DELIMITERS[delimiter]}.`);
     }
+    if (file.returns) draft.options.set('lineterminator', literal('\r'));
     if (file.spaced) draft.options.set('skipinitialspace', 'True');
     if (peek.gzip ? !/\.gz$/i.test(path) : PACKED.test(path)) {
       draft.options.set('compression', literal(peek.gzip ? 'gzip' : null));
@@ -77,13 +77,6 @@ export async function openText(source: Source): Promise<Planner> {
     planEncoding(draft, file, source.encoding !== undefined);
     return planTable(source, draft, file, whole, file.delimiter ?? undefined);
   };
-}
-
-function undecodable(path: string, tried: string): MuseError {
-  return new MuseError(
-    `${quoted(path)} is not text in the encoding ${tried}. Save it as "CSV UTF-8", or name its ` +
-      'encoding (--encoding on the command line).'
-  );
 }
 
 function planEncoding(draft: Draft, { encoding, bom, accented }: TextFile, named: boolean): void {
