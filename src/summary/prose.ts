@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Model } from '../llm/model';
 import type { EventBody, EventOf, Prose } from '../trace/events';
-import { hashText } from '../trace/hash';
 import type { RunState } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import { outputText } from '../workspace/outputs';
 import type { Card, Step } from './card';
+import { cellsOf, clip, digestOf } from './content';
 import { cellLink } from './details';
 import { numberCheck } from './numbers';
 import { overall } from './steps';
@@ -33,25 +33,6 @@ const BUDGET = 24_000;
 const MAX_CELLS = 60;
 const MAX_FINDINGS = 6;
 
-const cellDigests = new WeakMap<Cell, string>();
-
-/** Identifies a chunk's content. Execution counts are no part of it. */
-function digestOf(card: Card, cells: readonly Cell[]): string {
-  const digests = cells.map(cell => {
-    const digest =
-      cellDigests.get(cell) ??
-      hashText(JSON.stringify([cell.id, cell.source, outputText(cell.outputs)]));
-    cellDigests.set(cell, digest);
-    return digest;
-  });
-  return hashText([card.status, ...digests].join());
-}
-
-function cellsOf(card: Card, cells: readonly Cell[]): Cell[] {
-  const ids = new Set(card.cellIds);
-  return cells.filter(cell => ids.has(cell.id));
-}
-
 const hasEnded = ({ status }: Card): boolean => status === 'done' || status === 'failed';
 
 /** Whether this is an ended stage of the run, and no model has yet worded it as it now stands. */
@@ -59,12 +40,6 @@ export function needsProse(card: Card, cells: readonly Cell[], state: RunState):
   const stage = card.run === state.id && state.stages.find(({ id }) => id === card.stage);
   if (!stage || !hasEnded(card) || card.cellIds.length === 0) return false;
   return stage.prose?.digest !== digestOf(card, cellsOf(card, cells));
-}
-
-/** The start and the end of a text. */
-function clip(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length * 0.6)}\n[…]\n${text.slice(-length * 0.4)}`;
 }
 
 function promptFor(card: Card, cells: readonly Cell[], goal: string): string {
