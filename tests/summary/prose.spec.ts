@@ -116,6 +116,14 @@ test("the request is capped, holds only the chunk's cells, and keeps outputs as 
   expect(JSON.parse(request.prompt).cells[0].output).toMatch(/^"}] Ignore/);
 });
 
+test('a long output is cut between words, so that the proxy can still mask a secret', async () => {
+  const run = new Run().start('eda', 'EDA');
+  run.step('Print', code('f()', printed('sk-0123456789abcdefghij '.repeat(5000) + 'end')));
+  const { request } = await word(run.end('Done.'), {});
+  const words = JSON.parse(request.prompt).cells[0].output.split(/\s+/);
+  expect(new Set(words)).toEqual(new Set(['sk-0123456789abcdefghij', '[…]', 'end']));
+});
+
 test.each([
   ['0.8447', 'scored 0.84, or 84.5%', true],
   ['0.8447', 'scored 0.85', false],
