@@ -12,10 +12,16 @@ let runs = 0;
 beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
 afterAll(() => space.stop());
 
-async function start(table: string, hints: Hints = {}, text = 'Predict y') {
+/** With `stopAt`, the run is stopped once a cell holds that text. */
+async function start(table: string, hints: Hints = {}, text = 'Predict y', stopAt?: string) {
   const name = `run${++runs}`;
   space.write(`${name}.csv`, table);
   const opened = await space.open(`${name}.ipynb`);
+  const unsubscribe = opened.session.subscribe(() => {
+    if (!stopAt || !opened.notebook.cells().some(cell => cell.source.includes(stopAt))) return;
+    unsubscribe();
+    void opened.session.stop();
+  });
   await opened.session.start({ text, inputs: [`${name}.csv`], driver: 'builtin', hints });
   return { ...opened, file: (file: string) => space.read(`${name}.muse/${file}`) };
 }
@@ -185,3 +191,16 @@ test('names and values stay data in code, plots and reports', async () => {
     }
   }
 }, 180_000);
+
+test('a run stopped in mid-stage resumes with the same findings', async () => {
+  const table = csv(200, ({ normal }) => {
+    const [a, b, c] = [normal(), normal(), normal()];
+    return { a, b, c, y: 3 * a + 2.5 * b + 2 * c + normal() };
+  });
+  const whole = await start(table);
+  const stopped = await start(table, {}, 'Predict y', 'eda_column_3');
+  expect(stopped.run().status).toBe('stopped');
+  await stopped.session.resume();
+  expectSound(stopped);
+  expect(stopped.file('eda_report.md')).toBe(whole.file('eda_report.md'));
+});

@@ -119,14 +119,16 @@ async function plotLinks(bench: Workbench, plan: Plan): Promise<Figure[]> {
   for (const [at, other] of linked.slice(0, ORDINALS.length).entries()) {
     if (at === 0) await bench.step('Define the comparison plot', source.comparison(plan));
     const file = `eda_column_${at + 1}.png`;
+    // A resumed stage skips the cells that have run, so each must keep its own result.
+    const variable = `by_group_${at + 1}`;
     const cellId = await bench.step(
       `Compare ${name} across ${quote(other)}`,
       lines(
-        `by_group = compare(${literal(other)}, ${literal(file)})`,
-        'print(by_group.to_string())'
+        `${variable} = compare(${literal(other)}, ${literal(file)})`,
+        `print(${variable}.to_string())`
       )
     );
-    const groups = await readVariable<Frame>(bench, 'by_group');
+    const groups = await readVariable<Frame>(bench, variable);
     const finding = { text: contrast(plan, other, groups), cellId };
     figures.push({ heading: `The ${ORDINALS[at]} link`, file, finding });
   }
