@@ -13,7 +13,7 @@ const OTHERS: readonly (readonly [RegExp, string, string])[] = [
   [/^(?:\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II\*\0|MM\0\*)/s, 'an image', EXPORT],
   [/^%PDF-/, 'a PDF document', EXPORT],
   [
-    /^\xd0\xcf\x11\xe0/,
+    /^\xd0\xcf.\xe0\xa1\xb1/,
     'an old Excel (.xls) or Office file, or one with a password',
     'Open it, save it as an xlsx or CSV file without a password, and choose that.'
   ],
