@@ -1,0 +1,120 @@
+// With no key: the built-in analyst, and what MUSE does with bad input.
+import fs from 'node:fs';
+import { STAGES } from '../src/trace/stages';
+import { expect, test } from './support/fixtures';
+import { code, GOAL, RUN } from './support/lab';
+
+test('a file goes through seven stages, told at five levels, and can be corrected', async ({
+  lab,
+  page
+}) => {
+  lab.writeExampleData();
+  await lab.open();
+  await lab.button(/Choose data files/).click();
+  await page.locator('.jp-Dialog').getByText('subscribers.csv').dblclick();
+  await lab.panel.getByRole('textbox', { name: 'Goal' }).fill(GOAL);
+  await page.keyboard.press('Enter');
+  await lab.finished();
+  await expect(lab.cards.getByRole('heading', { level: 4 })).toHaveText(
+    STAGES.map(stage => stage.title)
+  );
+  await expect(lab.panel.getByRole('progressbar')).toHaveAttribute('aria-valuenow', '7');
+  const metrics = () => JSON.parse(lab.read('subscribers.muse/baseline_metrics.json'));
+  expect(metrics().features).toContain('late_deliveries');
+
+  const card = lab.card('Exploratory Data Analysis');
+  await test.step('each level adds its own part', async () => {
+    const parts = ['h4', '.muse-Card-summary', '.muse-Step', '.muse-Call', '.muse-Cell'];
+    for (const level of [1, 2, 3, 4, 5]) {
+      await lab.setLevel(level);
+      await expect(card.locator(parts[level - 1]).first()).toBeAttached();
+      if (level < 5) await expect(card.locator(parts[level])).toHaveCount(0);
+    }
+    await card.locator('.muse-Cell').nth(1).scrollIntoViewIfNeeded();
+    await expect(card.locator('.muse-Output img').first()).toBeAttached();
+    await lab.setLevel(3);
+    await card.getByRole('button', { name: 'More detail' }).click();
+    await expect(lab.panel.locator('article[data-level="4"]')).toHaveCount(1);
+  });
+
+  await test.step('a call leads to its line, and a report opens rendered', async () => {
+    await card.locator('.muse-Call', { hasText: 'value_counts' }).first().click();
+    await expect(card).toHaveAttribute('aria-current', 'true');
+    await expect(async () => {
+      const { cells, activeId, selection } = await lab.state();
+      const lines = cells.find(cell => cell.id === activeId).source.split('\n');
+      expect(lines[selection.start.line]).toContain('value_counts');
+      expect(selection.end.column).toBeGreaterThan(0);
+    }).toPass({ timeout: 30_000 });
+    await lab.button('Open report').click();
+    await expect(page.locator('.jp-MarkdownViewer h1')).toContainText('Final Report');
+  });
+
+  await test.step('a correction does the analysis again', async () => {
+    await lab.button('Change').click();
+    await lab.panel.getByRole('checkbox', { name: 'late_deliveries' }).check();
+    await lab.button('Redo the analysis').click();
+    await expect(lab.panel.getByRole('region', { name: 'Setup' })).toContainText(
+      /Leaves out.*late_deliveries/,
+      RUN
+    );
+    await lab.finished();
+    expect(metrics().features).not.toContain('late_deliveries');
+    await expect(lab.cards).toHaveCount(7);
+  });
+
+  await test.step('a request is told that it needs a model', async () => {
+    await lab.request('Why do they cancel?');
+    await expect(lab.panel.getByRole('log')).toContainText('needs a model');
+  });
+});
+
+test('an empty file is explained, and the notebook keeps its cells', async ({ lab }) => {
+  fs.writeFileSync(lab.file('blank.csv'), '');
+  lab.writeNotebook('mine.ipynb', { cells: [code('mine = 1')], inputs: ['blank.csv'] });
+  await lab.open('mine.ipynb');
+  await lab.button('Start').click();
+  await expect(lab.panel.getByRole('alert')).toContainText(/blank\.csv.*empty/);
+  expect((await lab.state()).cells[0].source).toBe('mine = 1');
+});
+
+test('a kernel that is not Python is explained, and the goal is kept', async ({ lab }) => {
+  lab.writeExampleData();
+  lab.writeNotebook('echo.ipynb', { inputs: ['subscribers.csv'], kernel: 'echo' });
+  await lab.open('echo.ipynb');
+  await lab.button('Start').click();
+  await expect(lab.panel.getByRole('alert')).toContainText('Python');
+  await expect(lab.panel.getByRole('textbox', { name: 'Goal' })).toHaveValue(GOAL);
+  expect((await lab.state()).cells).toHaveLength(1);
+});
+
+test('files are dropped from the file browser and the desktop', async ({ lab, page }) => {
+  fs.writeFileSync(lab.file('old.csv'), 'kept');
+  await lab.open();
+  const listed = lab.panel.locator('.muse-Files li');
+  const item = page.locator('.jp-DirListing-item', { hasText: 'old.csv' });
+  await item.hover();
+  await page.mouse.down();
+  const box = (await lab.panel.boundingBox())!;
+  await page.mouse.move(box.x + 100, box.y + 150, { steps: 8 });
+  await page.mouse.up();
+  await expect(listed).toHaveText(['old.csv']);
+
+  const drop = async (name: string) => {
+    const dataTransfer = await page.evaluateHandle(name => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File(['a,b\n1,2\n'], name));
+      return transfer;
+    }, name);
+    await lab.panel.locator('.muse-App').dispatchEvent('drop', { dataTransfer });
+  };
+  await drop('new.csv');
+  await expect(listed).toHaveText(['old.csv', 'new.csv']);
+  expect(lab.read('new.csv')).toBe('a,b\n1,2\n');
+
+  await drop('old.csv');
+  await page.locator('.jp-Dialog').getByRole('button', { name: 'Cancel' }).click();
+  await expect(lab.button('Start')).toBeEnabled();
+  await expect(lab.panel.getByRole('alert')).toHaveCount(0);
+  expect(lab.read('old.csv')).toBe('kept');
+});

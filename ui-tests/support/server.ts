@@ -1,0 +1,112 @@
+// A real JupyterLab under a URL prefix, with folders of its own and nothing from the machine's setup.
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { expect } from '@playwright/test';
+import { NO_PROVIDERS } from '../../tests/support/provider-server';
+
+export const checkout = path.join(__dirname, '..', '..');
+const tools = path.join(checkout, '.venv', process.platform === 'win32' ? 'Scripts' : 'bin');
+const python = path.join(tools, 'python');
+
+export const runPython = (...args: string[]) => execFileSync(python, args);
+
+export function writeJson(file: string, value: unknown) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, JSON.stringify(value));
+}
+
+export type LabServer = Awaited<ReturnType<typeof startLab>>;
+
+export async function startLab(extraEnv: Record<string, string> = {}) {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'muse-ui-'));
+  const [root, runtime, settings, data] = ['root', 'runtime', 'settings', 'data'].map(name =>
+    path.join(home, name)
+  );
+  fs.mkdirSync(root);
+  writeJson(
+    path.join(settings, '@jupyterlab/apputils-extension/notification.jupyterlab-settings'),
+    {
+      fetchNews: 'false',
+      checkForUpdates: false
+    }
+  );
+  writeJson(path.join(data, 'kernels/echo/kernel.json'), {
+    argv: [python, path.join(__dirname, 'echo_kernel.py'), '-f', '{connection_file}'],
+    display_name: 'Echo',
+    language: 'echo'
+  });
+  const token = randomUUID();
+  const log = path.join(home, 'server.log');
+  const output = fs.openSync(log, 'w');
+  const server = spawn(
+    python,
+    [
+      ...['-m', 'jupyterlab', '--no-browser', '--allow-root', '--ip=127.0.0.1', '--port=0'],
+      '--ServerApp.base_url=/user/test/',
+      '--LabApp.expose_app_in_browser=True',
+      '--LabApp.extension_manager=readonly',
+      '--LabApp.news_url=None',
+      '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate'
+    ],
+    {
+      cwd: root,
+      stdio: ['ignore', output, output],
+      env: {
+        ...process.env,
+        ...NO_PROVIDERS,
+        PATH: tools + path.delimiter + process.env.PATH,
+        // Boosting's threads spin while they wait, and crawl when the browser needs the cores.
+        OMP_NUM_THREADS: '1',
+        JUPYTER_TOKEN: token,
+        JUPYTER_CONFIG_DIR: path.join(home, 'config'),
+        JUPYTER_DATA_DIR: data,
+        JUPYTER_RUNTIME_DIR: runtime,
+        JUPYTERLAB_SETTINGS_DIR: settings,
+        // Where the example keeps its layout.
+        JUPYTERLAB_WORKSPACES_DIR: path.join(root, '.layouts'),
+        IPYTHONDIR: path.join(home, 'ipython'),
+        ...extraEnv
+      }
+    }
+  );
+  const exited = once(server, 'exit');
+
+  let url = '';
+  const api = (route: string, method = 'GET', body?: unknown) =>
+    fetch(url + route, {
+      method,
+      headers: { authorization: `token ${token}` },
+      body: JSON.stringify(body)
+    });
+  await expect(async () => {
+    const info = fs.readdirSync(runtime).find(name => /^jpserver-\d+\.json$/.test(name));
+    url = JSON.parse(fs.readFileSync(path.join(runtime, info!), 'utf8')).url;
+    expect((await api('api/status')).ok).toBe(true);
+  })
+    .toPass({ timeout: 90_000, intervals: [200] })
+    .catch(() => {
+      server.kill();
+      throw new Error(`JupyterLab did not start:\n${fs.readFileSync(log, 'utf8')}`);
+    });
+
+  return {
+    url,
+    token,
+    root,
+    api,
+    async stopKernels() {
+      const sessions = await (await api('api/sessions')).json();
+      await Promise.all(sessions.map(({ id }: any) => api(`api/sessions/${id}`, 'DELETE')));
+    },
+    async stop() {
+      server.kill();
+      await exited;
+      fs.closeSync(output);
+      fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    }
+  };
+}
