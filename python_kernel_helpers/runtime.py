@@ -33,6 +33,9 @@ def _plain(value: Any) -> Any:
 
 
 def load(name: str, version: str, source: str) -> _Reply:
+    """Does nothing if that version is there, since a helper may install hooks as it loads."""
+    if getattr(sys.modules.get(f"{__name__}.{name}"), "__version__", None) == version:
+        return _Reply(value=None)
     module = types.ModuleType(f"{__name__}.{name}")
     module.__package__ = __name__
     sys.modules[module.__name__] = module

@@ -2,12 +2,20 @@ import { MuseError } from '../trace/errors';
 import type { Actor } from '../trace/events';
 import type { Desk } from './desk';
 
+const LARGEST_REPORT = 2 ** 16;
+
 /** Records each file of the run that is new, changed or gone, and returns the names of the first two. */
 export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Promise<string[]> {
   const found = await desk.files.snapshot(desk.runDir);
   const known = desk.state().files;
   const changed = found.filter(file => known.get(file.name)?.hash !== file.hash);
-  for (const file of changed) desk.record(actor, { type: 'file', ...file, cellId });
+  for (const file of changed) {
+    const isReport = file.name.endsWith('.md') && file.size <= LARGEST_REPORT;
+    const page = isReport
+      ? await desk.files.readText(`${desk.runDir}/${file.name}`, 0, file.size)
+      : undefined;
+    desk.record(actor, { type: 'file', ...file, cellId, text: page?.text });
+  }
   const present = new Set(found.map(file => file.name));
   for (const name of known.keys()) {
     if (!present.has(name)) desk.record(actor, { type: 'file', name, hash: null, size: 0 });

@@ -1,4 +1,6 @@
 import type { TraceLog } from '../trace/log';
+import type { Measurement } from '../trace/measurement';
+import type { Cell } from '../workspace/notebook';
 import type { Activity } from './activity';
 import type { AgentContext } from './context';
 import type { Skills } from './skills';
@@ -11,5 +13,10 @@ export interface Desk extends AgentContext {
   readonly attended: boolean;
   /** The kernel incarnations whose variables have been rebuilt, or were tried. */
   readonly rebuilt: Set<string>;
+  /** Makes sure that the kernel measures the next cell, and fetches what it measured of one. */
+  readonly probes: {
+    attach(): Promise<void>;
+    take(cell: Cell): Promise<Measurement | undefined>;
+  };
   show(activity: Partial<Activity> & Pick<Activity, 'doing'>): void;
 }

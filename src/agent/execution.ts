@@ -3,6 +3,7 @@ import guard from '../../python_kernel_helpers/guard.py';
 import { MuseError } from '../trace/errors';
 import type { ExecutionStatus } from '../trace/events';
 import { hashText, randomId } from '../trace/hash';
+import type { Measurement } from '../trace/measurement';
 import { inertOutputs } from '../workspace/inert';
 import type { Execution, Helper } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
@@ -26,6 +27,7 @@ export interface CellRun {
   readonly status: ExecutionStatus;
   readonly error?: string;
   readonly outputs: readonly Output[];
+  readonly measured?: Measurement;
   /** The run's files that the cell wrote. */
   readonly files: readonly string[];
 }
@@ -65,13 +67,21 @@ function finish(
   run: Omit<CellRun, 'files'>,
   count: number | null
 ): Omit<CellRun, 'files'> {
-  const { status } = run;
+  const { status, measured } = run;
   const outputs = inertOutputs(run.outputs);
   const failure = outputs.findLast(output => output.output_type === 'error');
   const error =
     status === 'error' && failure ? `${failure.ename}: ${failure.evalue}`.slice(0, 500) : undefined;
   const blob = outputs.length > 0 ? desk.log.putBlob(outputs) : undefined;
-  desk.record('muse', { type: 'execution-finished', ...ids, status, count, error, outputs: blob });
+  desk.record('muse', {
+    type: 'execution-finished',
+    ...ids,
+    status,
+    count,
+    error,
+    outputs: blob,
+    measured
+  });
   desk.notebook.setOutputs(ids.cellId, outputs, count);
   return { status, error, outputs };
 }
@@ -92,7 +102,7 @@ async function execute(
     run_dir: runDir,
     inputs: desk.state().inputs
   };
-  await kernel.call(EXECUTIONS, 'expect', expected, signal);
+  await Promise.all([desk.probes.attach(), kernel.call(EXECUTIONS, 'expect', expected, signal)]);
   desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash: hashText(source) });
   await desk.log.flush();
 
@@ -106,7 +116,11 @@ async function execute(
   let run: Omit<CellRun, 'files'>;
   try {
     execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
-    run = withOutcome(execution, await outcomeOf(desk, ids.executionId, false));
+    const [outcome, measured] = await Promise.all([
+      outcomeOf(desk, ids.executionId, false),
+      desk.probes.take(cell)
+    ]);
+    run = { ...withOutcome(execution, outcome), measured };
   } catch (error) {
     finish(desk, ids, execution ?? { status: 'lost', outputs: shown }, execution?.count ?? null);
     throw error;

@@ -114,7 +114,8 @@ export class ModelLoop {
           }
         )
         .catch((error: unknown) => {
-          if (error instanceof ModelError && error.reason === 'overflow') return undefined;
+          const reason = error instanceof ModelError && error.reason;
+          if (reason === 'overflow' || (reason === 'history' && turns.length > 1)) return undefined;
           throw error;
         });
       if (reply && reply.stop !== 'overflow') {

@@ -1,37 +1,31 @@
-import * as z from 'zod';
 import { messageOf } from '../trace/errors';
+import { type Metrics, metricsSchema } from '../trace/events';
 import { type Stage, STAGES } from '../trace/stages';
 import type { RunState } from '../trace/state';
 import type { Desk } from './desk';
 
 const MOST_PLOTS = 8;
 
-const scores = z.record(z.string(), z.number().nullable());
-const metricsSchema = z
-  .object({
-    target: z.string(),
-    task: z.enum(['regression', 'classification']),
-    split: z.enum(['time', 'group', 'stratified', 'random']),
-    features: z.array(z.string()).min(1),
-    excluded: z.record(z.string(), z.string()),
-    recommended: z.string(),
-    metric: z.string(),
-    test: scores,
-    dummy: scores,
-    cv: z.record(z.string(), z.unknown())
-  })
-  .refine(
-    ({ metric, test, dummy }) => [test, dummy].every(of => typeof of[metric] === 'number'),
-    '"test" and "dummy" need a number under the name that "metric" gives'
-  );
+const validMetrics = metricsSchema.refine(
+  ({ metric, test, dummy }) => [test, dummy].every(of => typeof of[metric] === 'number'),
+  '"test" and "dummy" need a number under the name that "metric" gives'
+);
+
+const LARGEST_JSON = 2 ** 20;
+
+/** The metrics of a modelling stage that has passed the check. */
+export async function readMetrics(desk: Desk): Promise<Metrics> {
+  const path = `${desk.runDir}/baseline_metrics.json`;
+  return metricsSchema.parse(JSON.parse((await desk.files.readText(path, 0, LARGEST_JSON)).text));
+}
 
 /** What is wrong with a file's content, if anything. Only its start is read. */
 async function contentFault(desk: Desk, name: string): Promise<string | undefined> {
-  const limit = name.endsWith('.json') ? 2 ** 20 : 2 ** 16;
+  const limit = name.endsWith('.json') ? LARGEST_JSON : 2 ** 16;
   const { text, next } = await desk.files.readText(`${desk.runDir}/${name}`, 0, limit);
   if (name.endsWith('.json')) {
     try {
-      const { error } = metricsSchema.safeParse(JSON.parse(text));
+      const { error } = validMetrics.safeParse(JSON.parse(text));
       return error?.issues
         .map(issue => `${issue.path.join('.')} ${issue.message}`.trim())
         .join('; ');

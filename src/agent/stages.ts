@@ -8,7 +8,7 @@ import { addCell, findCell, isUntouched, ownCells, removeCell, replaceCell } fro
 import type { Desk } from './desk';
 import { incarnation, runCell } from './execution';
 import { escapeMarkdown } from './markdown';
-import { nextStage, outputFaults, progressFiles } from './progress';
+import { nextStage, outputFaults, progressFiles, readMetrics } from './progress';
 import { literal } from './python';
 import { stateFailures } from './reports';
 
@@ -153,6 +153,8 @@ export async function completeStage(
     if (expected) await writeFiles(desk, 'muse', progressFiles(desk.state(), faults));
     return { text: await failAttempt(desk, `${faults.join('; ')}.`), isError: true };
   }
+  if (stage.id === 'modeling')
+    desk.record('muse', { type: 'metrics', metrics: await readMetrics(desk) });
   await endStage(desk, stage, 'stage-completed', conclusion);
   return { text: `Stage "${stage.id}" is complete. ${whatIsNext(desk)}`, isError: false };
 }

@@ -1,8 +1,6 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import * as z from 'zod';
 import { MuseError, messageOf } from '../trace/errors';
-import { randomId } from '../trace/hash';
 import {
   type Cell,
   type CellMetadata,
@@ -14,18 +12,7 @@ import {
   notebookMetadataSchema
 } from '../workspace/notebook';
 import { joinOutput } from '../workspace/outputs';
-
-const metadata = z.record(z.string(), z.unknown());
-const cellSchema = z.looseObject({
-  id: z.string().default(() => randomId()),
-  cell_type: z.enum(['code', 'markdown', 'raw']),
-  source: z.union([z.string(), z.array(z.string())]),
-  metadata,
-  outputs: z.array(z.unknown()).readonly().optional(),
-  execution_count: z.number().nullable().optional()
-});
-const fileSchema = z.looseObject({ nbformat: z.literal(4), metadata, cells: z.array(cellSchema) });
-type StoredCell = z.infer<typeof cellSchema>;
+import { type StoredCell, type StoredNotebook, parseNotebook } from './nbformat';
 
 const EMPTY = {
   nbformat: 4,
@@ -45,22 +32,35 @@ export class IpynbNotebook implements Notebook {
 
   private constructor(
     private readonly file: string,
-    private readonly content: z.infer<typeof fileSchema>
+    private readonly content: StoredNotebook
   ) {
     this.path = basename(file);
+  }
+
+  static parse(file: string, text: string): IpynbNotebook {
+    return new IpynbNotebook(file, parseNotebook(text));
   }
 
   /** Opens the file, or an empty notebook if there is none yet. */
   static async open(file: string): Promise<IpynbNotebook> {
     try {
-      return new IpynbNotebook(file, fileSchema.parse(JSON.parse(await readFile(file, 'utf8'))));
+      return IpynbNotebook.parse(file, new TextDecoder().decode(await readFile(file)));
     } catch (error) {
       if ((error as { code?: string }).code === 'ENOENT') {
-        return new IpynbNotebook(file, fileSchema.parse(EMPTY));
+        return IpynbNotebook.parse(file, JSON.stringify(EMPTY));
       }
-      const cause = error instanceof z.ZodError ? 'it is not in nbformat 4' : messageOf(error);
-      throw new MuseError(`${file} cannot be read as a notebook (${cause}). It was left as it is.`);
+      throw new MuseError(`${file} was left as it is. ${messageOf(error)}`);
     }
+  }
+
+  get language(): string | undefined {
+    const { kernelspec, language_info: info } = this.content.metadata;
+    return kernelspec?.language || info?.name || undefined;
+  }
+
+  /** The name of the kernel that it was saved with. */
+  get kernelName(): string | undefined {
+    return this.content.metadata.kernelspec?.name;
   }
 
   cells(): readonly Cell[] {

@@ -1,8 +1,10 @@
 import { fileURLToPath } from 'node:url';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { loadParser } from '../dataflow/parser';
+import { SEVERITIES } from '../monitor/rule';
 import { DEFAULT_SETTINGS } from '../run/view';
 import { messageOf } from '../trace/errors';
+import type { CheckOptions } from './check';
 import { printable } from './progress';
 import type { RunOptions } from './run';
 
@@ -66,14 +68,34 @@ program
     await run(data, options, loadParser(locate));
   });
 
-// Jupyter's client library logs each connection.
-console.debug = () => undefined;
+program
+  .command('check')
+  .description('warn about silent mistakes in notebooks and scripts')
+  .argument('<files...>', '.ipynb or .py files')
+  .addOption(new Option('--format <format>').choices(['text', 'json']).default('text'))
+  .option(
+    '--execute',
+    'run each file in a fresh kernel, with its side effects, to add measured facts'
+  )
+  .addOption(
+    new Option('--fail-on <severity>', 'exit with 1 for a warning this severe or worse')
+      .choices(SEVERITIES)
+      .default('medium')
+  )
+  .action(async (files: string[], options: CheckOptions) => {
+    const [{ check }, parser] = await Promise.all([import('./check'), loadParser(locate)]);
+    process.exitCode = await check(files, options, parser);
+  });
 
-program.parseAsync().then(
-  () => process.exit(0),
-  (error: unknown) => {
-    if (!(error instanceof CommanderError))
-      console.error(`\nError: ${printable(messageOf(error))}`);
-    process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_BE_DONE);
-  }
-);
+// Jupyter's client library logs each connection.
+console.debug = console.warn = () => undefined;
+
+void program
+  .parseAsync()
+  .catch((error: unknown) => {
+    const known = error instanceof CommanderError;
+    if (!known) console.error(`\nError: ${printable(messageOf(error))}`);
+    process.exitCode = known && error.exitCode === 0 ? 0 : COULD_NOT_BE_DONE;
+  })
+  // Timers of the kernel connection would linger, and a pipe must be drained before the exit.
+  .then(() => process.stdout.write('', () => process.exit()));

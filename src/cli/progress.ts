@@ -23,7 +23,9 @@ export function progressPrinter(
   };
   return ({ state, activity }) => {
     for (const { seq, from: speaker, text } of state.chat) {
-      if (speaker !== 'user') once(`chat ${seq}`, seq, '', fromMarkdown(text));
+      const plain = fromMarkdown(text);
+      if (speaker === 'user' || state.stages.some(({ summary }) => summary === plain)) continue;
+      once(`chat ${seq}`, seq, '', plain);
     }
     for (const { id, seq, status, title, summary, findings, startedAt, endedAt } of state.stages) {
       if (status === 'pending') continue;

@@ -9,7 +9,7 @@ import { MuseError, messageOf } from '../trace/errors';
 import type { Driver, Hints, Question } from '../trace/events';
 import { budgetedTokens } from '../trace/state';
 import { IpynbNotebook } from './ipynb';
-import { progressPrinter } from './progress';
+import { printable, progressPrinter } from './progress';
 import { startServer } from './server';
 
 export interface RunOptions extends Hints {
@@ -75,12 +75,12 @@ export async function run(
   const root = await realpath(out);
   const inputs = files.map(file => path.relative(root, file).replaceAll(path.sep, '/'));
   const notebook = await IpynbNotebook.open(path.join(out, 'analysis.ipynb'));
-  const jupyter = await startServer(process.env.MUSE_PYTHON ?? 'python3', root);
+  const jupyter = await startServer(root);
   let session: NotebookSession | undefined;
   try {
     const server = connect(jupyter.settings);
     const [kernel, driver] = await Promise.all([
-      jupyter.startKernel('python3'),
+      jupyter.startKernel(),
       chooseDriver(server, model)
     ]);
     session = openSession({
@@ -118,6 +118,10 @@ async function follow(session: NotebookSession, goal: Goal, out: string): Promis
   const { problem, runs } = session.view;
   if (problem) throw new MuseError(problem);
   const { dir, state } = runs.at(-1)!;
+  for (const { severity, message, rule, dismissed } of session.view.checks.warnings) {
+    if (severity === 'note' || dismissed !== undefined) continue;
+    console.log(printable(`\nWarning (${severity}): ${message} [${rule}]`));
+  }
   const tokens = budgetedTokens(state.usage);
   if (tokens > 0) console.log(`\nTokens used: ${tokens.toLocaleString('en')}`);
   if (state.question) throw new MuseError(howToAnswer(state.question));

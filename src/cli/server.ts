@@ -1,7 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { type Kernel, KernelAPI, KernelConnection, ServerConnection } from '@jupyterlab/services';
+import {
+  type Kernel,
+  KernelAPI,
+  KernelConnection,
+  KernelSpecAPI,
+  ServerConnection
+} from '@jupyterlab/services';
 import { MuseError } from '../trace/errors';
 
 // Unlike `python -m`, this keeps the user's files from being imported in place of a library.
@@ -11,18 +17,17 @@ const LAUNCH =
 /** A Jupyter server on loopback, with MUSE's extension and nothing else. */
 export interface PrivateServer {
   readonly settings: ServerConnection.ISettings;
-  /** Starts a kernel in the server's root folder. */
-  startKernel(name: string): Promise<Kernel.IKernelConnection>;
+  /** Starts that kernel in the server's root folder, or Python's own if it is not installed. */
+  startKernel(name?: string): Promise<Kernel.IKernelConnection>;
   stop(): Promise<void>;
 }
 
 export async function startServer(
-  python: string,
   root: string,
   env: NodeJS.ProcessEnv = process.env
 ): Promise<PrivateServer> {
   // In a process group of its own, so that Ctrl+C reaches MUSE first and the run is recorded as stopped.
-  const child = spawn(python, ['-c', LAUNCH], {
+  const child = spawn(env.MUSE_PYTHON ?? 'python3', ['-c', LAUNCH], {
     env,
     cwd: root,
     detached: true,
@@ -47,7 +52,9 @@ export async function startServer(
   const kernels: Kernel.IKernelConnection[] = [];
   return {
     settings,
-    async startKernel(name) {
+    async startKernel(wanted) {
+      const installed = wanted && wanted in (await KernelSpecAPI.getSpecs(settings)).kernelspecs;
+      const name = installed ? wanted : 'python3';
       const model = await KernelAPI.startNew({ name }, settings).catch((error: Error) => {
         throw new MuseError(
           `The kernel "${name}" did not start (${error.message}). Install ipykernel.`

@@ -42,6 +42,22 @@ function loading(helper: Helper): string[] {
   return [...(helper.imports ?? []).flatMap(loading), load];
 }
 
+function calling(helper: Helper, name: string, args: object): string {
+  return `${MODULES}[${PACKAGE}].call(${identify(helper)}, ${literal(name)}, ${literal(JSON.stringify(args))})`;
+}
+
+function afterLoading(helper: Helper, call: string): string {
+  const install = `${PACKAGE} in ${MODULES} or ${INSTALL}`;
+  return `(${[install, ...loading(MASKING), ...loading(helper), call].join(', ')})[-1]`;
+}
+
+/** Queues a call at once, ahead of any request made after this returns, and ignores its result. */
+export function callFirst(kernel: Services.IKernelConnection, helper: Helper, name: string): void {
+  const reply = afterLoading(helper, calling(helper, name, {}));
+  const request = { code: '', silent: true, stop_on_error: false, user_expressions: { reply } };
+  kernel.requestExecute(request).done.catch(() => undefined);
+}
+
 /** The notebook's kernel, over the Jupyter protocol. It follows a change of kernel. */
 export class JupyterKernel implements Kernel {
   constructor(private readonly source: KernelSource) {}
@@ -71,13 +87,10 @@ export class JupyterKernel implements Kernel {
   }
 
   async call<T>(helper: Helper, name: string, args = {}, signal?: AbortSignal): Promise<T> {
-    const call = `.call(${identify(helper)}, ${literal(name)}, ${literal(JSON.stringify(args))})`;
-    const attempt = `${MODULES}[${PACKAGE}]${call}`;
+    const attempt = calling(helper, name, args);
     let reply = await this.evaluate(`${attempt} if ${PACKAGE} in ${MODULES} else {}`, signal);
     if (!('value' in reply || reply.ename)) {
-      const install = `${PACKAGE} in ${MODULES} or ${INSTALL}`;
-      const steps = [install, ...loading(MASKING), ...loading(helper), attempt];
-      reply = await this.evaluate(`(${steps.join(', ')})[-1]`, signal);
+      reply = await this.evaluate(afterLoading(helper, attempt), signal);
     }
     if (reply.ename) throw new HelperError(reply.ename, reply.message ?? '');
     return reply.value as T;

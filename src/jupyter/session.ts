@@ -3,6 +3,7 @@ import { NotebookSession } from '../run/session';
 import { kernelFiles } from './files';
 import { JupyterKernel, type KernelSource } from './kernel';
 
+export { probeNextCell } from './probing';
 export { connect } from './server';
 export type { Server };
 

@@ -43,6 +43,11 @@ export class LiveNotebook implements Notebook {
     return this.context.path;
   }
 
+  get language(): string | undefined {
+    const { model } = this.context;
+    return model.getMetadata('kernelspec')?.language || model.defaultKernelLanguage || undefined;
+  }
+
   cells(): readonly Cell[] {
     if (this.stale) {
       const next = [...this.live.values()].map(cell => cell.snapshot);

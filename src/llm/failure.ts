@@ -142,7 +142,7 @@ export function explain(failure: Failure, { provider, endpoint }: ProviderSetup)
   if (BAD_HISTORY.test(facts)) {
     return new ModelError(
       'history',
-      `${service} no longer accepts an earlier part of this conversation. Choose another model to carry on from a summary of the work so far.${said}`
+      `${service} no longer accepts an earlier part of this conversation. Try again with another model.${said}`
     );
   }
   return new ModelError(

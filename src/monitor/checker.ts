@@ -18,14 +18,26 @@ export interface CheckInput {
   readonly measured?: (cell: Cell) => Measurement | undefined;
   /** What a model found, by rule. One that a rule also found is merged into the rule's. */
   readonly judged?: readonly (Alarm & { readonly rule: string; readonly judgedBy: string })[];
+  /** The user's reasons for dismissing warnings, by key. */
+  readonly dismissed?: Readonly<Record<string, string>>;
   /** The ids of the rules that are switched off. */
   readonly off?: readonly string[];
+}
+
+/** A notebook that names no language is taken to be in Python. */
+export function isPython(language = 'python'): boolean {
+  return /python/i.test(language);
 }
 
 /** `# muse: ignore[rule, rule]` silences those rules on its line. */
 function silences(line: string, rule: string): boolean {
   const named = /(?:#|<!--)\s*muse:\s*ignore\[([^\]]*)\]/.exec(line)?.[1];
   return named?.split(',').some(id => id.trim() === rule) ?? false;
+}
+
+function concerns({ cellId, evidence }: Alarm, id: string): boolean {
+  const links = evidence.flatMap(line => line.links);
+  return cellId === id || links.some(link => link.type === 'cell' && link.cellId === id);
 }
 
 /** Checks one notebook, again and again as it changes. An edit parses only its own cell. */
@@ -40,8 +52,8 @@ export class Checker {
   }
 
   check(input: CheckInput): CheckResult {
-    const { language = 'python', judged = [], off = [] } = input;
-    if (!/^i?python/i.test(language)) {
+    const { language, judged = [], off = [] } = input;
+    if (!isPython(language)) {
       const message = `This notebook is in ${language}. MUSE checks only Python, so its code was not checked.`;
       return { warnings: [], unchecked: [{ message }] };
     }
@@ -53,7 +65,8 @@ export class Checker {
         cellId: id,
         message: 'This cell is not valid Python, so only part of it was checked.'
       }));
-    const warnings = new Map<string, Warning>();
+    const warnings: Warning[] = [];
+    const seen = new Map<string, Set<string>>();
 
     for (const rule of this.rules.filter(({ id }) => !off.includes(id))) {
       let alarms: readonly Alarm[] = [];
@@ -67,21 +80,26 @@ export class Checker {
       }
       const opinions = judged.filter(
         opinion =>
-          opinion.rule === rule.id && !alarms.some(({ cellId }) => cellId === opinion.cellId)
+          opinion.rule === rule.id && !alarms.some(alarm => concerns(alarm, opinion.cellId))
       );
       for (const alarm of [...alarms, ...opinions]) {
         const source = alarm.file ? '' : (places.get(alarm.cellId)?.cell.source ?? '');
         const line = source.split('\n', alarm.line)[alarm.line - 1] ?? '';
-        const key = `${rule.id}:${alarm.cellId}:${hashText(line.trim() || alarm.message).slice(0, 8)}`;
-        if (silences(line, rule.id) || warnings.has(key)) continue;
-        warnings.set(key, { ...alarm, key, rule: rule.id, title: rule.title, why: rule.why });
+        const identity = `${rule.id}:${hashText(line.trim() || alarm.message).slice(0, 8)}`;
+        const twins = seen.get(identity) ?? new Set();
+        if (silences(line, rule.id) || twins.has(alarm.cellId)) continue;
+        // Cell ids are no part of the key, since an old notebook gets new ones each time it opens.
+        const key = twins.size > 0 ? `${identity}:${twins.size}` : identity;
+        seen.set(identity, twins.add(alarm.cellId));
+        const { id, title, why } = rule;
+        warnings.push({ ...alarm, key, rule: id, title, why, dismissed: input.dismissed?.[key] });
       }
     }
     const order = (a: Warning, b: Warning): number =>
       (places.get(a.cellId)?.index ?? 0) - (places.get(b.cellId)?.index ?? 0) ||
       a.line - b.line ||
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-    return { warnings: [...warnings.values()].sort(order), unchecked };
+    return { warnings: warnings.sort(order), unchecked };
   }
 
   private subjectOf({ cells, runs = [], measured }: CheckInput): Subject {

@@ -2,7 +2,7 @@ import source from '../../python_kernel_helpers/probes.py';
 import { type Measurement, measurementSchema } from '../trace/measurement';
 import type { Helper, Kernel } from '../workspace/kernel';
 
-const PROBES: Helper = { name: 'probes', source };
+export const PROBES: Helper = { name: 'probes', source };
 
 export interface Taken {
   /** From the `cellId` metadata of the request that ran the cell. */

@@ -1,7 +1,7 @@
 import type { Alarm } from './rule';
 
 export interface Warning extends Alarm {
-  /** Stays the same while the rule, the cell and the text of the line do. */
+  /** Stays the same while the rule and the text of the line do. */
   readonly key: string;
   readonly rule: string;
   /** The rule's title, and why it matters. */

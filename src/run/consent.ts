@@ -1,5 +1,6 @@
 import type { Desk } from '../agent/desk';
 import type { Catalog, ModelInfo } from '../llm/model';
+import { hostOf } from './reviewer';
 
 export const CONSENT = { agree: 'agree', builtin: 'builtin' };
 
@@ -10,16 +11,13 @@ export async function requireConsent(
   agent: ModelInfo,
   writer?: ModelInfo
 ): Promise<void> {
-  const providers = await catalog.providers();
-  const host = ({ provider }: ModelInfo): string =>
-    new URL(providers.find(setup => setup.provider === provider)!.endpoint).host;
-  const hosts = [...new Set([host(agent), host(writer ?? agent)])];
-  const key = `consent ${hosts.sort().join(' ')}`;
+  const hosts = await Promise.all([agent, writer ?? agent].map(model => hostOf(catalog, model)));
+  const key = `consent ${[...new Set(hosts)].sort().join(' ')}`;
   if (desk.state().answers.has(key)) return;
   const text = [
-    `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${host(agent)}.`,
+    `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${hosts[0]}.`,
     writer &&
-      `Each stage's code and outputs will be sent to ${writer.name} at ${host(writer)}, which words the cards.`,
+      `Each stage's code and outputs will be sent to ${writer.name} at ${hosts[1]}, which words the cards and looks for mistakes.`,
     'Keys and passwords that MUSE recognises are masked first. The code that the model writes runs on your kernel, with your permissions.'
   ]
     .filter(Boolean)

@@ -9,19 +9,21 @@ import { nextStage } from '../agent/progress';
 import { type Skills, loadSkills } from '../agent/skills';
 import { advance, reopenIfIncomplete, withdrawStaleFindings } from '../agent/stages';
 import { workbench } from '../agent/workbench';
-import type { ModelInfo } from '../llm/model';
+import { attachProbes } from '../monitor/probes';
 import type { Card } from '../summary/card';
 import { MuseError, messageOf } from '../trace/errors';
 import type { EventBody, ModelRef, Question } from '../trace/events';
 import type { TraceLog } from '../trace/log';
 import type { RunState } from '../trace/state';
 import { ABANDONED } from '../workspace/kernel';
+import { Commentary } from './commentary';
 import { requireConsent } from './consent';
+import { reviewer } from './reviewer';
 import type { Host } from './host';
-import { Wording } from './wording';
+import type { Monitor } from './monitor';
 
-/** How long a run that has come to rest waits for the wording of its last cards. */
-const WORDING_GRACE_MS = 30_000;
+/** How long a run that has come to rest waits for the second model's word on its last stages. */
+const COMMENTARY_GRACE_MS = 30_000;
 
 export interface DriveOptions {
   readonly host: Host;
@@ -30,6 +32,7 @@ export interface DriveOptions {
   /** Whether to check the outputs of the stages that have ended. */
   readonly recheck: boolean;
   readonly cards: () => readonly Card[];
+  readonly monitor: Monitor;
   readonly onActivity: () => void;
 }
 
@@ -39,7 +42,7 @@ export class Drive {
   /** Resolves once the agent has let go of the notebook and the kernel. */
   readonly rested: Promise<void>;
   private readonly control = new AbortController();
-  private wording?: Wording;
+  private commentary?: Commentary;
   private abandoned = false;
 
   constructor(private readonly options: DriveOptions) {
@@ -57,10 +60,10 @@ export class Drive {
     this.control.abort(ABANDONED);
   }
 
-  /** Resolves once the cards have been worded, or that is given up. */
-  async worded(): Promise<void> {
-    const timer = setTimeout(() => this.stop(), WORDING_GRACE_MS);
-    await this.wording?.settled();
+  /** Resolves once the stages have been worded and judged, or that is given up. */
+  async commented(): Promise<void> {
+    const timer = setTimeout(() => this.stop(), COMMENTARY_GRACE_MS);
+    await this.commentary?.settled();
     clearTimeout(timer);
   }
 
@@ -96,7 +99,7 @@ export class Drive {
   }
 
   private async openDesk(): Promise<Desk> {
-    const { host, log, dir } = this.options;
+    const { host, log, dir, monitor } = this.options;
     const { signal } = this.control;
     const files = host.files(signal);
     const home = await files.home();
@@ -114,6 +117,15 @@ export class Drive {
       signal,
       log,
       rebuilt: new Set(),
+      probes: {
+        // The analysis is worth more than the measurements of it.
+        attach: () => attachProbes(host.kernel).catch(() => undefined),
+        take: cell =>
+          monitor.measurements.collect(signal).then(
+            () => monitor.measurements.of(cell),
+            () => undefined
+          )
+      },
       state,
       skills: () => (skills ??= host.server.skills().then(loadSkills)),
       show: activity => this.show(activity),
@@ -121,7 +133,7 @@ export class Drive {
       record: (actor, event) => {
         if (this.abandoned) throw ABANDONED;
         log.append(actor, event);
-        if (event.type === 'stage-completed') this.wording?.update();
+        if (event.type === 'stage-completed') this.commentary?.update();
       }
     };
   }
@@ -157,21 +169,16 @@ export class Drive {
   }
 
   private async workWithModel(desk: Desk, driver: ModelRef): Promise<void> {
-    const { host, cards } = this.options;
+    const { host, cards, monitor } = this.options;
     const { catalog } = host.server;
-    const [model, writer] = await Promise.all([catalog.open(driver), this.writer()]);
+    // The lack of a second model never stops the agent.
+    const [model, writer] = await Promise.all([
+      catalog.open(driver),
+      reviewer(host).catch(() => undefined)
+    ]);
     await requireConsent(desk, catalog, model.info, writer);
-    if (writer) this.wording = new Wording(desk, await catalog.open(writer), cards);
+    if (writer) this.commentary = new Commentary(desk, await catalog.open(writer), cards, monitor);
     await new ModelLoop(desk, model, () => host.settings().tokenBudget).run();
-  }
-
-  /** The model that words the cards. Its absence never stops the agent. */
-  private async writer(): Promise<ModelInfo | undefined> {
-    const { server, settings } = this.options.host;
-    const name = settings().summaryModel;
-    if (name === 'none') return undefined;
-    const chosen = name ? server.catalog.find(name) : server.catalog.preferred('summary');
-    return chosen.catch(() => undefined);
   }
 
   private show(activity: Parameters<Desk['show']>[0]): void {

@@ -4,6 +4,7 @@ import { MuseError } from '../trace/errors';
 import { TraceLog } from '../trace/log';
 import { Drive } from './drive';
 import type { Host } from './host';
+import type { Monitor } from './monitor';
 import type { RunView } from './view';
 
 const RENEW_LEASE_MS = 4000;
@@ -11,6 +12,15 @@ const WATCH_MS = 1500;
 
 /** The events after which the notebook differs. */
 const CHANGES_NOTEBOOK = ['cell-written', 'cell-deleted', 'execution-finished'];
+/** While the agent works, the warnings wait for these. */
+const CHANGES_WARNINGS = [
+  'stage-completed',
+  'stage-failed',
+  'judgement',
+  'status',
+  'question',
+  'stop'
+];
 
 /** One run of a notebook: its trace, and this page's right to add to it. */
 export class Run {
@@ -29,6 +39,7 @@ export class Run {
     readonly dir: string,
     private readonly host: Host,
     private readonly cards: () => readonly Card[],
+    private readonly monitor: Monitor,
     private readonly onChange: () => void
   ) {
     const store = host.server.store(() => host.notebook.path.replace(/[^/]*$/, () => dir));
@@ -118,7 +129,7 @@ export class Run {
   }
 
   private async carryOut(record: (log: TraceLog) => void, recheck: boolean): Promise<void> {
-    const { host, log, dir, cards, onChange } = this;
+    const { host, log, dir, cards, monitor, onChange } = this;
     const reflected = this.entry()?.seq;
     if (reflected !== undefined) await reconcile(host.notebook, log, reflected);
     record(log);
@@ -126,11 +137,11 @@ export class Run {
     this.markReflected();
     if (reflected === undefined) await host.notebook.save();
     if (log.state?.status === 'running' && !this.disposed) {
-      this.drive = new Drive({ host, log, dir, recheck, cards, onActivity: onChange });
+      this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity: onChange });
       await this.drive.rested;
     }
     if (this.disposed) return;
-    await Promise.all([log.flush(), host.notebook.save(), this.drive?.worded()]);
+    await Promise.all([log.flush(), host.notebook.save(), this.drive?.commented()]);
     await log.flush();
   }
 
@@ -144,11 +155,16 @@ export class Run {
     const runs = notebook.metadata()?.runs ?? [];
     const entry = { id: this.id, dir: this.dir, seq: this.log.events.length - 1 };
     const updated = runs.map(run => (run.id === this.id ? entry : run));
-    notebook.setMetadata({ runs: this.entry() ? updated : [...runs, entry] });
+    notebook.setMetadata({
+      ...notebook.metadata(),
+      runs: this.entry() ? updated : [...runs, entry]
+    });
   }
 
   private onEvents(): void {
-    if (this.drive && CHANGES_NOTEBOOK.includes(this.log.events.at(-1)!.type)) this.markReflected();
-    this.onChange();
+    const { type } = this.log.events.at(-1)!;
+    if (this.drive && CHANGES_NOTEBOOK.includes(type)) this.markReflected();
+    if (!this.drive || CHANGES_WARNINGS.includes(type)) this.monitor.refresh();
+    else this.onChange();
   }
 }

@@ -1,12 +1,16 @@
 import { keepNotebookCopy } from '../agent/cells';
+import type { RunRecord } from '../monitor/subject';
 import type { Card } from '../summary/card';
 import { CardBuilder } from '../summary/cards';
 import { MuseError, messageOf } from '../trace/errors';
 import { type Driver, type Hints, TRACE_FORMAT } from '../trace/events';
 import { randomId } from '../trace/hash';
 import type { TraceLog } from '../trace/log';
+import { ABANDONED } from '../workspace/kernel';
 import { CONSENT } from './consent';
 import type { Host } from './host';
+import { Monitor } from './monitor';
+import { hostOf, reviewer } from './reviewer';
 import { Run } from './run';
 import type { Goal, Session, SessionView } from './view';
 
@@ -16,25 +20,37 @@ const NEEDS_MODEL =
 export class NotebookSession implements Session {
   private runs: Run[] = [];
   private readonly builder: CardBuilder;
+  private readonly monitor: Monitor;
+  private readonly closed = new AbortController();
   private readonly listeners = new Set<() => void>();
   private readonly unsubscribe: () => void;
   private loading = true;
   private starting = false;
+  private reviewing = false;
+  private measuring?: Promise<void>;
   private problem?: string;
   private current?: SessionView;
 
   constructor(private readonly host: Host) {
     this.builder = new CardBuilder(host.parser);
-    this.unsubscribe = host.notebook.subscribe(() => this.changed());
+    const records = (): RunRecord[] =>
+      this.runs.flatMap(({ dir, log: { state } }) =>
+        state ? { dir, state, reports: state.reports } : []
+      );
+    this.monitor = new Monitor(host, records, () => this.changed());
+    this.unsubscribe = host.notebook.subscribe(() => {
+      this.monitor.refreshSoon();
+      this.changed();
+    });
   }
 
   /** Worked out when asked for, so a hidden panel costs nothing. */
   get view(): SessionView {
-    const { loading, problem } = this;
+    const { loading, problem, reviewing } = this;
     if (!this.current) {
       const runs = this.runs.flatMap(run => run.view ?? []);
       const cards = this.builder.build(this.host.notebook.cells(), runs);
-      this.current = { loading, runs, cards, problem };
+      this.current = { loading, runs, cards, checks: this.monitor.checks, reviewing, problem };
     }
     return this.current;
   }
@@ -143,7 +159,72 @@ export class NotebookSession implements Session {
     return this.attempt(async () => this.lastRun()?.stop());
   }
 
+  /** Calls made while one is waiting behind other cells are served by that one. */
+  measure(): Promise<void> {
+    const done = (): void => {
+      this.measuring = undefined;
+      this.monitor.refresh();
+    };
+    return (this.measuring ??= this.monitor.measurements
+      .collect(this.closed.signal)
+      .then(done, done));
+  }
+
+  dismiss(key: string, reason: string | null): void {
+    const { notebook } = this.host;
+    const { runs = [], dismissed: earlier = {} } = notebook.metadata() ?? {};
+    const dismissed = { ...earlier, [key]: reason ?? '' };
+    if (reason === null) delete dismissed[key];
+    notebook.setMetadata({ runs, dismissed });
+    this.monitor.refresh();
+  }
+
+  recheck(): void {
+    this.monitor.refresh();
+  }
+
+  async reviewNotice(): Promise<string | undefined> {
+    let notice: string | undefined;
+    await this.attempt(async () => {
+      const model = await reviewer(this.host);
+      const host = model && (await hostOf(this.host.server.catalog, model));
+      notice =
+        model &&
+        `This notebook's code, text and outputs, which may show rows of data, will be sent to ${model.name} at ${host}. Keys and passwords that MUSE recognises are masked first.`;
+    });
+    return notice;
+  }
+
+  review(): Promise<void> {
+    if (this.reviewing) return Promise.resolve();
+    this.reviewing = true;
+    return this.attempt(async () => {
+      try {
+        const chosen = await reviewer(this.host);
+        if (!chosen) throw new MuseError('A review needs a model, and none is set up.');
+        const judged = ({ run, stage }: Card): boolean =>
+          this.view.runs.some(
+            ({ state }) =>
+              state.id === run &&
+              state.stages.some(
+                ({ id, judgement }) => id === stage && judgement && !judgement.failure
+              )
+          );
+        const model = await this.host.server.catalog.open(chosen);
+        await this.monitor.review(
+          model,
+          this.view.cards.filter(card => !judged(card)),
+          this.closed.signal
+        );
+      } finally {
+        this.reviewing = false;
+      }
+    });
+  }
+
   dispose(): void {
+    this.closed.abort(ABANDONED);
+    this.monitor.dispose();
     this.unsubscribe();
     this.listeners.clear();
     for (const run of this.runs) run.dispose();
@@ -178,7 +259,7 @@ export class NotebookSession implements Session {
 
   private createRun(id: string, dir: string): Run {
     const cards = (): readonly Card[] => this.view.cards;
-    return new Run(id, dir, this.host, cards, () => this.changed());
+    return new Run(id, dir, this.host, cards, this.monitor, () => this.changed());
   }
 
   /** `<notebook name>.muse`, numbered if a run of this or another notebook has that folder. */

@@ -1,6 +1,7 @@
 import type { Activity } from '../agent/activity';
 import type { Driver, Hints, RunStatus } from '../trace/events';
 import type { RunState } from '../trace/state';
+import type { CheckResult } from '../monitor/warning';
 import type { Card } from '../summary/card';
 
 export type { Activity };
@@ -23,6 +24,10 @@ export interface SessionView {
   /** Oldest first. The actions apply to the last. Runs whose folder is gone are left out. */
   readonly runs: readonly RunView[];
   readonly cards: readonly Card[];
+  /** The warnings, dismissed ones included. After an edit they follow once the typing pauses. */
+  readonly checks: CheckResult;
+  /** Whether a model is reviewing the notebook because the user asked. */
+  readonly reviewing: boolean;
   /** A failure that no trace could record, such as a run that could not start. */
   readonly problem?: string;
 }
@@ -58,6 +63,16 @@ export interface Session {
   resume(driver?: Driver): Promise<void>;
   /** Ends the request and the cell. */
   stop(): Promise<void>;
+  /** Fetches what the probes measured of the cells that a person has run. */
+  measure(): Promise<void>;
+  /** Dismisses a warning for good, in the notebook's metadata. A null reason brings it back. */
+  dismiss(key: string, reason: string | null): void;
+  /** Checks again, as after a change of the settings. */
+  recheck(): void;
+  /** What a review would send where, or undefined if no model is set up. Sends no content. */
+  reviewNotice(): Promise<string | undefined>;
+  /** Has a model judge the chunks that no run's judge has seen. Show `reviewNotice` first. */
+  review(): Promise<void>;
   /** Gives up the run without recording a stop, as when the page closes. */
   dispose(): void;
 }
@@ -65,8 +80,10 @@ export interface Session {
 export interface Settings {
   /** A run pauses each time that it has used this many more tokens. */
   readonly tokenBudget: number;
-  /** The model that words the cards: empty for the default, or `none`. */
+  /** The model that words the cards and judges the stages: empty for the default, or `none`. */
   readonly summaryModel: string;
+  /** The ids of the rules that are switched off. */
+  readonly rulesOff?: readonly string[];
 }
 
 export const DEFAULT_SETTINGS: Settings = { tokenBudget: 500_000, summaryModel: '' };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { measurementSchema } from './measurement';
 
 /** The version of `trace.jsonl`, written in its first event. */
 export const TRACE_FORMAT = 1;
@@ -78,6 +79,35 @@ const prose = z.object({
   steps: z.array(z.object({ text: z.string(), cellIds: z.array(z.string()) }))
 });
 export type Prose = z.infer<typeof prose>;
+
+/** A fault that a model sees in a cell with this hash. `quote` was found in the chunk. */
+const opinion = z.object({
+  rule: z.string(),
+  cellId: z.string(),
+  hash: z.string(),
+  line: z.number(),
+  quote: z.string(),
+  message: z.string(),
+  repairs: z.array(z.string())
+});
+export type Opinion = z.infer<typeof opinion>;
+
+const scores = z.record(z.string(), z.number().nullable());
+
+/** The content of `baseline_metrics.json`. */
+export const metricsSchema = z.object({
+  target: z.string(),
+  task: framingSchema.shape.task,
+  split: framingSchema.shape.split,
+  features: z.array(z.string()).min(1),
+  excluded: z.record(z.string(), z.string()),
+  recommended: z.string(),
+  metric: z.string(),
+  test: scores,
+  dummy: scores,
+  cv: z.record(z.string(), z.unknown())
+});
+export type Metrics = z.infer<typeof metricsSchema>;
 
 /** `stage` is a pipeline stage's id or a follow-up's. `title` names the cell's step in plain words. */
 const cellTag = z.object({
@@ -174,7 +204,8 @@ const PAYLOADS = {
       status: executionStatus,
       count: z.number().nullable(),
       error: z.string().optional(),
-      outputs: blob.optional()
+      outputs: blob.optional(),
+      measured: measurementSchema.optional().catch(undefined)
     }
   },
   signal: {
@@ -194,10 +225,22 @@ const PAYLOADS = {
       name: z.string(),
       hash: z.string().nullable(),
       size: z.number(),
+      /** A report's Markdown, so that its claims can be checked without the kernel. */
+      text: z.string().optional(),
       cellId: z.string().optional()
     },
     'notebook-copy': { name: z.string() },
     framing: { framing: framingSchema },
+    metrics: { metrics: metricsSchema },
+    /** `failure` says why the model's judgement is missing. */
+    judgement: {
+      stage: z.string(),
+      digest: z.string(),
+      model: modelRef,
+      opinions: z.array(opinion),
+      usage,
+      failure: z.string().optional()
+    },
     /** `digest` identifies the chunk's content, so that prose for other content is not shown. */
     prose: { stage: z.string(), digest: z.string(), model: modelRef, prose, usage }
   }

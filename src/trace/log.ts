@@ -45,7 +45,7 @@ export class TraceLog {
     const from = this.stored;
     const { lines, leased } = await this.store.read(from);
     if (lines.length === 0 || this.stored !== from) return leased;
-    const events = lines.map((line, index) => this.parse(line, from + index));
+    const events = lines.map((line, index) => parse(this.id, line, from + index));
     // The store has the last word on events that this log failed to store.
     const diverged = this.all.length > from;
     this.all = [...this.all.slice(0, from), ...events];
@@ -106,31 +106,37 @@ export class TraceLog {
     this.current &&= reduce(this.current, events);
     this.onChange();
   }
+}
 
-  private parse(line: string, seq: number): TraceEvent {
-    const damaged = (): MuseError =>
-      new MuseError(
-        `Line ${seq + 1} of this run's trace.jsonl is damaged, so the run cannot go on. ` +
-          'The notebook and the trace were left as they are. Start a new analysis.'
-      );
-    let value: { format?: number; run?: string } | null;
-    try {
-      value = JSON.parse(line) as typeof value;
-    } catch {
-      throw damaged();
-    }
-    if (seq === 0 && (value?.format ?? 0) > TRACE_FORMAT) {
-      throw new MuseError(
-        'This run was recorded by a newer version of MUSE, and was left as it is. Update MUSE to open it.'
-      );
-    }
-    const event = toEvent(value);
-    if (event?.seq !== seq || (event.type === 'goal') !== (seq === 0)) throw damaged();
-    if (event.run !== this.id) {
-      throw new MuseError(
-        "The folder that this notebook names holds another notebook's run. Start a new analysis."
-      );
-    }
-    return event;
+function parse(run: string, line: string, seq: number): TraceEvent {
+  const damaged = (): MuseError =>
+    new MuseError(
+      `Line ${seq + 1} of this run's trace.jsonl is damaged, so the run cannot go on. ` +
+        'The notebook and the trace were left as they are. Start a new analysis.'
+    );
+  let value: { format?: number; run?: string } | null;
+  try {
+    value = JSON.parse(line) as typeof value;
+  } catch {
+    throw damaged();
   }
+  if (seq === 0 && (value?.format ?? 0) > TRACE_FORMAT) {
+    throw new MuseError(
+      'This run was recorded by a newer version of MUSE, and was left as it is. Update MUSE to open it.'
+    );
+  }
+  const event = toEvent(value);
+  if (event?.seq !== seq || (event.type === 'goal') !== (seq === 0)) throw damaged();
+  if (event.run !== run) {
+    throw new MuseError(
+      "The folder that this notebook names holds another notebook's run. Start a new analysis."
+    );
+  }
+  return event;
+}
+
+/** The state that a run's whole trace leads to, or undefined if it is empty. */
+export function stateOf(run: string, lines: readonly string[]): RunState | undefined {
+  const events = lines.map((line, seq) => parse(run, line, seq));
+  return events[0]?.type === 'goal' ? reduce(initialState(events[0]), events) : undefined;
 }

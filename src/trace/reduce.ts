@@ -1,10 +1,10 @@
 import type { EventOf, TraceEvent, Usage } from './events';
 import { hashText } from './hash';
-import { STAGES } from './stages';
-import { type ChatMessage, type RunState, type StageState, runningStage } from './state';
+import { STAGES, pipelineStage } from './stages';
+import { type ChatMessage, NO_USAGE, type RunState, type StageState, runningStage } from './state';
 
 type Mutable<T> = { -readonly [K in keyof T]: T[K] };
-type MapKey = 'answers' | 'cells' | 'seen' | 'executions' | 'files';
+type MapKey = 'answers' | 'cells' | 'seen' | 'executions' | 'files' | 'reports';
 type Writable<K extends MapKey> =
   RunState[K] extends ReadonlyMap<string, infer V> ? Map<string, V> : never;
 
@@ -86,8 +86,9 @@ export function initialState(goal: EventOf<'goal'>): RunState {
     seen: new Map(),
     executions: new Map(),
     files: new Map(),
+    reports: new Map(),
     chat: [{ seq: goal.seq, from: 'user', text: goal.text }],
-    usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+    usage: NO_USAGE
   };
 }
 
@@ -102,6 +103,10 @@ export function reduce(state: RunState, events: readonly TraceEvent[]): RunState
     applyToWorkspace(draft, event);
   }
   return draft.state;
+}
+
+function awaitsAnswer({ chat }: RunState): boolean {
+  return chat.length > 1 && chat.at(-1)!.from === 'user';
 }
 
 function applyToDialogue(draft: Draft, event: TraceEvent): void {
@@ -141,16 +146,23 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
     case 'prompt':
       state.inbox = [];
       return;
-    case 'reply':
+    case 'reply': {
       draft.spend(event.usage);
       draft.think(event.thinking);
-      if (event.calls.length > 0) draft.think(event.text);
+      draft.changeRunning(() => ({ unread: [] }));
+      // Text beside work is reasoning, unless the user has just spoken.
+      const working = event.calls.length > 0 || pipelineStage(runningStage(state)?.id ?? '');
+      if (working && !awaitsAnswer(state)) draft.think(event.text);
       else if (event.text.trim()) draft.say(event.seq, 'agent', event.text);
       return;
+    }
     case 'thought':
       return draft.think(event.text);
     case 'note':
       return draft.say(event.seq, event.actor, event.text);
+    case 'metrics':
+      state.metrics = event.metrics;
+      return;
     case 'framing':
       state.framing = event.framing;
       return;
@@ -175,10 +187,12 @@ function applyToStages(draft: Draft, event: TraceEvent): void {
         reasoning: []
       };
       const earlier = state.stages.findIndex(stage => stage.id === event.stage);
+      // What a model said of the earlier attempt holds for as long as the content is the same.
+      const { prose, judgement } = state.stages[earlier] ?? {};
       state.stages =
         earlier < 0
           ? [...state.stages, started]
-          : state.stages.with(earlier, { ...started, prose: state.stages[earlier]!.prose });
+          : state.stages.with(earlier, { ...started, prose, judgement });
       return;
     }
     case 'stage-retried':
@@ -194,8 +208,9 @@ function applyToStages(draft: Draft, event: TraceEvent): void {
     case 'stage-reopened':
       return draft.reopen(event.stage, event.time);
     case 'prose':
+    case 'judgement':
       draft.spend(event.usage);
-      return draft.changeStages(stage => stage.id === event.stage && { prose: event });
+      return draft.changeStages(stage => stage.id === event.stage && { [event.type]: event });
     default:
   }
 }
@@ -228,16 +243,19 @@ function applyToWorkspace(draft: Draft, event: TraceEvent): void {
     case 'execution-finished': {
       const started = state.executions.get(event.cellId);
       if (started?.id !== event.executionId) return;
-      const { status, count, error, outputs, seq, time: endedAt } = event;
-      const finished = { ...started, status, count, error, outputs, seq, endedAt };
+      const { status, count, error, outputs, measured, seq, time: endedAt } = event;
+      const finished = { ...started, status, count, error, outputs, measured, seq, endedAt };
       draft.map('executions').set(event.cellId, finished);
       if (started.replay || (status !== 'ok' && status !== 'error')) return;
       return draft.changeRunning(stage => ({
-        errorsInARow: status === 'ok' ? 0 : stage.errorsInARow + 1
+        errorsInARow: status === 'ok' ? 0 : stage.errorsInARow + 1,
+        unread: state.driver === 'builtin' ? undefined : [...(stage.unread ?? []), event.cellId]
       }));
     }
     case 'file': {
       const { name, hash, size } = event;
+      if (event.text !== undefined) draft.map('reports').set(name, event.text);
+      else if (state.reports.has(name)) draft.map('reports').delete(name);
       if (hash === null) return void draft.map('files').delete(name);
       // A change that the agent did not make leaves the file with the stage that made it.
       const { stage, cellId } =

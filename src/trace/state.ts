@@ -6,10 +6,12 @@ import type {
   Finding,
   Framing,
   Hints,
+  Metrics,
   Question,
   RunStatus,
   Usage
 } from './events';
+import type { Measurement } from './measurement';
 
 export interface StageState {
   readonly id: string;
@@ -28,6 +30,9 @@ export interface StageState {
   /** What the agent thought and said, with the cell that it wrote next. */
   readonly reasoning: readonly { readonly text: string; readonly cellId?: string }[];
   readonly prose?: EventOf<'prose'>;
+  readonly judgement?: EventOf<'judgement'>;
+  /** The cells that ran after the model last spoke in this stage, whose outputs it has not seen. */
+  readonly unread?: readonly string[];
 }
 
 export interface ExecutionState {
@@ -45,6 +50,7 @@ export interface ExecutionState {
   readonly error?: string;
   /** The blob that holds the outputs. */
   readonly outputs?: string;
+  readonly measured?: Measurement;
 }
 
 /** A cell as the agent last wrote it. A person may have changed the notebook's since. */
@@ -94,6 +100,8 @@ export interface RunState {
   /** The user's follow-up messages that no model has been given yet. */
   readonly inbox: readonly string[];
   readonly framing?: Framing;
+  /** As they were when the modelling stage was completed. */
+  readonly metrics?: Metrics;
   /** The stages that have started, in order. */
   readonly stages: readonly StageState[];
   readonly cells: ReadonlyMap<string, CellState>;
@@ -102,9 +110,13 @@ export interface RunState {
   /** The latest execution of each cell, by cell id. */
   readonly executions: ReadonlyMap<string, ExecutionState>;
   readonly files: ReadonlyMap<string, FileState>;
+  /** The text of the Markdown files among them. */
+  readonly reports: ReadonlyMap<string, string>;
   readonly chat: readonly ChatMessage[];
   readonly usage: Usage;
 }
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 export function runningStage(state: RunState): StageState | undefined {
   return state.stages.find(stage => stage.status === 'running');

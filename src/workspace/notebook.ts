@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { hashText } from '../trace/hash';
 
 export type MimeBundle = Record<string, unknown>;
 
@@ -28,7 +29,9 @@ export type CellMetadata = z.infer<typeof cellMetadataSchema>;
  * the notebook reflects that run's events up to `seq`.
  */
 export const notebookMetadataSchema = z.object({
-  runs: z.array(z.object({ id: z.string(), dir: z.string(), seq: z.number() }))
+  runs: z.array(z.object({ id: z.string(), dir: z.string(), seq: z.number() })),
+  /** The user's reason for dismissing a warning, by the warning's key. */
+  dismissed: z.record(z.string(), z.string()).optional()
 });
 export type NotebookMetadata = z.infer<typeof notebookMetadataSchema>;
 
@@ -42,6 +45,13 @@ export interface Cell {
   readonly muse?: CellMetadata;
 }
 
+const hashes = new WeakMap<Cell, string>();
+
+export function sourceHash(cell: Cell): string {
+  if (!hashes.has(cell)) hashes.set(cell, hashText(cell.source));
+  return hashes.get(cell)!;
+}
+
 export interface NewCell {
   readonly id: string;
   readonly type: 'code' | 'markdown';
@@ -53,6 +63,8 @@ export interface NewCell {
 export interface Notebook {
   /** The path from the server's root, with forward slashes. It changes on a rename. */
   readonly path: string;
+  /** The language of its code, if its metadata names one. */
+  readonly language: string | undefined;
   cells(): readonly Cell[];
   cell(id: string): Cell | undefined;
   /** Inserts after the cell `after`, or at the top for null. */

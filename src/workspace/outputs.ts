@@ -84,13 +84,13 @@ export function outputText(outputs: readonly Output[]): string {
     .join('\n');
 }
 
-/** An output as a notebook file stores it, where multi-line text may be a list of lines. */
+/** An output as a notebook file stores it, where multi-line text may be a list of lines and a field may be missing. */
 export function joinOutput(stored: unknown): Output {
   const output = stored as Output;
   const join = (text: unknown): string => [text].flat().join('');
   if (output.output_type === 'stream') return { ...output, text: join(output.text) };
-  if (!('data' in output)) return output;
-  const forms = Object.entries(output.data).map(([mime, value]) => [
+  if (output.output_type === 'error') return { ...output, traceback: output.traceback ?? [] };
+  const forms = Object.entries(output.data ?? {}).map(([mime, value]) => [
     mime,
     mime.endsWith('json') ? value : join(value)
   ]);

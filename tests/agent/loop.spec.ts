@@ -49,7 +49,7 @@ describe.each(['claude', 'gemini'] as const)('%s', name => {
     expect(session.view.cards.map(card => card.summary.text)).toEqual(STAGES.map(() => PROSE));
 
     const turns = agent.provider.requests.filter(request => !request.schema);
-    const wordings = agent.provider.requests.filter(request => request.schema);
+    const wordings = agent.provider.requests.filter(request => request.schema?.properties.summary);
     expect(wordings.map(request => request.provider)).toEqual(STAGES.map(() => 'gemini'));
     expect(
       turns.at(-1)!.turns.flatMap(turn => [...turn.images, ...turn.results.flatMap(r => r.images)])

@@ -117,6 +117,7 @@ export const PROSE = 'A second model worded this stage.';
 
 export function scriptedAnalysis(target: string): Script {
   return request => {
+    if (request.schema?.properties.faults) return { json: { faults: [] } };
     if (request.schema) return { json: { summary: PROSE, findings: [], steps: [] } };
     const stage = stageOf(request);
     const last = request.turns.at(-1)!;

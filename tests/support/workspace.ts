@@ -25,6 +25,7 @@ export function isolatedEnv(home: string, extra: NodeJS.ProcessEnv = {}) {
   );
   return {
     ...Object.fromEntries(inherited),
+    MUSE_PYTHON: PYTHON,
     JUPYTER_CONFIG_DIR: path.join(home, 'config'),
     JUPYTER_DATA_DIR: path.join(home, 'data'),
     JUPYTER_RUNTIME_DIR: path.join(home, 'runtime'),
@@ -41,8 +42,8 @@ export async function startWorkspace(env: NodeJS.ProcessEnv = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'muse-')));
   const dir = path.join(home, 'work');
   fs.mkdirSync(dir);
-  const jupyter = await startServer(PYTHON, dir, isolatedEnv(home, env));
-  const connection = await jupyter.startKernel('python3');
+  const jupyter = await startServer(dir, isolatedEnv(home, env));
+  const connection = await jupyter.startKernel();
   const kernel = new JupyterKernel(async () => connection);
   const server = connect(jupyter.settings);
   const sessions: NotebookSession[] = [];

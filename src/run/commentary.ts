@@ -1,0 +1,68 @@
+import type { Desk } from '../agent/desk';
+import type { Model } from '../llm/model';
+import { judgeChunk } from '../monitor/judge';
+import type { Card } from '../summary/card';
+import { cellsOf, digestOf } from '../summary/content';
+import { needsProse, wordCard } from '../summary/prose';
+import { messageOf } from '../trace/errors';
+import { pipelineStage } from '../trace/stages';
+import { NO_USAGE, type StageState } from '../trace/state';
+import type { Monitor } from './monitor';
+
+/** Has a second model word and judge each stage once it is complete, beside the agent. */
+export class Commentary {
+  private readonly asked = new Set<string>();
+  private readonly pending: Promise<unknown>[] = [];
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly model: Model,
+    private readonly cards: () => readonly Card[],
+    private readonly monitor: Monitor
+  ) {}
+
+  /** Asks for whatever is due. A failure leaves the card and its warnings as the facts made them. */
+  update(): void {
+    const state = this.desk.state();
+    for (const stage of state.stages) {
+      const attempt = `${stage.id} ${stage.seq}`;
+      if (stage.status !== 'done' || this.asked.has(attempt)) continue;
+      this.asked.add(attempt);
+      const card = this.cards().find(card => card.run === state.id && card.stage === stage.id);
+      if (!card || card.cellIds.length === 0) continue;
+      this.pending.push(Promise.allSettled([this.word(card), this.judge(card, stage)]));
+    }
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.pending);
+  }
+
+  private async word(card: Card): Promise<void> {
+    const { desk, model } = this;
+    const cells = desk.notebook.cells();
+    if (!needsProse(card, cells, desk.state())) return;
+    const event = await wordCard(model, card, cells, desk.state().goal, desk.signal);
+    if (event) desk.record('muse', event);
+  }
+
+  private async judge(card: Card, stage: StageState): Promise<void> {
+    const { desk, model } = this;
+    const chunk = this.monitor.chunk(card);
+    const digest = digestOf(card, cellsOf(card, chunk.cells));
+    if (stage.judgement?.digest === digest && !stage.judgement.failure) return;
+    const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '')?.body;
+    const { goal, hints } = desk.state();
+    const verdict = await judgeChunk(model, { ...chunk, goal, hints, skill }, desk.signal).catch(
+      (error: unknown) => ({ opinions: [], usage: NO_USAGE, failure: messageOf(error) })
+    );
+    const { provider, id } = model.info;
+    desk.record('muse', {
+      type: 'judgement',
+      stage: stage.id,
+      digest,
+      model: { provider, id },
+      ...verdict
+    });
+  }
+}

@@ -1,0 +1,125 @@
+import type { Model } from '../llm/model';
+import { Checker } from '../monitor/checker';
+import { type Chunk, judgeChunk } from '../monitor/judge';
+import { Measurements } from '../monitor/measure';
+import { judgedAlarms, recordedFacts } from '../monitor/recorded';
+import type { RunRecord } from '../monitor/subject';
+import type { CheckResult, Unchecked } from '../monitor/warning';
+import type { Card } from '../summary/card';
+import { cellsOf, digestOf } from '../summary/content';
+import type { Opinion } from '../trace/events';
+import type { Measurement } from '../trace/measurement';
+import { runningStage } from '../trace/state';
+import type { Cell } from '../workspace/notebook';
+import type { Host } from './host';
+
+/** Half-typed code is not worth a warning, nor the time to check it. */
+const TYPING_PAUSE_MS = 400;
+/** How many chunks a review asks about at once. */
+const REVIEW_LANES = 3;
+
+/** Keeps one notebook's warnings up to date. It checks only when someone looks. */
+export class Monitor {
+  readonly measurements: Measurements;
+  private readonly checker: Checker;
+  private result?: CheckResult;
+  private timer?: ReturnType<typeof setTimeout>;
+  /** What a model made of chunks outside a run, by their content. It lasts as long as the page. */
+  private readonly reviewed = new Map<string, { model: string; opinions: Opinion[] }>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly runs: () => readonly RunRecord[],
+    private readonly onChange: () => void
+  ) {
+    this.checker = new Checker(host.parser);
+    this.measurements = new Measurements(host.kernel);
+  }
+
+  get checks(): CheckResult {
+    return (this.result ??= this.check());
+  }
+
+  /** What the kernel last measured for a cell as it now stands: in this page, or else in a run. */
+  measured(): (cell: Cell) => Measurement | undefined {
+    const recorded = recordedFacts([], this.runs()).measured;
+    return cell => this.measurements.of(cell) ?? recorded(cell);
+  }
+
+  refresh(): void {
+    this.dispose();
+    this.result = undefined;
+    this.onChange();
+  }
+
+  refreshSoon(): void {
+    this.dispose();
+    this.timer = setTimeout(() => this.refresh(), TYPING_PAUSE_MS);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+
+  chunk(card: Card): Chunk {
+    const cells = this.host.notebook.cells();
+    return { card, cells, goal: '', measured: this.measured(), known: this.checks.warnings };
+  }
+
+  /** Has a model judge each chunk that it has not yet seen as it now stands. */
+  async review(model: Model, cards: readonly Card[], signal: AbortSignal): Promise<void> {
+    const queue = [...cards];
+    const lane = async (): Promise<void> => {
+      for (let card = queue.shift(); card; card = queue.shift()) {
+        const chunk = this.chunk(card);
+        const own = cellsOf(card, chunk.cells);
+        const digest = digestOf(card, own);
+        if (this.reviewed.has(digest) || !own.some(cell => cell.type === 'code')) continue;
+        const { opinions } = await judgeChunk(model, chunk, signal);
+        this.reviewed.set(digest, { model: model.info.id, opinions });
+        this.refresh();
+      }
+    };
+    await Promise.all(Array.from({ length: REVIEW_LANES }, lane));
+  }
+
+  private check(): CheckResult {
+    const { notebook, settings } = this.host;
+    const cells = notebook.cells();
+    const runs = this.runs();
+    const reviews = [...this.reviewed.values()].reverse();
+    const { warnings, unchecked } = this.checker.check({
+      cells,
+      runs,
+      language: notebook.language,
+      measured: this.measured(),
+      judged: [
+        ...recordedFacts(cells, runs).judged,
+        ...reviews.flatMap(({ model, opinions }) => judgedAlarms(cells, model, opinions))
+      ],
+      dismissed: notebook.metadata()?.dismissed,
+      off: settings().rulesOff
+    });
+    // Work that the agent is in the middle of would look unfinished, and it may yet repair it.
+    const busy = runs.flatMap(({ state }) =>
+      state.status === 'running' ? `${state.id} ${runningStage(state)?.id}` : []
+    );
+    const settled = ({ cellId = '' }: { cellId?: string }): boolean => {
+      const muse = notebook.cell(cellId)?.muse;
+      return !muse || !busy.includes(`${muse.run} ${muse.stage}`);
+    };
+    return {
+      warnings: warnings.filter(settled),
+      unchecked: [...unchecked.filter(settled), ...runs.flatMap(missingJudgement)]
+    };
+  }
+}
+
+function missingJudgement({ state }: RunRecord): Unchecked[] {
+  const failed = state.stages.filter(
+    ({ status, judgement }) => status === 'done' && judgement?.failure
+  );
+  const titles = failed.map(({ title }) => `“${title}”`).join(', ');
+  const message = `A model could not review ${titles}, so only the rules checked that. ${failed[0]?.judgement?.failure}`;
+  return failed.length > 0 ? [{ message }] : [];
+}
