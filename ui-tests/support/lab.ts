@@ -76,6 +76,7 @@ export class Lab {
     const target = encodeURI(path.posix.join(this.folder, name));
     await this.page.goto(`${url}lab/workspaces/${randomUUID()}/tree/${target}?token=${token}`);
     await this.restored();
+    await expect(this.page.locator('#filebrowser .jp-BreadCrumbs')).toContainText(this.folder);
     if (name) await this.kernelIdle();
   }
 

@@ -7,7 +7,10 @@ import { useHost } from '../hooks';
 /** More than the few lines that show, so that a long reply costs no more than a short one. */
 const TAIL = 800;
 
-function describe(trans: TranslationBundle, { doing, subject, text }: Activity): string {
+export function describeActivity(
+  trans: TranslationBundle,
+  { doing, subject, text }: Activity
+): string {
   switch (doing) {
     case 'starting':
       return trans.__('Getting ready');
@@ -34,7 +37,7 @@ export function ActivityView({
   return (
     <div className="muse-Activity">
       <div className="muse-Activity-line">
-        <span>{describe(trans, activity)}</span>
+        <span>{describeActivity(trans, activity)}</span>
         <Elapsed since={activity.since} />
       </div>
       {stream && !brief && (

@@ -8,6 +8,7 @@ import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver
 import { Elapsed } from '../common/elapsed';
 import { Notice } from '../common/mark';
 import { useDocument, useHost, useLive } from '../hooks';
+import { describeActivity } from './activity';
 import { canResume, canStop, finalReport, isWorking, statusLine, statusMessage } from './status';
 
 function Progress({ state }: { state: RunState }): JSX.Element {
@@ -96,6 +97,9 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
           </Button>
         )}
       </div>
+      {run.activity && (
+        <p className="muse-Run-doing muse-Hint">{describeActivity(trans, run.activity)}</p>
+      )}
       {message && (
         <Notice
           kind={status === 'failed' ? 'failed' : status === 'paused' ? 'paused' : 'attention'}
