@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 # Text that people type where they have no value.
-_BLANKS = {
+BLANKS = {
     "",
     "?",
     "??",
@@ -24,7 +24,7 @@ _BLANKS = {
     "#value!",
     "#div/0!",
 }
-_NINES = [sign * (10**digits - 1) for digits in range(1, 10) for sign in (1, -1)]
+NINES = [sign * (10**digits - 1) for digits in range(1, 10) for sign in (1, -1)]
 _SYMBOLS = "$€£¥₹% \u00a0\u202f'"
 _NUMBER_STYLES = {
     ".": r"[-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?",
@@ -109,7 +109,7 @@ def _repair(values: Any) -> tuple[Any, list[dict[str, Any]]]:
         if np.isinf(values).any():
             repairs.append({"kind": "infinite"})
             values = values.mask(np.isinf(values))
-        codes = _sentinels(values.dropna())
+        codes = find_sentinels(values.dropna())
         if codes:
             repairs.append({"kind": "sentinels", "values": codes})
             values = values.mask(values.isin(codes))
@@ -120,7 +120,7 @@ def _repair_text(values: Any, repairs: list[dict[str, Any]]) -> Any:
     import pandas as pd
 
     counts = values.value_counts()
-    is_blank = counts.index.str.strip().str.lower().isin(_BLANKS)
+    is_blank = counts.index.str.strip().str.lower().isin(BLANKS)
     # Beside a plus, a minus is a value.
     if "+" in counts.index:
         is_blank &= counts.index != "-"
@@ -191,9 +191,9 @@ def _number_style(counts: Any) -> dict[str, Any] | None:
     }
 
 
-def _sentinels(values: Any) -> list[int]:
+def find_sentinels(values: Any) -> list[int]:
     """Codes for "no value": nines far outside the other values, or a heap of -1 below them."""
-    nines = [int(code) for code in _NINES if (values == code).sum() >= (1 if abs(code) > 99 else 2)]
+    nines = [int(code) for code in NINES if (values == code).sum() >= (1 if abs(code) > 99 else 2)]
     rest = values[~values.isin([*nines, -1])]
     if rest.nunique() < 3:
         return []

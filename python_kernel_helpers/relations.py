@@ -36,14 +36,14 @@ def relate(
     others = [name for name in data if name != target]
 
     with np.errstate(all="ignore"):
-        alone = [(name, _alone(sample[name], sample[target], classify)) for name in others]
+        alone = [(name, score_alone(sample[name], sample[target], classify)) for name in others]
         strong = [name for name, score in alone if score > 0.8]
         return {
             "alone": alone,
-            "formulas": [] if classify else _formulas(sample, target),
+            "formulas": [] if classify else find_formulas(sample, target),
             "durations": [] if classify else _durations(sample, target),
             "times": [_timeline(data, name, target, classify) for name in times],
-            "entities": _entities(data.head(200_000), entities, strong, target, classify),
+            "entities": measure_entities(data.head(200_000), entities, strong, target, classify),
         }
 
 
@@ -57,7 +57,7 @@ def _as_numbers(values: Any) -> Any:
     return pd.Series(codes, index=values.index).where(values.notna())
 
 
-def _alone(values: Any, target: Any, classify: bool) -> float:
+def score_alone(values: Any, target: Any, classify: bool) -> float:
     """How well a tree on one column predicts unseen rows: 0 is chance and 1 is perfect."""
     import numpy as np
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -81,7 +81,7 @@ def _alone(values: Any, target: Any, classify: bool) -> float:
     return float(np.nan_to_num(np.fmax(1 - ((predicted - y) ** 2).mean() / y.var(), straight)))
 
 
-def _formulas(sample: Any, target: str) -> list[list[tuple[str, str]]]:
+def find_formulas(sample: Any, target: str) -> list[list[tuple[str, str]]]:
     """Arithmetic on other columns that gives the target, as terms of an operator and a column."""
     import numpy as np
 
@@ -176,7 +176,7 @@ def _series_keys(data: Any, time: str) -> list[str] | None:
     return None
 
 
-def _entities(
+def measure_entities(
     data: Any, names: list[str], strong: list[str], target: str, classify: bool
 ) -> list[dict[str, Any]]:
     """How alike the rows that share a value of each named column are.
@@ -215,7 +215,9 @@ def _entities(
         rescored = strong if len(once) >= 4 and once[target].nunique() > 1 else []
         found.append(
             {
-                "alone": [(each, _alone(once[each], once[target], classify)) for each in rescored],
+                "alone": [
+                    (each, score_alone(once[each], once[target], classify)) for each in rescored
+                ],
                 "name": name,
                 "repeats": repeats,
                 "targetLikeness": likeness[target],
