@@ -15,7 +15,7 @@ import type { Level, Link } from '../summary/card';
 import { messageOf } from '../trace/errors';
 import type { Driver } from '../trace/events';
 import { App } from '../ui/app';
-import { documentOf, draftOf, setLevel } from '../ui/host';
+import { draftOf, setLevel } from '../ui/host';
 import type { Host, NotebookDocument, PanelState } from '../ui/host';
 import { Models } from '../ui/models';
 import { Store } from '../ui/store';
