@@ -59,6 +59,7 @@ export function briefing(desk: Desk): string {
     ]);
   const said = state.chat
     .slice(1, state.chat.length - state.inbox.length)
+    .filter(({ from }) => from !== 'muse')
     .slice(-12)
     .map(({ from, text }) => `- ${from === 'user' ? 'User' : 'You'}: ${text.slice(0, 1500)}`);
   const next = nextStage(state);

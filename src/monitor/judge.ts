@@ -38,6 +38,8 @@ export interface Chunk {
   readonly hints?: Hints;
   /** The instructions that the agent had for this stage. */
   readonly skill?: string;
+  /** The stage's report. */
+  readonly report?: string;
   readonly measured: (cell: Cell) => Measurement | undefined;
   /** What the rules have found. */
   readonly known: readonly Warning[];
@@ -49,7 +51,7 @@ function reasoningOf({ steps, reasoning }: Card): string[] {
   return [...steps.flatMap(step => step.reasoning), ...reasoning];
 }
 
-function recordOf({ card, cells, goal, hints, skill, measured, known }: Chunk): string {
+function recordOf({ card, cells, goal, hints, skill, report, measured, known }: Chunk): string {
   const own = cellsOf(card, cells).slice(-MOST_CELLS);
   const share = BUDGET.chunk / own.length;
   const earlier = cells.slice(0, cells.indexOf(own[0]!)).filter(cell => cell.type === 'code');
@@ -62,11 +64,13 @@ function recordOf({ card, cells, goal, hints, skill, measured, known }: Chunk): 
     cells: own.map(cell => ({
       id: cell.id,
       type: cell.type,
+      title: cell.muse?.role === 'step' ? cell.muse.title : undefined,
       source: clip(cell.source, share * 0.6),
       output: clip(outputText(cell.outputs), share * 0.4) || undefined,
-      measured: measured(cell)
+      measured: Object.keys(measured(cell) ?? {}).length > 0 ? measured(cell) : undefined
     })),
     reasoning: clip(reasoningOf(card).join('\n'), BUDGET.earlier) || undefined,
+    report: report && clip(report, BUDGET.earlier),
     alreadyFound: known
       .filter(({ cellId }) => card.cellIds.includes(cellId))
       .map(({ rule, message }) => `${rule}: ${message}`)
@@ -101,7 +105,12 @@ export async function judgeChunk(
     const cell = [named, ...own].find(cell => cell && lineOf(cell.source, quote)) ?? named;
     if (!cell || !JUDGED_RULES.some(({ id }) => id === rule)) return [];
     const line = lineOf(cell.source, quote);
-    const elsewhere = [outputText(cell.outputs), ...reasoningOf(chunk.card)];
+    const elsewhere = [
+      outputText(cell.outputs),
+      cell.muse?.title ?? '',
+      chunk.report ?? '',
+      ...reasoningOf(chunk.card)
+    ];
     if (!line && !elsewhere.some(text => squeeze(text).includes(quote))) return [];
     return {
       rule,

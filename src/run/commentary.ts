@@ -52,10 +52,13 @@ export class Commentary {
     const digest = digestOf(card, cellsOf(card, chunk.cells));
     if (stage.judgement?.digest === digest && !stage.judgement.failure) return;
     const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '')?.body;
-    const { goal, hints } = desk.state();
-    const verdict = await judgeChunk(model, { ...chunk, goal, hints, skill }, desk.signal).catch(
-      (error: unknown) => ({ opinions: [], usage: NO_USAGE, failure: messageOf(error) })
-    );
+    const { goal, hints, reports } = desk.state();
+    const report = reports.get(pipelineStage(stage.id)?.report ?? '');
+    const verdict = await judgeChunk(
+      model,
+      { ...chunk, goal, hints, skill, report },
+      desk.signal
+    ).catch((error: unknown) => ({ opinions: [], usage: NO_USAGE, failure: messageOf(error) }));
     const { provider, id } = model.info;
     desk.record('muse', {
       type: 'judgement',

@@ -17,10 +17,10 @@ The user's message is a JSON record of the stage: the goal of the analysis, a dr
 
 Answer with:
 - summary: one or two sentences on what the stage did and what that means for the goal.
-- findings: up to four results that matter for the goal, the most important first, each with the id of the cell that shows it. Keep every warning, limit or failure that the draft states.
+- findings: up to four results that matter for the goal, the most important first, each with the id of the cell that shows it, or an empty id if none does. Keep every warning, limit or failure that the draft states.
 - steps: what was done, in order, one short line each, with the ids of its cells. Neighbouring cells may share a line.
 
-Write plain text without Markdown, code or names of functions. Say what a technical measure means. Use only numbers that are in the record, rounded if you like, and calculate none. Claim nothing that the record does not show; you cannot see the charts.`;
+Write plain text without Markdown, code or names of functions. Say what a technical measure means. Use only numbers that are in the record, rounded or as percentages if you like, and calculate none. Claim nothing about the data that the record does not show; you cannot see the charts.`;
 
 const answerSchema = z.object({
   summary: z.string(),

@@ -122,7 +122,7 @@ export function scriptedAnalysis(target: string): Script {
     const stage = stageOf(request);
     const last = request.turns.at(-1)!;
     // After compaction, the latest results come in the briefing.
-    const ran = /Cell (\w+) ran\.\n(.*)/s.exec(
+    const ran = /Cell (\w+) ran\.\n(?!.*Next is stage)(.*)/s.exec(
       [...last.results.map(({ text }) => text), last.text].join('\n')
     );
     if (!stage) {

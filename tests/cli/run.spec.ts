@@ -1,0 +1,111 @@
+import { STAGES } from '../../src/trace/stages';
+import { CUSTOMERS, until } from '../support/agent';
+import { startProviderServer } from '../support/provider-server';
+import { scriptedAnalysis, stageOf } from '../support/scripted-analysis';
+import { useCommand } from './command';
+
+jest.setTimeout(180_000);
+const { muse, start, write, read, exists } = useCommand();
+beforeAll(() => write('customers.csv', CUSTOMERS));
+const run = (out: string, ...more: string[]) => [
+  'run',
+  'customers.csv',
+  '--goal',
+  'Who has left?',
+  '--out',
+  out,
+  ...more
+];
+const stepsIn = (out: string) =>
+  JSON.parse(read(`${out}/analysis.ipynb`))
+    .cells.filter((cell: any) => cell.metadata.muse.role === 'step')
+    .map((cell: any) => cell.metadata.muse.title);
+
+it('names an unknown target, and does the analysis in the same folder once that is mended', async () => {
+  // A user's file must not be imported in place of a library.
+  write('secrets.py', 'raise SystemExit');
+  expect(await muse(...run('a', '--target', 'lft'))).toMatchObject({
+    status: 2,
+    err: expect.stringMatching(/lft.*left/s)
+  });
+
+  const { status, out, err } = await muse(...run('a', '--target', 'left', '--exclude', 'spend'));
+  expect([status, err]).toEqual([0, '']);
+  expect(out.match(/^\[\d\/7\].*/gm)).toEqual(
+    STAGES.map(({ title }, index) => `[${index + 1}/7] ${title}`)
+  );
+  expect(JSON.parse(read('a/analysis.muse/baseline_metrics.json'))).toMatchObject({
+    target: 'left',
+    features: ['months']
+  });
+  expect(
+    STAGES.flatMap(stage => [stage.report, ...stage.files]).filter(
+      name => !exists(`a/analysis.muse/${name}`)
+    )
+  ).toEqual([]);
+  expect(new Set(stepsIn('a')).size).toBe(stepsIn('a').length);
+  expect((await muse('check', 'a/analysis.ipynb')).status).toBe(0);
+});
+
+it('uses a model when one is set up, says what goes where, and goes on after Ctrl+C', async () => {
+  const analysis = scriptedAnalysis('left');
+  const provider = await startProviderServer(request =>
+    stageOf(request) === 'eda' ? { fault: 'silent' } : analysis(request)
+  );
+  try {
+    const first = start(run('b'), provider.env);
+    await until(() => provider.requests.some(request => stageOf(request) === 'eda'));
+    first.child.kill('SIGINT');
+    expect(await first.ended).toMatchObject({
+      status: 2,
+      out: expect.stringMatching(/will be sent to .* at 127\.0\.0\.1/),
+      err: expect.stringContaining('Run the same command again')
+    });
+
+    provider.script = analysis;
+    expect(await start(run('b'), provider.env).ended).toMatchObject({
+      status: 0,
+      out: expect.stringContaining('Tokens used')
+    });
+    expect(stepsIn('b')).toHaveLength(7);
+    expect(provider.violations).toEqual([]);
+  } finally {
+    await provider.close();
+  }
+});
+
+it('turns a question into the option that answers it', async () => {
+  write(
+    'dates.csv',
+    `day,sold\n${Array.from({ length: 120 }, (_, i) => `${(i % 12) + 1}/${Math.floor(i / 12) + 1}/2020,${i}`).join('\n')}`
+  );
+  const { status, err } = await muse(
+    'run',
+    'dates.csv',
+    '--goal',
+    'Predict sold',
+    '--out',
+    'c',
+    '--answer',
+    'date-order=misspelt'
+  );
+  expect(status).toBe(2);
+  expect(err).toContain('--answer "date-order=day-first"');
+});
+
+it.each([
+  [
+    'a missing file',
+    ['run', 'absent.csv', '--goal', 'x', '--out', 'd'],
+    /absent.csv does not exist/
+  ],
+  ['an empty file', ['run', 'empty.csv', '--goal', 'x', '--out', 'd'], /empty.csv is empty/],
+  ['a missing option', ['run', 'customers.csv', '--out', 'd'], /--goal/],
+  ['a model that is not set up', run('d', '--model', 'some-model'), /set up/],
+  ['a damaged notebook', run('.'), /analysis.ipynb was left as it is.*not valid JSON/]
+])('exits with 2 for %s', async (_, args, message) => {
+  write('empty.csv', '');
+  write('analysis.ipynb', '{');
+  expect(await muse(...args)).toMatchObject({ status: 2, err: expect.stringMatching(message) });
+  expect(read('analysis.ipynb')).toBe('{');
+});
