@@ -1,8 +1,43 @@
+import files from '../../python_kernel_helpers/probe_files.py';
+import frames from '../../python_kernel_helpers/probe_frames.py';
+import joins from '../../python_kernel_helpers/probe_joins.py';
+import models from '../../python_kernel_helpers/probe_models.py';
+import report from '../../python_kernel_helpers/probe_report.py';
+import rows from '../../python_kernel_helpers/probe_rows.py';
+import snapshots from '../../python_kernel_helpers/probe_snapshots.py';
+import spies from '../../python_kernel_helpers/probe_spies.py';
+import splits from '../../python_kernel_helpers/probe_splits.py';
+import statements from '../../python_kernel_helpers/probe_statements.py';
+import tables from '../../python_kernel_helpers/probe_tables.py';
+import targets from '../../python_kernel_helpers/probe_targets.py';
 import source from '../../python_kernel_helpers/probes.py';
+import profiling from '../../python_kernel_helpers/profiling.py';
+import relations from '../../python_kernel_helpers/relations.py';
 import { type Measurement, measurementSchema } from '../trace/measurement';
 import type { Helper, Kernel } from '../workspace/kernel';
 
-export const PROBES: Helper = { name: 'probes', source };
+/** Each after those that it imports. */
+const PARTS = {
+  profiling,
+  relations,
+  probe_report: report,
+  probe_spies: spies,
+  probe_tables: tables,
+  probe_statements: statements,
+  probe_snapshots: snapshots,
+  probe_frames: frames,
+  probe_joins: joins,
+  probe_files: files,
+  probe_rows: rows,
+  probe_targets: targets,
+  probe_splits: splits,
+  probe_models: models
+};
+export const PROBES: Helper = {
+  name: 'probes',
+  source,
+  imports: Object.entries(PARTS).map(([name, part]) => ({ name, source: part }))
+};
 
 export interface Taken {
   /** From the `cellId` metadata of the request that ran the cell. */

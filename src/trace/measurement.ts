@@ -5,8 +5,9 @@ import * as z from 'zod';
 const label = z.string().max(200);
 const count = z.number().int().nonnegative();
 const share = z.number().min(0).max(1);
-const few = <T extends z.ZodType>(item: T) => z.array(item).max(8).optional();
-const some = <T extends z.ZodType>(item: T) => z.array(item).max(16).optional();
+type List<T extends z.ZodType> = z.ZodOptional<z.ZodArray<T>>;
+const few = <T extends z.ZodType>(item: T): List<T> => z.array(item).max(8).optional();
+const some = <T extends z.ZodType>(item: T): List<T> => z.array(item).max(16).optional();
 
 /** The cell's line, from 1. For code in a function, the line of the cell that called it. */
 const line = z.number().int().positive();
@@ -49,7 +50,7 @@ const frameSchema = z.object({
   gaps: few(z.object({ column: label, count })),
   /** Values such as -999 or "?" that stand for a missing one. Looked for in frames with no `from`. */
   sentinels: few(z.object({ column: label, value: label, count })),
-  /** Present if there are fewer rows, and they are rows of `from` rather than totals over them. */
+  /** Present if it has fewer rows of mostly the same columns, and is no split, sample or head. */
   subset: z
     .object({
       /** The number columns whose means moved most, by `effect` standard deviations. */

@@ -1,0 +1,198 @@
+"""Watches scikit-learn's estimators, those built on them, its metrics and its split."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import sys
+import weakref
+from collections import deque
+from typing import Any
+
+from .probe_report import Report
+from .probe_rows import FittedRows
+from .probe_spies import spy_on, spy_on_decorated, spy_on_method
+from .probe_splits import is_labelled, measure_sides, measure_split
+from .probe_tables import length
+from .probe_targets import Target
+
+_LIBRARIES = ("sklearn.", "xgboost.", "lightgbm.", "imblearn.")
+_FITS = ("fit", "fit_transform", "fit_predict", "fit_resample")
+_USES = ("predict", "predict_proba", "decision_function", "score", "transform")
+_OF_CLASSES = (
+    *("accuracy_score", "balanced_accuracy_score", "precision_score", "recall_score", "f1_score"),
+    *("roc_auc_score", "average_precision_score", "log_loss", "brier_score_loss"),
+    *("matthews_corrcoef", "cohen_kappa_score"),
+)
+_OF_QUANTITIES = (
+    *("r2_score", "explained_variance_score", "mean_squared_error", "root_mean_squared_error"),
+    *("mean_absolute_error", "mean_absolute_percentage_error", "mean_squared_log_error"),
+)
+_REMEMBERED = 32
+# A longer fit's index and target are not kept, so a split of it that was made by hand goes unseen.
+_KEPT_ROWS = 200_000
+
+
+class _Fit:
+    def __init__(self, number: int, estimator: Any, data: Any, y: Any, rows: int) -> None:
+        self.number = number
+        self.estimator = weakref.ref(estimator)
+        self.rows = rows
+        self.content: FittedRows | None = None
+        is_kept = is_labelled(data) and length(y) == rows <= _KEPT_ROWS
+        self.index = data.index if is_kept else None
+        self.y = y.copy() if is_kept and hasattr(y, "copy") else None
+
+
+class Models:
+    def __init__(self) -> None:
+        self._watched: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._numbers = itertools.count(1)
+        self._fits: dict[int, _Fit] = {}
+        self._latest = ""
+        self._sides: list[Any] = []
+        self._split_sizes: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
+
+    def watch(self) -> None:
+        """Watches whatever has been imported since the last call."""
+        base = getattr(sys.modules.get("sklearn.base"), "BaseEstimator", None)
+        pending = [base] if base else []
+        while pending:
+            estimator = pending.pop()
+            pending += estimator.__subclasses__()
+            for owner in () if estimator in self._watched else estimator.__mro__:
+                if owner.__module__.startswith(_LIBRARIES) and self._is_new(owner):
+                    for name in _FITS:
+                        spy_on_method(owner, name, self._fit)
+                    for name in _USES:
+                        spy_on_method(owner, name, functools.partial(self._use, name))
+
+        for name in (*_OF_CLASSES, *_OF_QUANTITIES):
+            metric = getattr(sys.modules.get("sklearn.metrics"), name, None)
+            if metric and self._is_new(metric):
+                spy_on_decorated(metric, functools.partial(self._metric, name), inside="score")
+
+        module: Any = sys.modules.get("sklearn.model_selection._split")
+        if hasattr(module, "train_test_split") and self._is_new(module):
+            spy_on_decorated(module.train_test_split, self._split)
+            module._safe_indexing = spy_on(module._safe_indexing, self._side, "train_test_split")
+
+    def _is_new(self, thing: Any) -> bool:
+        is_new = thing not in self._watched
+        self._watched.add(thing)
+        return is_new
+
+    def _fit(self, report: Report, estimator: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self._fits.pop(id(estimator), None)
+        data, y = _pair(args, kwargs, "X", "y")
+        rows = length(data)
+        name = _name(estimator)
+        entry = report.call("fits", name) if rows else None
+        if entry is None or rows is None:
+            return None
+        fit = _Fit(next(self._numbers), estimator, data, y, rows)
+        shape: Any = getattr(data, "shape", ())
+        entry.update(estimator=type(estimator).__name__, fit=fit.number, rows=rows)
+        entry["columns"] = shape[1] if len(shape) > 1 else 1
+        # Before the fit, which may change the rows in place.
+        fit.content = report.attempt(FittedRows, data, rows)
+
+        def finish(_: Any) -> None:
+            self._fits[id(estimator)] = fit
+            if len(self._fits) > _REMEMBERED:
+                del self._fits[next(iter(self._fits))]
+            entry["predicts"] = hasattr(estimator, "predict")
+            report.add("fits", entry)
+            classify = hasattr(estimator, "classes_") if entry["predicts"] else None
+            target = Target.of(y, classify)
+            if target:
+                entry["target"] = target.entry()
+                entry["determinedBy"] = target.determined_by(data) if entry["predicts"] else None
+
+        return finish
+
+    def _use(
+        self, method: str, report: Report, estimator: Any, /, *args: Any, **kwargs: Any
+    ) -> Any:
+        self._latest = _name(estimator)
+        fit = self._fits.get(id(estimator))
+        data, _ = _pair(args, kwargs, "X", "y")
+        rows = length(data)
+        if fit is None or fit.estimator() is not estimator or rows is None:
+            return None
+        entry = report.call("uses", self._latest, method, fit.number, rows)
+        if entry is None:
+            return None
+        entry.update(estimator=type(estimator).__name__, fit=fit.number, method=method)
+        entry.update(rows=rows, fittedRows=fit.rows)
+        entry["overlap"] = fit.content and report.attempt(fit.content.overlap, data, rows)
+
+        def finish(_: Any) -> None:
+            report.add("uses", entry)
+            sizes = (fit.rows, rows)
+            known = [(one["trainRows"], one["testRows"]) for one in report.lists.get("splits", ())]
+            is_new = sizes not in known and sizes not in self._split_sizes
+            if is_new and fit.index is not None and method != "transform" and is_labelled(data):
+                sides = measure_sides(report, fit.index, fit.y, data)
+                if sides:
+                    place = {"line": entry["line"], "within": entry["within"]}
+                    report.add("splits", {**place, "by": "fit", **sides})
+
+        return finish
+
+    def _metric(self, name: str, report: Report, /, *args: Any, **kwargs: Any) -> Any:
+        truth, guesses = _pair(args, kwargs, "y_true", "y_pred", "y_score", "y_proba")
+        rows = length(truth)
+        entry = report.call("metrics", name, self._latest, rows) if rows else None
+        if entry is None:
+            return None
+        in_score = report.inside == "score"
+        if in_score:
+            entry["estimator"] = self._latest.partition(" ")[0]
+            entry["within"] = None if entry["within"] == "score" else entry["within"]
+
+        def finish(value: Any) -> None:
+            if getattr(value, "ndim", 0) or not math.isfinite(value):
+                return
+            entry.update(name=name, value=float(value), rows=rows)
+            report.add("metrics", entry)
+            target = Target.of(truth, name in _OF_CLASSES)
+            if target:
+                entry.update(target=target.entry(), baseline=target.baseline(name, kwargs))
+            if target and target.classes and not in_score:
+                guessed = Target.of(guesses, False)
+                labels = guessed and set(guessed.values[:1000].tolist())
+                entry["hardLabels"] = bool(labels and labels <= {*target.classes, 0, 1})
+
+        return finish
+
+    def _split(self, report: Report, /, *arrays: Any, **_: Any) -> Any:
+        self._sides = []
+        entry = report.call("splits") if arrays and length(arrays[0]) else None
+
+        def finish(_: Any) -> None:
+            (train, test), self._sides = self._sides[:2], []
+            self._split_sizes.append((len(train), len(test)))
+            if entry:
+                entry.update(by="train_test_split", trainRows=len(train), testRows=len(test))
+                report.add("splits", entry)
+                entry.update(measure_split(report, arrays, train, test))
+
+        return finish
+
+    def _side(self, report: Report, /, *args: Any, **_: Any) -> None:
+        if report.inside == "train_test_split":
+            self._sides.append(args[1])
+
+
+def _name(estimator: Any) -> str:
+    """Pipelines in a loop over models differ only in their last step."""
+    steps = vars(estimator).get("steps")
+    return type(estimator).__name__ + (f" {type(steps[-1][1]).__name__}" if steps else "")
+
+
+def _pair(args: tuple[Any, ...], kwargs: dict[str, Any], *names: str) -> tuple[Any, Any]:
+    """The first two arguments, however they were passed."""
+    values = [*args, *(kwargs[name] for name in names if name in kwargs), None, None]
+    return values[0], values[1]

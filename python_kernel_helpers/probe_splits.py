@@ -1,0 +1,208 @@
+"""Measures whether the two sides of a split are mixed in time, or share entities."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+from .probe_report import Entry, Report
+from .probe_tables import columns_of, is_a, kind_of, length, pick, sample_of, spread
+from .probe_targets import Target
+from .relations import measure_entities
+
+_COLUMNS = 40
+_DATES = 500
+# Entities are looked for among the first rows, and all rows of some of them are compared.
+_WINDOW = 100_000
+_ENTITY_ROWS = 1500
+_TRAITS = 8
+# Looking a label up in a longer index would first build a table of all its labels.
+_INDEXED_ROWS = 200_000
+_ISO_DATE = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d")
+_CODE = re.compile(r"\S*\d\S*")
+_KEY_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|key|no|nr|nbr)$|^id[\W_])|[a-z]I[Dd]$|"
+    r"(?i:^(user|customer|client|patient|subject|person|participant|student|speaker|device|"
+    r"account|household|player|employee|author)([\W_]?(id|name|number|code|#))?$)"
+)
+
+
+def is_labelled(data: Any) -> bool:
+    return is_a(data, "pandas", "DataFrame", "Series")
+
+
+def measure_split(report: Report, arrays: tuple[Any, ...], train: Any, test: Any) -> Entry:
+    """`train` and `test` are positions in each of the arrays, of which the last may be a target."""
+    target = Target.of(arrays[-1], among=test) if len(arrays) > 1 else None
+    entry: Entry = {"trainRows": len(train), "testRows": len(test)}
+    entry["target"] = target and target.entry()
+    labelled = next(filter(is_labelled, arrays), None)
+    source = _source(report, arrays, labelled)
+    if source is None:
+        return entry
+    at = None if labelled is None else _positions(source, labelled.index)
+    sides = (train, test) if at is None else (at[train], at[test])
+    return {**entry, **_compare(source, *sides, (target, train) if target else None)}
+
+
+def measure_sides(report: Report, fitted: Any, y: Any, data: Any) -> Entry | None:
+    """For a model that was fitted on the index `fitted`, and is now given `data`."""
+    if len(data) > _INDEXED_ROWS or len(data) < 5 or not fitted.is_unique:
+        return None
+    if (fitted.get_indexer(data.index[spread(len(data), 50)]) >= 0).any():
+        return None
+    source = _source(report, (data,), data, len(fitted) + len(data))
+    if source is None:
+        return None
+    train, test = _positions(source, fitted), _positions(source, data.index)
+    if train.min() < 0:
+        return None
+    target = Target.of(y)
+    rows = sys.modules["numpy"].arange(len(train))
+    facts = _compare(source, train, test, (target, rows) if target else None)
+    return {"trainRows": len(train), "testRows": len(test), **facts}
+
+
+def _positions(source: Any, labels: Any) -> Any:
+    """None if they are the source's own rows, in its order."""
+    return None if source.index.equals(labels) else source.index.get_indexer(labels)
+
+
+def _source(report: Report, arrays: tuple[Any, ...], labelled: Any, least: int = 0) -> Any:
+    """The frame that these rows came from, which may still have the dates and names they lack."""
+    rows = length(arrays[0]) or 0
+    positions = spread(rows, 48)
+    values = [*arrays, *report.namespace.values()]
+    frames = {id(one): one for one in values if is_a(one, "pandas", "DataFrame")}
+    large = [frame for frame in frames.values() if len(frame) >= max(rows, least)]
+    ours = None
+    for frame in sorted(large, key=lambda frame: (-_promise(frame), len(frame)))[:4]:
+        if not _promise(frame):
+            break
+        if any(frame is one for one in arrays):
+            return frame
+        at = positions if len(frame) == rows else None
+        if labelled is not None and not frame.index.equals(labelled.index):
+            is_quick = len(frame) <= _INDEXED_ROWS or is_a(frame.index, "pandas", "RangeIndex")
+            can_find = is_quick and frame.index.is_unique
+            at = frame.index.get_indexer(labelled.index[positions]) if can_find else None
+        if at is None or at.min() < 0:
+            continue
+        ours = ours or {key for one in arrays for key in _fingerprints(one, positions)}
+        if not ours.isdisjoint(_fingerprints(frame, at)):
+            return frame
+    return None
+
+
+def _promise(frame: Any) -> int:
+    """How many of its columns could be a date or an entity."""
+    if len(frame) == 0:
+        return 0
+    columns = _named_columns(frame)
+    return sum(_is_date(one) or _is_key(name, one) for name, one in columns.items())
+
+
+def _named_columns(frame: Any) -> dict[str, Any]:
+    index = frame.index
+    is_data = index.nlevels == 1 and (index.name is not None or index.dtype.kind == "M")
+    own = {str(index.name or "the index"): index.array} if is_data else {}
+    return {**own, **columns_of(frame, _COLUMNS)}
+
+
+def _matches(column: Any, pattern: Any) -> bool:
+    if kind_of(column.dtype) not in ("text", "category"):
+        return False
+    ends = (column[at] for at in (0, len(column) // 2, -1))
+    return all(isinstance(text, str) and pattern(text) for text in ends)
+
+
+def _is_date(column: Any) -> bool:
+    return kind_of(column.dtype) == "date" or _matches(column, _ISO_DATE.match)
+
+
+def _is_key(name: str, column: Any) -> bool:
+    is_named = bool(_KEY_NAME.search(name))
+    return (is_named or _matches(column, _CODE.fullmatch)) and not _is_date(column)
+
+
+def _fingerprints(data: Any, positions: Any) -> set[tuple[int, ...]]:
+    """Which of these rows are equal, or how they rank, in each column. Scaling keeps that."""
+    import numpy as np
+
+    if is_a(data, "scipy.sparse", "spmatrix", "sparray"):
+        return set()
+    found = set()
+    for values in sample_of(data, positions, _COLUMNS).values():
+        ranks = np.unique(values.astype(str) if values.dtype == object else values, False, True)[1]
+        if np.bincount(ranks).max() <= len(ranks) - 6:
+            found.add(tuple(ranks.tolist()))
+    return found
+
+
+def _compare(source: Any, train: Any, test: Any, outcome: tuple[Target, Any] | None) -> Entry:
+    """`outcome` is the target, and the positions in it of the training rows."""
+    columns = _named_columns(source)
+    times = [_time(name, one, train, test) for name, one in columns.items() if _is_date(one)][:3]
+    keys = [name for name, one in columns.items() if _is_key(name, one)]
+    keys.sort(key=lambda name: not _KEY_NAME.search(name))
+    found = (_entity(name, columns, train, test, outcome) for name in keys[:3])
+    return {
+        "time": max(filter(None, times), key=lambda time: time["ordered"], default=None),
+        "entity": max(filter(None, found), key=lambda one: one["targetLikeness"], default=None),
+    }
+
+
+def _time(name: str, column: Any, train: Any, test: Any) -> Entry | None:
+    import numpy as np
+
+    def dates(positions: Any) -> Any:
+        values = pick(column, positions)
+        return values[~sys.modules["pandas"].isna(values)]
+
+    early, late = (dates(side[spread(len(side), _DATES)]) for side in (train, test))
+    if len(late) == 0 or len(set(early.tolist())) < 5:
+        return None
+    # Neighbours, so that series which are stacked one after another count as ordered too.
+    starts = spread(len(column) - 1, _DATES // 2)
+    first, second = pick(column, starts), pick(column, starts + 1)
+    known = ~(sys.modules["pandas"].isna(first) | sys.modules["pandas"].isna(second))
+    rises, falls = (first[known] < second[known]).sum(), (first[known] > second[known]).sum()
+    ordered = min(rises, falls) <= 0.05 * known.sum()
+    return {"column": name, "ordered": ordered, "interleaved": np.mean(late < early.max())}
+
+
+def _entity(
+    name: str, columns: dict[str, Any], train: Any, test: Any, outcome: tuple[Target, Any] | None
+) -> Entry | None:
+    import numpy as np
+    import pandas as pd
+
+    codes, names = pd.factorize(columns[name][:_WINDOW])
+    if len(names) < 10 or np.count_nonzero(codes >= 0) < 1.2 * len(names):
+        return None
+    rows_each = np.count_nonzero(codes >= 0) / len(names)
+    inside = np.flatnonzero(train < len(codes))
+    trained, tested = codes[train[inside]], codes[test[test < len(codes)]]
+    if len(trained) == 0 or len(tested) == 0:
+        return None
+    is_trained = np.zeros(len(names) + 1, bool)
+    is_trained[trained] = True
+    is_trained[-1] = False
+    entry = {"column": name, "rowsEach": rows_each, "shared": is_trained[tested].mean()}
+    if entry["shared"] == 0:
+        return {**entry, "targetLikeness": 0, "fixedTraits": 0}
+
+    every = max(min(len(trained) // _ENTITY_ROWS, len(names) // 30), 1)
+    chosen = inside[(trained >= 0) & (trained % every == 0)]
+    chosen = chosen[spread(len(chosen), 2 * _ENTITY_ROWS)]
+    others = [other for other in columns if other != name][:_TRAITS]
+    table = {other: pick(columns[other], train[chosen]) for other in others}
+    table[name] = pick(columns[name], train[chosen])
+    table[""] = pick(outcome[0].column, outcome[1][chosen]) if outcome else np.zeros(len(chosen))
+    if outcome:
+        table.pop(outcome[0].name or name + "'", None)
+    classify = bool(outcome and outcome[0].classes)
+    (alike,) = measure_entities(pd.DataFrame(table), [name], [], "", classify)
+    likeness = float(np.clip(np.nan_to_num(alike["targetLikeness"]), 0, 1))
+    return {**entry, "targetLikeness": likeness, "fixedTraits": alike["fixedTraits"]}
