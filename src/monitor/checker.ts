@@ -111,6 +111,7 @@ export class Checker {
       facts: facts.get(cell.id)!,
       measured: measured?.(cell)
     }));
+    const { parser } = this;
     let flow: Flow | undefined;
     return {
       cells,
@@ -118,7 +119,7 @@ export class Checker {
       runs,
       // Worked out inside the first rule that asks, so that a failure stops only the rules that need it.
       get flow() {
-        return (flow ??= traceFlow(code));
+        return (flow ??= traceFlow(code, parser));
       }
     };
   }

@@ -30,6 +30,8 @@ export interface Part {
   readonly split?: Split;
   /** 0 is the first side: the training rows of a library's split. */
   readonly side?: number;
+  /** Where the rows had been copied before the split, which then put copies on both sides. */
+  readonly copied?: Place;
 }
 
 export interface Rows {
@@ -37,6 +39,9 @@ export interface Rows {
   readonly parts: readonly Part[];
   /** Where rows were last added or removed to even out the classes. */
   readonly resampled?: Place;
+  /** Where some of them were copied, or blended into new ones. */
+  readonly copied?: Place;
+  readonly shuffled?: boolean;
 }
 
 export interface Split {
@@ -51,6 +56,21 @@ export interface Split {
   readonly testSize?: number;
   /** The rows that were split. */
   readonly rows: Rows;
+  /** What it cuts along: a position, a seed, or the columns of a condition. */
+  readonly axis: string;
+}
+
+/** Something worked out from many rows, such as a mean, a vocabulary or a choice of columns. */
+export interface Lesson {
+  readonly place: Place;
+  readonly kind: 'statistic' | 'groups' | 'transformer' | 'selection';
+  /** The function or class that learnt it. */
+  readonly by: string;
+  readonly rows: Rows;
+  /** The columns that it was learnt from, if the code names them. */
+  readonly columns: readonly string[];
+  /** Whether it was given the target. */
+  readonly supervised: boolean;
 }
 
 /** A column that the code computes. */
@@ -74,6 +94,8 @@ export interface Data {
   readonly rows: Rows;
   /** Absent once columns are chosen by position, or by names that the code does not show. */
   readonly columns?: Columns;
+  /** What went into its values. */
+  readonly lessons: readonly Lesson[];
 }
 
 /** The training of a model that predicts. Transformers and clusterings are not among these. */
@@ -90,6 +112,18 @@ export interface Fit {
   readonly used: boolean;
   /** Whether it predicted any rows. */
   readonly predicted: boolean;
+  /** The same for all fits of one object, and for the copies that cross-validation makes of it. */
+  readonly estimator: object;
+}
+
+/** A trained model is run on rows, whether or not the result is then scored. */
+export interface Prediction {
+  readonly place: Place;
+  readonly fit: Fit;
+  readonly x: Data;
+  /** Whether it was averaged with other models' predictions. */
+  readonly blended: boolean;
+  readonly scored: boolean;
 }
 
 export interface Evaluation {
@@ -108,6 +142,10 @@ export interface Evaluation {
   readonly given?: 'labels' | 'scores';
   /** Whether it is one of several folds, of a library's cross-validation, a search or a loop. */
   readonly crossValidated: boolean;
+  /** What makes this one call score many trained models. */
+  readonly repeated?: 'folds' | 'search' | 'epochs';
+  /** What went into the features that were scored. */
+  readonly lessons: readonly Lesson[];
 }
 
 /** Each list is in the order of execution. Code in a loop may appear once for each round followed. */
@@ -115,5 +153,6 @@ export interface Flow {
   /** Those whose sides were used to train or to score. */
   readonly splits: readonly Split[];
   readonly fits: readonly Fit[];
+  readonly predictions: readonly Prediction[];
   readonly evaluations: readonly Evaluation[];
 }

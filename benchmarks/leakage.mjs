@@ -1,0 +1,122 @@
+// Scores the leakage rules on a folder of labelled scripts: node benchmarks/leakage.mjs FOLDER
+//
+// FOLDER/labels.csv has a `file` column, and any of `preprocessing`, `overlap` and `reuse` with 0 or
+// 1. `--part tuning` and `--part aside` take two thirds and one third of the files, and `--files`
+// lists each file's warnings beside its labels.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { build } from 'esbuild';
+
+const RULES = {
+  preprocessing: 'preprocessing-leakage',
+  overlap: 'train-test-overlap',
+  reuse: 'test-set-reuse'
+};
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { part: { type: 'string' }, files: { type: 'boolean' } }
+});
+const [folder] = positionals;
+if (!folder || !fs.existsSync(path.join(folder, 'labels.csv'))) {
+  console.error('Give a folder that holds labels.csv and the files that it names.');
+  process.exit(2);
+}
+
+function readTable(file) {
+  const [names, ...rows] = fs
+    .readFileSync(file, 'utf8')
+    .trim()
+    .split(/\r?\n/)
+    .map(line => line.split(','));
+  return rows.map(row => Object.fromEntries(names.map((name, at) => [name, row[at]])));
+}
+
+const partOf = file =>
+  createHash('sha256').update(`1:${file}`).digest().readUInt32BE() % 3 === 0 ? 'aside' : 'tuning';
+
+const outdir = fs.mkdtempSync(path.join(os.tmpdir(), 'muse-leakage-'));
+await build({
+  stdin: {
+    resolveDir: path.join(import.meta.dirname, '../src'),
+    contents: `export { loadParser } from './dataflow/parser';
+      export { Checker } from './monitor/checker';
+      export { LEAKAGE_RULES } from './monitor/rules/leakage';
+      export { scriptCells } from './workspace/script';`
+  },
+  outfile: path.join(outdir, 'muse.mjs'),
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  loader: { '.py': 'text', '.md': 'text', '.wasm': 'file' }
+});
+const muse = await import(pathToFileURL(path.join(outdir, 'muse.mjs')));
+const parser = await muse.loadParser(asset => path.join(outdir, asset));
+fs.rmSync(outdir, { recursive: true });
+
+const excluded = new Set(
+  readTable(path.join(import.meta.dirname, 'leakage.excluded.csv')).map(
+    ({ file, label }) => `${file} ${label}`
+  )
+);
+
+const results = readTable(path.join(folder, 'labels.csv'))
+  .filter(({ file }) => !options.part || partOf(file) === options.part)
+  .map(labels => {
+    const cells = muse.scriptCells(fs.readFileSync(path.join(folder, labels.file), 'utf8'));
+    const checker = new muse.Checker(parser, muse.LEAKAGE_RULES);
+    checker.check({ cells });
+    const start = performance.now();
+    const { warnings, unchecked } = checker.check({ cells });
+    const time = performance.now() - start;
+    for (const { rule, message } of unchecked) if (rule) console.error(labels.file, message);
+    const lines = kind =>
+      warnings
+        .filter(({ rule }) => rule === RULES[kind])
+        .map(({ cellId, line }) => cells.find(({ id }) => id === cellId).firstLine + line - 1);
+    if (options.files) {
+      const found = Object.keys(RULES).map(
+        kind => `${kind}=${labels[kind] ?? '?'}[${lines(kind)}]`
+      );
+      console.log(labels.file, ...found);
+    }
+    return { labels, time, warned: kind => lines(kind).length > 0 };
+  });
+
+function figures(kinds, leaveOut) {
+  const cases = kinds.flatMap(kind =>
+    results
+      .filter(({ labels }) => labels[kind] && !(leaveOut && excluded.has(`${labels.file} ${kind}`)))
+      .map(({ labels, warned }) => ({ real: labels[kind] === '1', warned: warned(kind) }))
+  );
+  const found = cases.filter(({ real, warned }) => real && warned).length;
+  const real = cases.filter(({ real }) => real).length;
+  const warned = cases.filter(({ warned }) => warned).length;
+  const share = (part, whole) => Number((part / whole).toFixed(3));
+  return {
+    labelled: real,
+    warned,
+    found,
+    recall: share(found, real),
+    precision: share(found, warned),
+    F1: share(2 * found, real + warned)
+  };
+}
+
+const kinds = Object.keys(RULES).filter(kind => results.some(({ labels }) => labels[kind]));
+const groups = [...kinds.map(kind => [kind, [kind]]), ['pooled', kinds]];
+console.table(
+  Object.fromEntries(
+    groups.flatMap(([name, some]) => [
+      [`${name}, all labels`, figures(some, false)],
+      [`${name}, less those excluded`, figures(some, true)]
+    ])
+  )
+);
+const times = results.map(({ time }) => time).sort((a, b) => a - b);
+const at = share => times[Math.floor(share * (times.length - 1))].toFixed(1);
+console.log(`${times.length} files, once parsed: median ${at(0.5)} ms, slowest ${at(1)} ms`);

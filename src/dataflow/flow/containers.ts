@@ -1,0 +1,186 @@
+// Python's lists, dicts and the built-in functions that walk them.
+import type { Runner } from './recorder';
+import { hasRows, union } from './rows';
+import { foldPairs } from './splits';
+import {
+  addMarks,
+  blank,
+  type Call,
+  derive,
+  listOf,
+  MAX_ITEMS,
+  symbolOf,
+  textOf,
+  type Value
+} from './value';
+
+function add(list: Value, item: Value): void {
+  list.rows = union([list.rows, item.rows]);
+  list.marks = addMarks(list.marks, item.marks);
+  if (list.items!.length < MAX_ITEMS) list.items!.push(item);
+  else list.open = true;
+}
+
+export function putItem(container: Value, key: Value, item: Value): void {
+  const { keys, items } = container;
+  const at = keys ? keys.findIndex(known => symbolOf(known) === symbolOf(key)) : key.constant;
+  if (typeof at === 'number' && items![at]) {
+    items![at] = item;
+    container.marks = addMarks(container.marks, item.marks);
+    return;
+  }
+  if (keys && keys.length < MAX_ITEMS) keys.push(key);
+  if (key.constant === undefined || !keys) container.open = true;
+  add(container, item);
+}
+
+export const dictOf = (keys: readonly Value[], items: readonly Value[], open = false): Value => ({
+  ...listOf(items, open),
+  keys: keys.slice(0, MAX_ITEMS)
+});
+
+/** Each element in turn, if all are known. */
+export const elementsOf = (value: Value): readonly Value[] | undefined =>
+  value.open ? undefined : (value.keys ?? value.items);
+
+/** An element for one round of a loop whose length is not known. */
+export function elementOf(runner: Runner, value: Value, round: number): Value {
+  if (value.range) return blank({ counter: { ...value.range, round }, single: true });
+  if (value.splitter) return foldPairs(runner.recorder, value.splitter).items![0]!;
+  const items = value.keys ?? value.items ?? [];
+  const item = items[round % items.length];
+  if (item?.counter) return blank({ counter: { ...item.counter, round }, single: true });
+  if (item?.items && item.items.some(inner => inner.counter ?? inner.single)) {
+    return listOf(item.items.map(inner => elementOf(runner, listOf([inner], true), round)));
+  }
+  if (item?.single) return derive(item, hasRows(item) ? { rows: item.rows } : {});
+  if (item && item.constant === undefined) return item;
+  if (value.by === 'groups') return listOf([blank({ single: true }), runner.recorder.source()]);
+  const names = value.table && !value.series;
+  return names ? blank({ single: true }) : derive(value, { single: true });
+}
+
+function zip(runner: Runner, lists: readonly Value[]): Value {
+  const known = lists.map(elementsOf);
+  const lengths = known.flatMap(items => items?.length ?? []);
+  const examples = Math.max(1, ...lists.map(list => Math.min(2, list.items?.length ?? 0)));
+  const length = lengths.length > 0 ? Math.min(...lengths) : examples;
+  const tuples = Array.from({ length }, (_, round) =>
+    listOf(lists.map((list, at) => known[at]?.[round] ?? elementOf(runner, list, round)))
+  );
+  return listOf(tuples, lengths.length === 0);
+}
+
+function containerMethod(runner: Runner, subject: Value, { name, args }: Call): Value | undefined {
+  const [first = blank(), second] = args;
+  const { keys, items = [], open } = subject;
+  switch (name) {
+    case 'append':
+    case 'add':
+    case 'insert':
+      add(subject, second ?? first);
+      subject.open ||= runner.unsure;
+      return blank();
+    case 'extend':
+    case 'update':
+      (first.items ?? [derive(first, { single: true })])
+        .slice()
+        .forEach((item, at) =>
+          keys ? putItem(subject, first.keys?.[at] ?? blank(), item) : add(subject, item)
+        );
+      subject.open ||= runner.unsure || !elementsOf(first);
+      return blank();
+    case 'remove':
+      if (textOf(first) === undefined || runner.unsure) subject.open = true;
+      else subject.items = items.filter(item => item.constant !== first.constant);
+      return blank();
+    case 'items':
+      return (
+        keys &&
+        listOf(
+          keys.map((key, at) => listOf([key, items[at] ?? blank()])),
+          open
+        )
+      );
+    case 'keys':
+      return keys && listOf(keys, open);
+    case 'values':
+      return listOf(items, open);
+    case 'copy':
+      return keys ? dictOf(keys, items, open) : listOf(items, open);
+    case 'get':
+    case 'pop': {
+      subject.open ||= name === 'pop';
+      const item = items[keys?.findIndex(key => symbolOf(key) === symbolOf(first)) ?? -1];
+      return item ?? elementOf(runner, listOf(items, true), 0);
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The result of a call that builds or walks a container, if it is one. */
+export function containerCall(runner: Runner, call: Call): Value | undefined {
+  const { name, subject, args, keywords } = call;
+  const [first, second] = args;
+  if (subject?.items) return containerMethod(runner, subject, call);
+  if (subject) {
+    if (/^(tolist|to_list)$/.test(name))
+      return derive(subject, { items: [], open: true, table: false });
+    if (!/^(iterrows|items|iteritems|itertuples)$/.test(name)) return undefined;
+    const row = derive(subject, { single: true });
+    return listOf([name === 'itertuples' ? row : listOf([blank({ single: true }), row])], true);
+  }
+  switch (name) {
+    case 'range':
+    case 'xrange':
+    case 'trange':
+      return first && blank({ range: second ? { lower: first, upper: second } : { upper: first } });
+    case 'enumerate': {
+      if (!first) return undefined;
+      const positions = elementsOf(first)?.map((_, constant) => blank({ constant }));
+      const range = { upper: blank({ lengthOf: first.rows }) };
+      return zip(runner, [positions && !second ? listOf(positions) : blank({ range }), first]);
+    }
+    case 'zip':
+    case 'product':
+      return zip(runner, args);
+    case 'dict':
+    case 'OrderedDict':
+    case 'defaultdict': {
+      if (first?.keys) return dictOf(first.keys, first.items!, first.open);
+      const pairs =
+        first?.items?.flatMap(({ items }) => (items?.length === 2 ? [items] : [])) ?? [];
+      return dictOf(
+        [
+          ...pairs.map(([key]) => key!),
+          ...[...keywords.keys()].map(constant => blank({ constant }))
+        ],
+        [...pairs.map(([, item]) => item!), ...keywords.values()],
+        first && !elementsOf(first)
+      );
+    }
+    case 'list':
+    case 'tuple':
+    case 'set':
+    case 'sorted':
+    case 'reversed':
+      if (!first) return listOf([]);
+      if (first.items) return listOf(first.keys ?? first.items, first.open);
+      if (first.range ?? first.splitter) return first;
+      if (first.table && !first.series) return blank();
+      return derive(first, { items: [], open: true, table: false });
+    case 'iter':
+    case 'tqdm':
+    case 'tqdm_notebook':
+    case 'progress_bar':
+      return first;
+    case 'next':
+      return first && elementOf(runner, first, 0);
+    case 'map':
+      if (!first?.closure || !second) return undefined;
+      return listOf([runner.invoke(first, [elementOf(runner, second, 0)])], true);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,321 @@
+import type { Block, Expression, ExpressionOf } from '../ast';
+import { lastName } from '../values';
+import { attribute, type Index, store, storeAttribute, subscript } from './access';
+import { containerCall, dictOf, elementOf, elementsOf } from './containers';
+import { frameCall } from './frames';
+import { USUAL_MODULES } from './libraries';
+import { estimatorOf, forward, modelCall } from './models';
+import { binary, combine, compare, textFrom, unary } from './operators';
+import { Recorder, type Runner } from './recorder';
+import { hasRows, union } from './rows';
+import { namedSide, splitCall } from './splits';
+import {
+  blank,
+  type Call,
+  type Closure,
+  derive,
+  listOf,
+  marksOf,
+  type Scope,
+  textOf,
+  type Value
+} from './value';
+
+/** Beyond this, a loop over a list is followed as if its length were unknown. */
+const MAX_ROUNDS = 40;
+const NO_KEYWORDS: ReadonlyMap<string, Value> = new Map();
+
+/** Works out expressions. The statements around them are the subclass's. */
+export abstract class Evaluator implements Runner {
+  readonly recorder = new Recorder();
+  protected readonly globals: Scope = { names: new Map() };
+  protected scope = this.globals;
+  /** The names that were read before anything bound them. */
+  readonly unbound = new Set<string>();
+  /** The work that the current cell may still spend on calls and on further rounds of loops. */
+  protected fuel = 0;
+  /** Set while code inside a string runs, whose own lines are not the cell's. */
+  protected fixedLine?: number;
+  protected doubts = 0;
+
+  protected abstract follow(
+    closure: Closure,
+    args: readonly Value[],
+    keywords: Call['keywords']
+  ): Value;
+  protected abstract runText(source: string): void;
+  protected abstract bind(name: string, value: Value): void;
+
+  get unsure(): boolean {
+    return this.doubts > 0;
+  }
+
+  invoke(callee: Value, args: readonly Value[]): Value {
+    return this.apply(callee, '', args, NO_KEYWORDS);
+  }
+
+  repeat(body: (round: number) => void): void {
+    const { events } = this.recorder;
+    this.doubts++;
+    body(0);
+    if (this.recorder.events > events && this.fuel > 0) body(1);
+    this.doubts--;
+  }
+
+  /** Runs a loop's body, and tells whether each of its rounds was followed. */
+  protected iterate(target: Expression, iterable: Value, body: () => void): boolean {
+    const elements = elementsOf(iterable);
+    if (!elements || elements.length > MAX_ROUNDS || this.fuel <= 0) {
+      this.repeat(round => {
+        this.assign(target, elementOf(this, { ...iterable, open: true }, round));
+        body();
+      });
+      return false;
+    }
+    return [...elements].every(element => {
+      this.assign(target, element);
+      body();
+      return this.fuel > 0;
+    });
+  }
+
+  protected closure(parameters: Closure['parameters'], body: Block | Expression): Value {
+    const { scope, fixedLine: line } = this;
+    return blank({ closure: { parameters, body, scope, cellId: this.recorder.cellId, line } });
+  }
+
+  protected at(node: { readonly line: number }): void {
+    this.recorder.line = this.fixedLine ?? node.line;
+  }
+
+  private lookUp(name: string, called = false): Value {
+    for (let scope: Scope | undefined = this.scope; scope; scope = scope.parent) {
+      const value = scope.names.get(name);
+      if (value) return value;
+    }
+    this.unbound.add(name);
+    if (called || USUAL_MODULES.has(name)) return blank({ imported: name });
+    if (name === '__name__') return blank({ constant: '__main__' });
+    const value = { ...this.recorder.source(), table: true };
+    this.globals.names.set(name, value);
+    return value;
+  }
+
+  protected indices(node: Expression): Index[] {
+    const bound = (part?: Expression): Value | undefined => part && this.evaluate(part);
+    return (node.kind === 'tuple' ? node.items : [node]).map(part => {
+      if (part.kind === 'slice') return { lower: bound(part.lower), upper: bound(part.upper) };
+      return part.kind === 'opaque' ? {} : { value: this.evaluate(part) };
+    });
+  }
+
+  private all(nodes: readonly Expression[]): Value[] {
+    return nodes.flatMap(node => {
+      const value = this.evaluate(node);
+      return (node.kind === 'starred' && elementsOf(value)) || [value];
+    });
+  }
+
+  protected evaluate(node: Expression): Value {
+    const { recorder } = this;
+    this.fuel--;
+    switch (node.kind) {
+      case 'name':
+        return this.lookUp(node.id);
+      case 'constant':
+        return blank({ constant: node.value });
+      case 'template': {
+        const parts = this.all(node.parts);
+        recorder.use(parts);
+        return textFrom(parts);
+      }
+      case 'attribute':
+        return attribute(recorder, this.evaluate(node.object), node.name);
+      case 'subscript': {
+        const [object, indices] = [this.evaluate(node.object), this.indices(node.index)];
+        if (!/\.[rc]_$/.test(object.imported ?? '')) return subscript(recorder, object, indices);
+        const pieces = indices.flatMap(index => index.value ?? []);
+        const rows = union(pieces.map(piece => piece.rows));
+        return {
+          ...combine(pieces),
+          table: false,
+          ...(object.imported!.endsWith('r_') && { rows })
+        };
+      }
+      case 'call':
+        return this.call(node);
+      case 'unary':
+        return unary(node.operator, this.evaluate(node.operand));
+      case 'binary':
+        return binary(recorder, node.operator, this.evaluate(node.left), this.evaluate(node.right));
+      case 'compare': {
+        const [left, right, third] = node.operands.map(operand => this.evaluate(operand));
+        this.at(node);
+        return third || !right ? blank() : compare(recorder, node.operators[0]!, left!, right);
+      }
+      case 'conditional': {
+        const test = this.evaluate(node.test);
+        if (test.constant !== undefined)
+          return this.evaluate(test.constant ? node.body : node.otherwise);
+        const [body, otherwise] = [this.evaluate(node.body), this.evaluate(node.otherwise)];
+        const object = [body, otherwise].find(value => value.estimator ?? value.closure);
+        return object ?? combine([body, otherwise, ...(test.single || test.mask ? [test] : [])]);
+      }
+      case 'list':
+      case 'tuple':
+      case 'set':
+        return listOf(this.all(node.items));
+      case 'dict':
+        return dictOf(
+          node.entries.map(({ key }) => (key ? this.evaluate(key) : blank())),
+          node.entries.map(({ value }) => this.evaluate(value))
+        );
+      case 'comprehension':
+        return this.comprehend(node);
+      case 'lambda':
+        return this.closure(node.parameters, node.body);
+      case 'walrus':
+        return this.assign(node.target, this.evaluate(node.value));
+      case 'starred':
+        return this.evaluate(node.value);
+      case 'opaque':
+        recorder.use(this.all(node.parts));
+        return blank();
+      default:
+        return blank();
+    }
+  }
+
+  private comprehend(node: ExpressionOf<'comprehension'>): Value {
+    const [keys, items]: [Value[], Value[]] = [[], []];
+    let complete = true;
+    const loop = (depth: number): void => {
+      const { target, iterable, conditions } = node.loops[depth] ?? {};
+      if (!target) {
+        if (node.key) keys.push(this.evaluate(node.key));
+        items.push(this.evaluate(node.element));
+        return;
+      }
+      const followed = this.iterate(target, this.evaluate(iterable!), () => {
+        const tests = this.all(conditions!).map(test => test.constant);
+        if (tests.includes(undefined)) complete = false;
+        if (!tests.includes(false)) loop(depth + 1);
+      });
+      complete &&= followed;
+    };
+    const outer = this.scope;
+    this.scope = { names: new Map(), parent: outer };
+    loop(0);
+    this.scope = outer;
+    return node.key ? dictOf(keys, items, !complete) : listOf(items, !complete);
+  }
+
+  private call(node: ExpressionOf<'call'>): Value {
+    const { callee } = node;
+    const object =
+      callee.kind === 'name'
+        ? this.lookUp(callee.id, true)
+        : this.evaluate(callee.kind === 'attribute' ? callee.object : callee);
+    const args = this.all(node.args);
+    const keywords = new Map<string, Value>();
+    for (const { name, value } of node.keywords) {
+      const given = this.evaluate(value);
+      if (name) keywords.set(name, given);
+      else given.keys?.forEach((key, at) => keywords.set(textOf(key) ?? '', given.items![at]!));
+    }
+    this.at(node);
+    if (callee.kind !== 'attribute') {
+      return this.apply(object, callee.kind === 'name' ? callee.id : '', args, keywords);
+    }
+    const { name } = callee;
+    if (/^(run_(cell|line)_)?magic$/.test(name)) {
+      const timed = /^(time|timeit|capture)$/.test(textOf(args[0]) ?? '') && textOf(args.at(-1));
+      if (timed) this.runText(timed);
+      return blank();
+    }
+    const member = object.fields?.get(name);
+    if (object.imported ?? member) {
+      return this.apply(member ?? attribute(this.recorder, object, name), name, args, keywords);
+    }
+    const call = { name, path: '', subject: object, args, keywords };
+    const method = object.instanceOf?.fields?.get(name)?.closure;
+    const modelled = method && object.estimator && modelCall(this.recorder, call);
+    if (!method) return this.library(call);
+    const self = /^(self|cls)$/.test(method.parameters[0]?.name ?? '') ? [object] : [];
+    return modelled ?? this.follow(method, [...self, ...args], keywords);
+  }
+
+  private apply(
+    callee: Value,
+    alias: string,
+    args: readonly Value[],
+    keywords: Call['keywords']
+  ): Value {
+    if (callee.closure) return this.follow(callee.closure, args, keywords);
+    const path = callee.imported ?? '';
+    const { estimator, lineage } = callee;
+    const name =
+      lineage?.[0] ?? (estimator?.name.endsWith('Loss') ? estimator.name : lastName(path || alias));
+    const call = { name, path, args, keywords };
+    if (lineage) return this.instantiate(callee, call);
+    const [input] = args;
+    const network =
+      estimator ??
+      (/model|net/i.test(alias) && !path ? { name: 'model', role: 'model' as const } : undefined);
+    if (!network || !input || !hasRows(input) || /loss|criterion/i.test(name))
+      return this.library(call);
+    return forward(this.recorder, (callee.estimator = network), input);
+  }
+
+  private library(call: Call): Value {
+    return (
+      containerCall(this, call) ??
+      modelCall(this.recorder, call) ??
+      splitCall(this.recorder, call) ??
+      frameCall(this, call)
+    );
+  }
+
+  /** A class that fits and predicts is taken at its word, since its arithmetic shows no model. */
+  private instantiate(type: Value, call: Call): Value {
+    const has = (name: string): Closure | undefined => type.fields!.get(name)?.closure;
+    const instance = blank({ instanceOf: type, fields: new Map() });
+    const fit = has('fit');
+    if ((fit && has('predict')) ?? has('forward') ?? has('call')) {
+      instance.estimator = { name: call.name, role: 'model' };
+    } else if (has('transform')) {
+      const learns =
+        Array.isArray(fit?.body) &&
+        (fit.body as Block).some(({ kind }) => kind !== 'return' && kind !== 'expression');
+      instance.estimator = { name: call.name, role: learns ? 'transformer' : 'inert' };
+    } else if (!has('__init__') && type.lineage![1]) {
+      instance.estimator = estimatorOf({ ...call, name: type.lineage![1] });
+    }
+    if (has('__getitem__')) {
+      const data = [...call.args, ...call.keywords.values()].filter(hasRows);
+      instance.rows = (data[0] ?? this.recorder.source()).rows;
+      instance.marks = marksOf(data);
+    }
+    const init = has('__init__');
+    if (init) this.follow(init, [instance, ...call.args], call.keywords);
+    return instance;
+  }
+
+  protected assign(target: Expression, value: Value): Value {
+    const { recorder } = this;
+    if (target.kind === 'name') this.bind(target.id, value);
+    else if (target.kind === 'starred') this.assign(target.value, value);
+    else if (target.kind === 'tuple' || target.kind === 'list') {
+      const items = value.open || value.keys ? undefined : value.items;
+      target.items.forEach((item, at) => {
+        const side = item.kind === 'name' && !items && namedSide(recorder, value, item.id);
+        this.assign(item, items?.[at] ?? (side || derive(value)));
+      });
+    } else if (target.kind === 'subscript') {
+      store(recorder, this.evaluate(target.object), this.indices(target.index), value);
+    } else if (target.kind === 'attribute') {
+      storeAttribute(recorder, this.evaluate(target.object), target.name, value);
+    }
+    return value;
+  }
+}

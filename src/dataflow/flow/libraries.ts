@@ -1,0 +1,132 @@
+// What is known of the libraries. Names are matched without their modules, since those have moved
+// between versions and a star import hides them.
+import type { Role } from './value';
+
+const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+/** What these names mean when nothing in the notebook binds them. */
+export const USUAL_MODULES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn scipy
+  stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os`);
+
+/** The first match decides. Any other class that is fitted is a model. */
+export const ROLES: readonly (readonly [RegExp, Role])[] = [
+  [/SMOTE|^ADASYN$|OverSampler$/, 'oversampler'],
+  [
+    /UnderSampler$|^(NearMiss|TomekLinks|ClusterCentroids|AllKNN|OneSidedSelection)$/,
+    'undersampler'
+  ],
+  [/^(Repeated)?(Edited|Condensed)NearestNeighbou?rs?$|^NeighbourhoodCleaning/, 'undersampler'],
+  // These work row by row, only list categories, or only explain a model.
+  [/^(Label|OneHot|Ordinal|Binary|BaseN|Hashing|Categorical|Transaction)Encoder$/, 'inert'],
+  [/Binarizer$|^(Normalizer|PolynomialFeatures|FunctionTransformer|FeatureHasher)$/, 'inert'],
+  [/^(Hashing|Dict)Vectorizer$|^(ImageDataGenerator|PermutationImportance|RBFSampler)$/, 'inert'],
+  [/Explainer$|RandomProjection$|^(MissingIndicator|StringIndexer|VectorAssembler)$/, 'inert'],
+  [/(Scaler|Imputer|Vectorizer|Transformer|Encoder|Discretizer|Tokenizer|PCA|SVD)$/, 'transformer'],
+  [
+    /^Select|Selector$|^(RFE|RFECV|SFS|BorutaPy|VarianceThreshold|Generic\w+Select)$/,
+    'transformer'
+  ],
+  [/^(NMF|FastICA|FactorAnalysis|TSNE|UMAP|Isomap|MDS|LatentDirichletAllocation)$/, 'transformer'],
+  [/Embedding$|^(Normalization|TextVectorization|Winsorizer|KNN|MICE|SoftImpute)$/, 'transformer'],
+  [/KMeans$|DBSCAN$|Clustering$|Mixture$|^(MeanShift|Birch|AffinityPropagation|GMM)$/, 'cluster'],
+  [/^(KModes|KPrototypes|KMedoids|OPTICS|NearestNeighbors|KernelDensity|KElbow\w+)$/, 'cluster'],
+  [/^(IsolationForest|LocalOutlierFactor|OneClassSVM|EllipticEnvelope)$/, 'cluster']
+];
+
+export const SELECTORS = /^Select|Select(or)?$|^(RFE|RFECV|SFS|BorutaPy|VarianceThreshold)$/;
+/** Transformers that look at the target if they are given it. */
+export const SUPERVISED =
+  /^Select|Select(or)?$|^(RFE|SFS|Boruta|PLS|LDA)|Discriminant|(Target|WOE|CatBoost|LeaveOneOut|JamesStein|MEstimate|Mean|GLMM)Encoder/;
+export const CHAINS = words(`Pipeline make_pipeline ColumnTransformer make_column_transformer
+  FeatureUnion make_union DataFrameMapper`);
+export const SEARCHES = /Search(CV)?$|^(Hyperband|BayesianOptimization)$/;
+export const BASELINES = /^Dummy/;
+
+/** Models that take their data when they are made, and the position of the features. */
+export const MADE_WITH_DATA: readonly (readonly [RegExp, number])[] = [
+  [/^([OWG]LS|GL[MS]|RLM|(MN)?Logit|Probit|Poisson|QuantReg|ols|wls|glm|logit|probit)$/, 1],
+  [/^(S?ARI?MAX?|AR|AutoReg|VAR|ExponentialSmoothing|SimpleExpSmoothing|Holt)$/, 0]
+];
+/** These learn from the rows that they are made with. */
+export const EMBEDDINGS = words('Word2Vec Doc2Vec FastText TfidfModel LdaModel LsiModel');
+
+export const FITS = words('fit fit_generator partial_fit train_on_batch fit_on_texts adapt search');
+export const TRANSFORMS = words(`transform texts_to_sequences texts_to_matrix sequences_to_matrix
+  kneighbors`);
+export const RESAMPLES = words('fit_resample fit_sample');
+export const PREDICTIONS: ReadonlyMap<string, 'labels' | 'scores'> = new Map([
+  ...[...words('predict predict_classes forecast get_forecast get_prediction staged_predict')].map(
+    name => [name, 'labels'] as const
+  ),
+  ...[
+    ...words(`predict_proba predict_log_proba decision_function predict_generator
+      predict_on_batch forward`)
+  ].map(name => [name, 'scores'] as const)
+]);
+/** Models whose `predict` gives scores. */
+export const SCORERS = /^(Sequential|Model|Booster|(MN)?Logit|logit|Probit|probit|GLM|glm|model)$/;
+export const SCORES = words('score evaluate evaluate_generator test_on_batch');
+/** What a fitted object tells of the columns. */
+export const RANKINGS = words(`feature_importances_ coef_ support_ ranking_ scores_ pvalues_ pvalues
+  get_support k_feature_idx_ k_feature_names_ feature_importance get_feature_importance get_fscore`);
+export const COEFFICIENTS = words('intercept_ params summary summary2 rsquared tree_ get_weights');
+export const VALIDATION = ['validation_data', 'eval_set', 'evals', 'valid_sets', 'watchlist'];
+export const CROSS_VALIDATIONS = words(`cross_val_score cross_validate cross_val_predict
+  learning_curve validation_curve permutation_test_score`);
+/** Functions that take a fitted model and rows, and score it. */
+export const MODEL_SCORERS = words(`plot_confusion_matrix plot_roc_curve from_estimator
+  plot_precision_recall_curve`);
+export const METRICS =
+  /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|ma[ep]+|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc)$|entropy|deviance|_support$/i;
+/** These call the function that they are given again and again. */
+export const OPTIMISERS = words(`fmin optimize minimize gp_minimize forest_minimize
+  BayesianOptimization interact interactive`);
+
+export const SPLITTERS = /(KFold|Split|^Leave\w+Out)$/;
+
+export const READERS = /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|from_csv)$/;
+export const WRITERS = /^(to|write)_(csv|parquet|excel|pickle|feather|json)$|^(save|savetxt|dump)$/;
+/** Classes that hold data of their own. */
+export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/;
+/** These make room for data, or a number. */
+export const BLANKS = words(`zeros ones empty full zeros_like ones_like empty_like full_like ndarray
+  list dict set tuple defaultdict OrderedDict int float str round abs min max sum ceil floor sqrt
+  log exp time now format join type isinstance bool input randint`);
+export const RANDOM = words('rand random uniform random_sample permutation choice binomial');
+export const SHOWS = words('print pprint display');
+export const PLOTS =
+  /^(matplotlib|seaborn|plotly|pylab|plt|sns)\b|plot|scatter|contour|^(im)?show$/;
+
+export const STATISTICS = words(`mean median mode std var min max quantile percentile average ptp
+  nanmean nanmedian nanstd nanmin nanmax nanpercentile amin amax describe value_counts mad stdev
+  most_common boxcox_normmax cov`);
+/** Those that a table's groups can be reduced by, besides the above. */
+export const TOTALS = words('sum count size nunique first last agg aggregate norm');
+/** Statistics by which columns are chosen. */
+export const CRITERIA =
+  words(`corr corrwith corrcoef chi2 f_classif f_regression mutual_info_classif
+  mutual_info_regression pearsonr spearmanr skew`);
+/** Functions that learn from a column and transform it in one go. */
+export const SCALINGS = words(`scale minmax_scale maxabs_scale robust_scale quantile_transform
+  power_transform zscore qcut winsorize whiten minmax_scaling`);
+/** Calls that put their other arguments into the values of the first. */
+export const BLENDS = words(`fillna fill_null fill_nan replace where mask map clip nan_to_num impute
+  combine_first update add sub subtract mul multiply div divide truediv dot matmul maximum minimum
+  cut digitize boxcox1p with_columns Normalize`);
+export const SIDE_BY_SIDE = words('hstack column_stack dstack merge join merge_asof');
+export const END_TO_END = words('concat concatenate vstack row_stack cat append ConcatDataset');
+export const WINDOWS = words('rolling expanding ewm resample');
+/** After these, the result is an array. */
+export const ARRAYS = words('values to_numpy as_matrix toarray todense reshape ravel flatten');
+/** These say something of a table without holding its rows. */
+export const DESCRIPTIONS = words(`columns dtypes dtype ndim name names info keys unique nunique
+  feature_names target_names classes_ vocabulary_ word_index get_feature_names any all
+  get_feature_names_out history`);
+
+/** The side of a split that a name speaks of: 0 to train, 1 to test and 2 to validate. */
+export function sideNamed(name: string): number | undefined {
+  const sides = [/train/i, /test/i, /valid|(^|_|\b[xy])(val|dev)($|_|[XY\d])|holdout/i].flatMap(
+    (pattern, side) => (pattern.test(name) ? side : [])
+  );
+  return sides.length === 1 ? sides[0] : undefined;
+}

@@ -1,0 +1,131 @@
+import { ALL_COLUMNS } from './columns';
+import { BASELINES } from './libraries';
+import { hasRows, overlaps, pathOf, rowsOf, splitBetween } from './rows';
+import type { Data, Evaluation, Fit, Flow, Lesson, Place, Prediction, Rows, Split } from './types';
+import { blank, dataOf, type Estimator, type Mutable, type Splitter, type Value } from './value';
+
+/** What the libraries' models need of the interpreter. */
+export interface Runner {
+  readonly recorder: Recorder;
+  /** Whether the code may run any number of times, or not at all. */
+  readonly unsure: boolean;
+  invoke(callee: Value, args: readonly Value[]): Value;
+  /** Runs a loop's body once, and again if it trained or scored a model. */
+  repeat(body: (round: number) => void): void;
+}
+
+/** Keeps what happens to the rows while a notebook is followed. */
+export class Recorder {
+  /** Where the interpreter is. */
+  cellId = '';
+  line = 1;
+  caller = { cellId: '', line: 1 };
+  /** What the notebook wrote to each file. */
+  readonly files = new Map<string, Value>();
+  readonly fits: Mutable<Fit>[] = [];
+  private readonly predictions: Mutable<Prediction>[] = [];
+  private readonly evaluations: { evaluation: Evaluation; of?: Prediction }[] = [];
+  /** A network's outputs that turned out to be a step of its training. */
+  private readonly retracted = new Set<Prediction | undefined>();
+  private readonly sources = new Map<string, Rows>();
+  private readonly splits = new Map<string, Split>();
+  private steps = 0;
+
+  /** Grows whenever a model is trained or run. */
+  get events(): number {
+    return this.fits.length + this.predictions.length + this.evaluations.length;
+  }
+
+  place(): Place {
+    return { cellId: this.cellId, line: this.line, step: this.steps++, caller: this.caller };
+  }
+
+  /** New data. The same key gives the same rows again. */
+  source(key?: string, path?: string): Value {
+    const rows = this.sources.get(key ?? '') ?? rowsOf({ place: this.place(), path });
+    if (key) this.sources.set(key, rows);
+    return blank({ rows, columns: ALL_COLUMNS });
+  }
+
+  /** A value that is used as data holds rows, even if their origin was not followed. */
+  withRows(value: Value): Value {
+    if (!hasRows(value) && value.constant === undefined) value.rows = this.source().rows;
+    return value;
+  }
+
+  /** The same key gives the same split again. Without an axis it is unlike any other. */
+  split(rows: Rows, how: Partial<Splitter> & { by: string; axis?: string }, key?: string): Split {
+    const known = this.splits.get(key ?? '');
+    if (known) return known;
+    const place = this.place();
+    const { by, random = false, grouped = false, folds = false, testSize } = how;
+    const axis = how.axis ?? `split ${place.step}`;
+    const split = { place, by, random, grouped, folds, testSize, rows, axis };
+    if (key) this.splits.set(key, split);
+    return split;
+  }
+
+  learn(kind: Lesson['kind'], by: string, from: Value, supervised = false): Lesson {
+    const columns = from.columns?.rest === false ? from.columns.named : [];
+    return { place: this.place(), kind, by, rows: from.rows, columns, supervised };
+  }
+
+  fit(estimator: Estimator, x: Data, y?: Data): Mutable<Fit> {
+    const { name: model, inner = estimator } = estimator;
+    const baseline = BASELINES.test(model);
+    const fit = { place: this.place(), model, baseline, x, y, used: false, predicted: false };
+    return this.fits[this.fits.push({ ...fit, estimator: inner }) - 1]!;
+  }
+
+  predict(fit: Mutable<Fit>, x: Value): Mutable<Prediction> {
+    fit.predicted = true;
+    const prediction = { place: this.place(), fit, x: dataOf(x), blended: false, scored: false };
+    this.predictions.push(prediction);
+    return prediction;
+  }
+
+  retract(prediction: Prediction): void {
+    this.retracted.add(prediction);
+  }
+
+  evaluate(
+    fit: Mutable<Fit>,
+    { rows, lessons }: Data,
+    how: Pick<Evaluation, 'metric' | 'given' | 'repeated'>,
+    of?: Mutable<Prediction>
+  ): void {
+    if (rows.parts.length === 0) return;
+    fit.used = true;
+    if (of) of.scored = true;
+    const heldOut = !overlaps(fit.x.rows, rows);
+    const crossValidated = splitBetween(fit.x.rows, rows)?.folds ?? false;
+    const evaluation = { place: this.place(), fit, rows, lessons, heldOut, crossValidated, ...how };
+    this.evaluations.push({ evaluation, of });
+  }
+
+  /** Notes that these values were shown or kept, and so more than drawn. */
+  use(values: readonly Value[]): void {
+    for (const { marks } of values) for (const { fit } of marks) if (fit) fit.used = true;
+  }
+
+  finish(): Flow {
+    const evaluations = this.evaluations
+      .filter(({ of }) => !this.retracted.has(of))
+      .map(({ evaluation }) => evaluation);
+    const predictions = this.predictions.filter(prediction => !this.retracted.has(prediction));
+    const fits = this.fits.filter(fit => hasRows(fit.x) && (fit.y ?? (fit.predicted || fit.used)));
+    const splits = new Set<Split | undefined>([
+      ...fits
+        .flatMap(fit => fit.x.rows.parts.flatMap(pathOf))
+        .map(({ split }) => (split!.by === 'train_test_split' ? split : undefined)),
+      ...evaluations.map(({ fit, rows }) => splitBetween(fit.x.rows, rows)),
+      ...predictions.map(({ fit, x }) => splitBetween(fit.x.rows, x.rows))
+    ]);
+    return {
+      splits: [...splits].filter(split => !!split).sort((a, b) => a.place.step - b.place.step),
+      fits,
+      predictions,
+      evaluations
+    };
+  }
+}

@@ -1,0 +1,157 @@
+import type { Lesson } from '../../../dataflow/flow';
+import { keyOf, shareSource, splitBetween, touches } from '../../../dataflow/flow/rows';
+import { count, list, quote } from '../../../summary/words';
+import type { Alarm, Rule } from '../../rule';
+import type { Subject } from '../../subject';
+import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { measuredOf } from './measured';
+
+interface Leak {
+  readonly place: Lesson['place'];
+  readonly lesson: Lesson;
+  readonly look: Look;
+  /** Whether it was learnt from the held-out rows alone, and so never reached training. */
+  readonly apart: boolean;
+  readonly usesTarget: boolean;
+}
+
+/** What a lesson is, for a reader who cannot read code. */
+const NAMES: readonly (readonly [RegExp, string])[] = [
+  [/Imputer|KNN|MICE|Regress|Classifier/, 'The filling of missing values'],
+  [/Scaler|scal|zscore|[nN]ormaliz|whiten/, 'The scaling'],
+  [/Vectorizer|Tokenizer|Tfidf|2Vec|FastText/, 'The vocabulary'],
+  [/PCA|SVD|NMF|ICA|TSNE|UMAP|Discriminant/, 'The condensing of the columns'],
+  [/cut$|Discretizer/, 'The banding'],
+  [/Encoder/, 'The coding of the categories'],
+  [/KMeans|Clustering|Mixture/, 'The grouping of similar rows'],
+  [/^(nan)?(mean|average)$/, 'An average'],
+  [/median/, 'A median'],
+  [/^(mode|value_counts|most_common)$/, 'A count of the commonest values']
+];
+
+function nameOf({ kind, by }: Lesson): string {
+  if (kind === 'selection') return 'The choice of columns';
+  const name = NAMES.find(([pattern]) => pattern.test(by))?.[1];
+  return name ?? (kind === 'transformer' ? 'A preparation step' : 'A statistic');
+}
+
+function usesTarget(lesson: Lesson, { fit }: Look): boolean {
+  const target = fit.y?.columns?.rest === false ? fit.y.columns.named : [];
+  const averages = lesson.kind === 'groups' && lesson.columns.some(name => target.includes(name));
+  return fit.x.lessons.includes(lesson) && (lesson.supervised || averages);
+}
+
+const lessonsOf = ({ fit, lessons }: Look): Set<Lesson> =>
+  new Set([...fit.x.lessons, ...(fit.y?.lessons ?? []), ...lessons]);
+
+function leaksOf(subject: Subject): Leak[] {
+  const looks = looksOf(subject.flow).filter(look => look.heldOut && !look.fit.baseline);
+  const tests = looks.filter(look => look.labelled && !look.evaluation?.repeated);
+  const testsBySource = new Map(
+    [...groupBy(tests, look => sourceOf(look.fit))].map(([source, group]) => [
+      source,
+      [...groupBy(group, look => keyOf(look.rows)).values()].map(same => same.at(-1)!).slice(-20)
+    ])
+  );
+  const leaks = new Map<Lesson, Leak>();
+  for (const look of looks) {
+    for (const lesson of lessonsOf(look)) {
+      if (leaks.has(lesson) || !touches(lesson.rows, look.rows)) continue;
+      const apart = !touches(lesson.rows, look.fit.x.rows);
+      if (apart && !look.labelled) continue;
+      // Only validation is flattered, if rows that the lesson never saw give the final score.
+      const clean = testsBySource
+        .get(sourceOf(look.fit))
+        ?.some(test => !touches(lesson.rows, test.rows) && !touches(test.rows, look.rows));
+      if (clean && !apart) continue;
+      if (measuredOf(subject).trainingOnly(lesson)) continue;
+      leaks.set(lesson, {
+        place: lesson.place,
+        lesson,
+        look,
+        apart,
+        usesTarget: usesTarget(lesson, look)
+      });
+    }
+  }
+  return [...leaks.values()].sort((a, b) => a.place.step - b.place.step);
+}
+
+function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
+  const lines = distinctLines(leaks);
+  const first = leaks.find(leak => leak.usesTarget) ?? leaks[0]!;
+  const { lesson, look, apart } = first;
+  const rows = measuredOf(subject).fitAt(lesson.place, lesson.by)?.rows;
+  const from = rows === undefined ? 'rows' : count(rows, 'row');
+  const columns = lesson.columns.length > 0 ? ` of ${list(lesson.columns.map(quote), 3)}` : '';
+  const what = `${nameOf(lesson)}${columns}`;
+  const others = lines.length > 1 ? `, as in ${count(lines.length - 1, 'other step')}` : '';
+  const split = shareSource(look.fit.x.rows, look.rows) && splitBetween(look.fit.x.rows, look.rows);
+  return {
+    severity: first.usesTarget ? 'high' : 'medium',
+    cellId: lesson.place.cellId,
+    line: lesson.place.line,
+    message: apart
+      ? `${what} is worked out afresh from the test rows${others}, so the test does not show how the model would do on new data.`
+      : `${what} is worked out from ${from} that include the test rows${first.usesTarget ? ' and their answers' : ''}${others}, so the model may look better than it is.`,
+    evidence: [
+      ...lines
+        .slice(0, 5)
+        .map(leak => lineAt(leak.place, `${nameOf(leak.lesson)} is learnt here.`)),
+      ...(split ? [lineAt(split.place, 'The test rows are set aside here.')] : []),
+      lineAt(look.place, 'The model is tried on them here.')
+    ],
+    repairs: [
+      apart
+        ? 'Reuse what was learnt from the training rows, and only apply it to the test rows.'
+        : 'Split first, learn this from the training rows only, and then apply it to the test rows.',
+      'Put the step and the model in one pipeline, which does so in every split.'
+    ]
+  };
+}
+
+export const preprocessingLeakage: Rule = {
+  id: 'preprocessing-leakage',
+  title: 'Preparation saw the test rows',
+  severities: ['medium', 'high'],
+  sources: ['code', 'run'],
+  why: 'Test rows stand in for data that the model has never met. If they help to set an average, a scale, a vocabulary or the choice of columns, the model has had a glimpse of them, and its score can be better than it will be in use. The harm is greatest when the step also sees the answers.',
+  firesWhen:
+    'Something learnt from rows that include the held-out ones, such as a scaler, an imputer, a mean or median fill, a vectoriser, PCA, feature selection or target encoding, reaches training or evaluation. It is high if the step uses the target.',
+  quietWhen:
+    'The step works row by row or only lists categories, as `get_dummies` and `LabelEncoder` do, or only validation folds are affected and a clean test set exists.',
+  examples: {
+    fires: {
+      notebook: `# %%
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+
+df = pd.read_csv("customers.csv")
+X = StandardScaler().fit_transform(df.drop(columns="churn"))
+X_train, X_test, y_train, y_test = train_test_split(X, df["churn"])
+LogisticRegression().fit(X_train, y_train).score(X_test, y_test)`
+    },
+    quiet: {
+      notebook: `# %%
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+df = pd.read_csv("customers.csv")
+X_train, X_test, y_train, y_test = train_test_split(df.drop(columns="churn"), df["churn"])
+model = make_pipeline(StandardScaler(), LogisticRegression())
+model.fit(X_train, y_train).score(X_test, y_test)`
+    }
+  },
+  check(subject) {
+    // All that is learnt too early from one data set has one cause: the split comes too late.
+    const bySource = groupBy(leaksOf(subject), leak => sourceOf(leak.look.fit));
+    return [...bySource.values()]
+      .flatMap(leaks => [...groupBy(leaks, leak => leak.apart).values()])
+      .map(leaks => alarmOf(subject, leaks));
+  }
+};

@@ -1,0 +1,116 @@
+import type { Fit } from '../../../dataflow/flow';
+import { keyOf, touches } from '../../../dataflow/flow/rows';
+import type { Alarm, Rule } from '../../rule';
+import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+
+/** The latest sets of rows of one data set that are compared with each other. */
+const MAX_SETS = 60;
+
+const REPEATS = {
+  folds: 'Cross-validation scores held-out rows with model after model',
+  search: 'A search tries many settings on held-out rows',
+  epochs: 'The same held-out rows are scored after every round of training'
+};
+
+const targetOf = ({ y }: Fit): string | undefined =>
+  y?.columns?.rest === false ? y.columns.named.join() : undefined;
+
+/** Models of different targets are no rivals. */
+function rivals(a: Fit, b: Fit): boolean {
+  const [one, other] = [targetOf(a), targetOf(b)];
+  return a !== b && (one === undefined || other === undefined || one === other);
+}
+
+const isRepeated = ({ evaluation }: Look): boolean =>
+  !!evaluation && (!!evaluation.repeated || evaluation.crossValidated);
+
+/** The first look at which rows have served more than one model. */
+function firstReuse(looks: readonly Look[]): Look | undefined {
+  const firsts = new Map<string | undefined, Fit>();
+  return looks.find(look => {
+    if (isRepeated(look) || [...firsts.values()].some(fit => rivals(fit, look.fit))) return true;
+    firsts.set(targetOf(look.fit), look.fit);
+    return false;
+  });
+}
+
+/** Whether rows without answers, such as a competition's, are kept for one model or one blend. */
+function keptForOne(looks: readonly Look[]): boolean {
+  const alone = looks.filter(look => !look.blended);
+  return alone.length < looks.length || !firstReuse(distinctLines(alone));
+}
+
+function alarmsOf(looks: readonly Look[]): Alarm[] {
+  const sets = [...groupBy(looks, look => keyOf(look.rows)).values()].slice(-MAX_SETS);
+  const reuses: { reuse: Look; scored: Look[] }[] = [];
+  for (const set of sets) {
+    const { rows } = set[0]!;
+    const near = sets.filter(other => touches(other[0]!.rows, rows)).flat();
+    const scored = near.filter(look => look.labelled).sort((a, b) => a.place.step - b.place.step);
+    const reuse = firstReuse(scored);
+    if (reuse) reuses.push({ reuse, scored });
+    else if (scored.length > 0 || keptForOne(near)) return [];
+  }
+  // The rows that were scored last are the ones that should have been the final test.
+  const last = reuses
+    .sort((a, b) => a.scored.at(-1)!.place.step - b.scored.at(-1)!.place.step)
+    .at(-1);
+  if (!last) return [];
+  const { reuse, scored } = last;
+  const repeated = reuse.evaluation?.repeated ?? (isRepeated(reuse) ? 'folds' : undefined);
+  const how = repeated ? REPEATS[repeated] : 'Several models are scored on the same held-out rows';
+  return [
+    {
+      severity: 'medium',
+      cellId: reuse.place.cellId,
+      line: reuse.place.line,
+      message: `${how}, and no rows are kept for a final test, so the best score is likely to be too good.`,
+      evidence: distinctLines(scored)
+        .slice(0, 6)
+        .map(({ place }) => lineAt(place, 'The held-out rows are used here.')),
+      repairs: [
+        'Set a test set aside first, compare and tune on the other rows, and score only the chosen model on it.',
+        'If there are too few rows for that, wrap the whole comparison in an outer cross-validation.'
+      ]
+    }
+  ];
+}
+
+const COMPARISON = `# %%
+import pandas as pd
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+
+df = pd.read_csv("customers.csv")
+X_train, X_test, y_train, y_test = train_test_split(df.drop(columns="churn"), df["churn"])
+scores = {}
+for k in range(1, 20):
+    model = KNeighborsClassifier(k)
+`;
+
+export const testSetReuse: Rule = {
+  id: 'test-set-reuse',
+  title: 'No final test is left',
+  severities: ['medium'],
+  sources: ['code'],
+  why: 'When many models or settings are tried on the same rows, the winner is partly the one that was lucky on those rows. Only rows that played no part in the choice show how well it really does.',
+  firesWhen:
+    'Held-out rows are scored more than once by separately trained models (compared candidates, a tuning loop, cross-validation, a search, validation after each epoch), and no held-out rows remain that only one final model is scored on.',
+  quietWhen:
+    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model.',
+  examples: {
+    fires: {
+      notebook: `${COMPARISON}    scores[k] = model.fit(X_train, y_train).score(X_test, y_test)
+max(scores.values())`
+    },
+    quiet: {
+      notebook: `${COMPARISON}    scores[k] = cross_val_score(model, X_train, y_train).mean()
+best = KNeighborsClassifier(max(scores, key=scores.get))
+best.fit(X_train, y_train).score(X_test, y_test)`
+    }
+  },
+  check({ flow }) {
+    const looks = looksOf(flow).filter(look => look.heldOut && !look.fit.baseline);
+    return [...groupBy(looks, look => sourceOf(look.fit)).values()].flatMap(alarmsOf);
+  }
+};
