@@ -1,0 +1,66 @@
+import type { Place } from '../../../dataflow/flow';
+import type { Line } from '../../../summary/card';
+import type { Measurement } from '../../../trace/measurement';
+import type { CodeCell, Subject } from '../../subject';
+import { type NodeOf, remembered, sitesOf, calledName } from '../walk';
+
+/** A line of a cell. */
+export interface Spot {
+  readonly cellId: string;
+  readonly line: number;
+}
+
+export const spotOf = ({ cellId, line }: Spot): Spot => ({ cellId, line });
+
+export function fact(text: string, spot: Spot): Line {
+  return { text, links: [{ type: 'cell', ...spotOf(spot) }] };
+}
+
+const positions = remembered(
+  ({ code }: Subject) => new Map(code.map(({ id }, position) => [id, position]))
+);
+
+/** A code cell's position in `subject.code`. */
+export const positionOf = (subject: Subject, { cellId }: Spot): number =>
+  positions(subject).get(cellId)!;
+
+export const cellAt = (subject: Subject, spot: Spot): CodeCell =>
+  subject.code[positionOf(subject, spot)]!;
+
+type Events = 'splits' | 'fits' | 'metrics';
+export type Measured<K extends Events> = NonNullable<Measurement[K]>[number] & Spot;
+
+/** What the kernel measured of one kind, in the notebook's order. */
+export function measuredIn<K extends Events>(cells: readonly CodeCell[], kind: K): Measured<K>[] {
+  return cells.flatMap(({ id, measured }) =>
+    (measured?.[kind] ?? []).map(event => ({ ...event, cellId: id }))
+  );
+}
+
+export function measuredAt<K extends Events>(
+  subject: Subject,
+  { caller }: Place,
+  kind: K
+): Measured<K>[] {
+  return measuredIn([cellAt(subject, caller)], kind).filter(({ line }) => line === caller.line);
+}
+
+export interface Call extends Spot {
+  readonly name: string;
+  readonly node: NodeOf<'call'>;
+}
+
+/** Every call that is written in the notebook, whether or not the flow of rows reaches it. */
+export const callsOf = remembered(({ code }: Subject): readonly Call[] =>
+  code.flatMap(({ id, module }) =>
+    sitesOf(module, 'call').map(({ node }) => ({
+      cellId: id,
+      line: node.line,
+      name: calledName(node),
+      node
+    }))
+  )
+);
+
+export const calls = (subject: Subject, name: RegExp): boolean =>
+  callsOf(subject).some(call => name.test(call.name));
