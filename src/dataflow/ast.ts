@@ -71,6 +71,14 @@ export interface Import {
 
 export type Block = readonly Statement[];
 
+/** An `except`. One that names no types catches everything. */
+export interface Handler {
+  readonly line: number;
+  readonly types: Expressions;
+  readonly target?: Expression;
+  readonly body: Block;
+}
+
 export type Statement = Span &
   Readonly<
     | { kind: 'expression'; value: Expression }
@@ -95,7 +103,7 @@ export type Statement = Span &
     | {
         kind: 'try';
         body: Block;
-        handlers: readonly { readonly target?: Expression; readonly body: Block }[];
+        handlers: readonly Handler[];
         otherwise: Block;
         final: Block;
       }

@@ -73,12 +73,12 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
   function record(
     kind: Operation['kind'],
     name: string,
-    at: Span,
+    at: Expression | Statement,
     more?: Partial<Operation>
   ): Operation {
     const code = frame.source.slice(at.start, at.end);
     const [line, inFunction] = [frame.line ?? at.line, frame.depth > 0];
-    const operation = { kind, name, args: [], line, inFunction, code, kept, ...more };
+    const operation = { kind, name, args: [], line, inFunction, code, kept, node: at, ...more };
     operations.push(operation);
     return operation;
   }
@@ -220,7 +220,11 @@ export function interpret(module: Module, outer: ReadonlyMap<string, Value>): Ce
     return result;
   }
 
-  function assign(target: Expression, value: Value, statement: Span = target): Value {
+  function assign(
+    target: Expression,
+    value: Value,
+    statement: Expression | Statement = target
+  ): Value {
     if (target.kind === 'name') {
       bind(target.id, value);
       if (value.constant !== undefined || textsOf(value))

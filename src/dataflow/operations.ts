@@ -1,3 +1,4 @@
+import type { Expression, Statement } from './ast';
 import type { Value } from './values';
 
 export interface Argument {
@@ -25,6 +26,8 @@ export interface Operation {
   readonly line: number;
   readonly inFunction: boolean;
   readonly code: string;
+  /** Absent for a magic. In a function, it may be another cell's. */
+  readonly node?: Expression | Statement;
   /** Whether its result is assigned, passed on or put in place, rather than only shown. */
   readonly kept: boolean;
 }

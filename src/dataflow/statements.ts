@@ -1,4 +1,4 @@
-import type { Block, Expression, Import, Statement } from './ast';
+import type { Block, Expression, Handler, Import, Statement } from './ast';
 import { ExpressionReader } from './expressions';
 import { MAX_DEPTH, type Syntax } from './syntax';
 
@@ -114,7 +114,12 @@ export function readStatements(root: Syntax, source: string): Block {
       case 'try_statement': {
         const handlers = children
           .filter(child => child.type === 'except_clause')
-          .map(clause => ({ target: aliased(clause).target, body: bodyOf(clause) }));
+          .map((clause): Handler => {
+            const { value, target } = aliased(clause);
+            const named = value.kind === 'tuple' ? value.items : [value];
+            const types = clause.children[0]?.type === 'block' ? [] : named;
+            return { line: clause.line, types, target, body: bodyOf(clause) };
+          });
         const otherwise = bodyOf(childOf(node, 'else_clause'));
         const final = bodyOf(childOf(node, 'finally_clause'));
         return [{ kind: 'try', ...span, body: bodyOf(node), handlers, otherwise, final }];

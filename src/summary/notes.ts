@@ -17,7 +17,7 @@ const INLINE =
   /\\([!-/:-@[-`{-~])|&#(\d{1,5});|&(\w+);|`([^`]*)`|(!?)\[([^[\]]*)\]\([^()]*\)|<\/?[a-z][^<>]*>|\*+(?=\S)|(?<=\S)\*+|~~|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/giu;
 
 /** One pass, so that what an escape gives is never read as markup again. */
-function plain(markdown: string): string {
+export function plain(markdown: string): string {
   const text = markdown.replace(INLINE, (all, ...groups: (string | undefined)[]) => {
     const [escaped, code, entity, span, image, label] = groups;
     if (code) return String.fromCodePoint(Number(code));

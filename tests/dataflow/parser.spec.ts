@@ -52,7 +52,8 @@ test.each([
   ['if a: b\nelif c: d\nelse: e', '(if a [b] [(if c [d] [e])])'],
   ['for a in b:\n  # note\n  break\nelse: c', '(for a b [(break)] [c])'],
   ['with a as b, c: d', '(with [(a b) (c)] [d])'],
-  ['try: a\nexcept E as e: b\nfinally: c', '(try [a] [(e [b])] [] [c])'],
+  ['try: a\nexcept E as e: b\nfinally: c', '(try [a] [([E] e [b])] [] [c])'],
+  ['try: a\nexcept (E, F): b\nexcept: c', '(try [a] [([E F] _ [b]) ([] _ [c])] [] [])'],
   ['match a:\n  case 1: b\n  case _: c', '(match a [[b] [c]])'],
   [
     '@d\ndef f(a: int, /, *b, c: int = 1, **e): return a',

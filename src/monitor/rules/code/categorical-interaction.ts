@@ -1,0 +1,98 @@
+import type { Expression } from '../../../dataflow/ast';
+import { quote } from '../../../summary/words';
+import type { Alarm, Rule } from '../../rule';
+import { calledName, receiverOf, sitesOf } from '../walk';
+import { type Coding, codingOf, columnsOf } from './codes';
+import { type Scene, scenesOf } from './tables';
+import { factAt } from './wording';
+
+/** Two codes are a yes or a no, and arithmetic on that is an ordinary interaction. */
+const YES_OR_NO = /^(is|has|was)[_A-Z ]|(^|[_ ])(sex|gender|flag|smoker|married)([_ ]|$)/i;
+const RANKS =
+  /\b(low|medium|mid|high|small|large|poor|fair|good|excellent|bad|never|often|always|agree|mild|severe|first|second|junior|senior|bachelor|master|primary|secondary|po|fa|ta|gd|ex|xl)|\d/i;
+
+function isNominal({ source = '', labels }: Coding): boolean {
+  if (!labels) return !YES_OR_NO.test(source);
+  return labels.length > 2 && labels.filter(label => RANKS.test(label)).length < 2;
+}
+
+/** Whether it has a value for each row. `code * 10 + other` only numbers the pairs. */
+function isColumn(scene: Scene, node: Expression): boolean {
+  const inner = calledName(node) === 'astype' ? receiverOf(node)! : node;
+  return columnsOf(scene, inner) !== undefined || codingOf(scene, inner) !== undefined;
+}
+
+/** The sums and products in a cell, each with its operands. */
+function arithmeticIn(scene: Scene): { verb: string; line: number; operands: Expression[] }[] {
+  const { module } = scene.cell;
+  const verbs = new Map([
+    ...['*', 'mul', 'multiply'].map(name => [name, 'multiplied'] as const),
+    ...['+', 'add'].map(name => [name, 'added'] as const)
+  ]);
+  return [
+    ...sitesOf(module, 'binary').map(({ node }) => ({
+      verb: verbs.get(node.operator),
+      line: node.line,
+      operands: [node.left, node.right]
+    })),
+    ...sitesOf(module, 'call').map(({ node }) => ({
+      verb: verbs.get(calledName(node)),
+      line: node.line,
+      operands: node.args.length === 1 ? [receiverOf(node) ?? node, ...node.args] : [...node.args]
+    }))
+  ].flatMap(({ verb, ...rest }) => (verb ? [{ verb, ...rest }] : []));
+}
+
+export const categoricalInteraction: Rule = {
+  id: 'categorical-interaction',
+  title: 'Arithmetic on category codes',
+  severities: ['medium'],
+  sources: ['code', 'run'],
+  why: 'A category’s code is only a label: region 4 is not twice region 2. Sums and products of codes give unrelated groups the same value, and would change if the categories were numbered in another order.',
+  firesWhen: 'A column of category codes is multiplied by, or added to, another column.',
+  quietWhen:
+    'The codes are a yes or no, or ranks in a stated order, or they are only combined into a key for each pair.',
+  examples: {
+    fires: {
+      notebook: `df['region_code'] = df['region'].astype('category').cat.codes
+df['plan_code'] = df['plan'].astype('category').cat.codes
+df['region_plan'] = df['region_code'] * df['plan_code']`
+    },
+    quiet: { notebook: `df['region_plan'] = df['region'] + '/' + df['plan']` }
+  },
+  check(subject) {
+    const alarms: Alarm[] = [];
+    const reported = new Set<string>();
+    const keyOf = ({ cell, line, source }: Coding): string => `${cell.id}:${line}:${source}`;
+    for (const scene of scenesOf(subject)) {
+      const { cell } = scene;
+      for (const { verb, line, operands } of arithmeticIn(scene)) {
+        const codings = operands.flatMap(node => codingOf(scene, node) ?? []).filter(isNominal);
+        const [first] = codings;
+        if (!first || !operands.every(node => isColumn(scene, node))) continue;
+        const known =
+          alarms.at(-1)?.cellId === cell.id || codings.some(c => reported.has(keyOf(c)));
+        codings.forEach(coding => reported.add(keyOf(coding)));
+        if (known) continue;
+        const named = ({ source }: Coding): string => (source ? quote(source) : 'a category');
+        alarms.push({
+          severity: 'medium',
+          cellId: cell.id,
+          line,
+          message: `The code numbers that stand for ${named(first)} are ${verb} as if they were amounts, so the result depends on how the categories happen to be numbered.`,
+          evidence: [
+            ...codings.map(one =>
+              factAt(one.cell, one.line, `Numbers replace ${named(one)} here.`)
+            ),
+            factAt(cell, line, `They are ${verb} here.`)
+          ],
+          repairs: [
+            'Join the labels into one new category, and give each of its values a yes-or-no column.',
+            'Leave the combination out, and let a tree-based model find it.'
+          ]
+        });
+      }
+    }
+    return alarms;
+  }
+};

@@ -1,0 +1,123 @@
+import type { Block, Handler, Module } from '../../../dataflow/ast';
+import { outputText } from '../../../workspace/outputs';
+import type { Alarm } from '../../rule';
+import type { CodeCell } from '../../subject';
+import { calledName, codeOf, enclosing, type Node, nodesIn, remembered, sitesOf } from '../walk';
+import { isLoad, stringIn } from './syntax';
+import { factAt } from './wording';
+
+/** The work whose loss changes the result, and its name in plain words. */
+const WORK: readonly [test: (node: Node) => boolean, doing: string][] = [
+  [isLoad, 'loading the data'],
+  [node => /^(fit|fit_transform|fit_resample)$/.test(calledName(node)), 'training'],
+  [
+    node => /^(predict(_proba)?|cross_val_\w+|\w+_score|mean_\w+_error)$/.test(calledName(node)),
+    'scoring the model'
+  ],
+  [node => /^to_(csv|parquet|excel|sql)$/.test(calledName(node)), 'saving the data'],
+  [
+    node =>
+      /^(merge|astype|to_datetime|to_numeric|dropna|fillna|get_dummies)$/.test(calledName(node)),
+    'preparing the data'
+  ]
+];
+
+const REPORTS =
+  /^(print\w*|display|warn\w*|error|exception|critical|info|debug|write|exit|log\w*)$/;
+
+/** An `except` around real work that does nothing about the failure. */
+interface Catch {
+  readonly line: number;
+  readonly workLine: number;
+  readonly doing: string;
+  /** The words that it prints. Absent if it is silent. */
+  readonly says?: readonly string[];
+}
+
+/** Whether a block does the work another way, or ends the cell. */
+function recovers(block: Block): boolean {
+  return nodesIn(...block).some(
+    node =>
+      node.kind === 'raise' ||
+      calledName(node) === 'exit' ||
+      (node.kind === 'assign' &&
+        /^(name|subscript|attribute)$/.test(node.value.kind) &&
+        !isNan(node.value)) ||
+      (node.kind === 'call' &&
+        !REPORTS.test(calledName(node)) &&
+        !/^(DataFrame|format|str|repr|type|float|append|format_exc)$/.test(calledName(node)))
+  );
+}
+
+const isNan = (node: Node): boolean => node.kind === 'attribute' && /^(nan|inf)$/i.test(node.name);
+
+function catchOf(module: Module, body: Block, handler: Handler): Catch | undefined {
+  const types = handler.types.map(type => codeOf(module, type)).join(' ');
+  const broad = types === '' || /\b(Base)?Exception\b/.test(types);
+  if (!broad && !/FileNotFound|OSError|IOError|Parser/.test(types)) return undefined;
+  if (recovers(handler.body)) return undefined;
+  const tried = nodesIn(...body);
+  // A package or a graphics card that may not be there is an optional extra.
+  const optional = (node: Node): boolean =>
+    node.kind === 'import' || /^(cuda|gpu|tpu|mps)\b/i.test(stringIn(node) ?? '');
+  if (tried.some(optional)) return undefined;
+  const [test, doing] = (broad ? WORK : WORK.slice(0, 1)).find(([is]) => tried.some(is)) ?? [];
+  if (!test) return undefined;
+  const handling = nodesIn(...handler.body);
+  const { target } = handler;
+  const speaks = handling.some(
+    node =>
+      REPORTS.test(calledName(node)) ||
+      (node.kind === 'name' && target?.kind === 'name' && node.id === target.id) ||
+      // A list of what failed is a report too.
+      (calledName(node) === 'append' && /fail|err|skip|bad|missing/i.test(codeOf(module, node)))
+  );
+  const says = handling
+    .flatMap(node => stringIn(node)?.trim() ?? [])
+    .filter(text => text.length > 5);
+  return {
+    line: handler.line,
+    workLine: tried.find(test)!.line,
+    doing: doing!,
+    says: speaks ? says : undefined
+  };
+}
+
+const catchesIn = remembered((module: Module) =>
+  sitesOf(module, 'try').flatMap(site => {
+    const { body, handlers } = site.node;
+    // Trying one way after another until one works hides nothing.
+    const ends = body.at(-1)?.kind;
+    if (ends === 'break' || (ends === 'return' && enclosing(site, 'for'))) return [];
+    const rest = (enclosing(site, 'function')?.node.body ?? []).filter(
+      one => one.start > site.node.start
+    );
+    if (ends === 'return' && rest.length > 0) return [];
+    return handlers.flatMap(handler => catchOf(module, body, handler) ?? []);
+  })
+);
+
+/** A silent `except` may hide a failure. One that prints hid it if the output has its words. */
+export function hiddenFailure(cell: CodeCell): Alarm | undefined {
+  const hidden = catchesIn(cell.module).find(
+    ({ says }) => !says || (says[0] && says.every(text => outputText(cell.outputs).includes(text)))
+  );
+  if (!hidden) return undefined;
+  const { line, workLine, doing, says } = hidden;
+  return {
+    severity: 'high',
+    cellId: cell.id,
+    line,
+    message: says
+      ? `Something failed while ${doing}, and this step only printed a message and carried on as if it had worked.`
+      : `If ${doing} fails, this step says nothing and carries on, so the results may rest on missing or old values.`,
+    evidence: [
+      factAt(cell, workLine, 'This is the work that can fail.'),
+      factAt(cell, line, 'The failure is caught here.')
+    ],
+    repairs: [
+      'Let the error stop the analysis, and mend its cause.',
+      'Catch only the one error that is expected, and report how often it happens.'
+    ]
+  };
+}

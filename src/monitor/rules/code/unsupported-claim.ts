@@ -1,0 +1,156 @@
+import { type Figure, figures, isKnown, type Known, signed } from '../../../summary/numbers';
+import { quote, shorten } from '../../../summary/words';
+import type { Line } from '../../../summary/card';
+import type { Cell } from '../../../workspace/notebook';
+import { outputText } from '../../../workspace/outputs';
+import type { Alarm, Rule } from '../../rule';
+import type { Subject } from '../../subject';
+import { remembered } from '../walk';
+import { digitsOf, followsFrom } from './arithmetic';
+import { type Claim, NAMES_SCORE } from './claims';
+import { type Passage, passagesOf } from './passages';
+import { hasPlot, numbersOf, resultsOf, shownBy } from './shown';
+import { factAt } from './wording';
+
+/** How many cells above a text it may be drawing on. */
+const REACH = 8;
+/** Code that writes numbers onto a plot. */
+const LABELS_PLOT =
+  /annot|autopct|bar_label|\.text\(|Display|plot_(roc|conf)|(label|title)\W.*[{%]/;
+
+/** The code cells that a passage is about, the nearest first. */
+function cellsNear({ cells }: Subject, { place }: Passage): Cell[] {
+  const above = cells.slice(Math.max(0, place - REACH), place + 1).reverse();
+  return [...above, ...cells.slice(place + 1, place + 2)].filter(({ type }) => type === 'code');
+}
+
+/** The groups of numbers that a reader would calculate with: a short output, or a line of a long one. */
+const groupsIn = remembered((outputs: Cell['outputs']): number[][] => {
+  const lines = outputText(outputs)
+    .split('\n', 40)
+    .map(line => figures(line.replace(/^\d+ +(?=\d+$)|(int|float)(32|64)/g, '')).map(signed));
+  const pairs = lines.slice(1).map((line, at) => [...lines[at]!, ...line]);
+  return [lines.flat(), ...pairs].filter(group => group.length > 0);
+});
+
+/** In a notebook that scores nothing, a score is background. */
+const scores = remembered(({ code }: Subject) =>
+  code.some(
+    ({ source, outputs }) =>
+      /score|metric|evaluate|\.fit\(|acc/i.test(source) ||
+      NAMES_SCORE.test(source) ||
+      NAMES_SCORE.test(shownBy(outputs).text)
+  )
+);
+
+/** Whether a claim is one that the notebook's outputs should bear out. */
+function isCheckable({ kind, figure, rough }: Claim, { origin }: Passage, near: Cell[]): boolean {
+  const digits = digitsOf(figure);
+  const plots = near.filter(hasPlot);
+  if (plots.some(({ source }) => LABELS_PLOT.test(source))) return false;
+  if (kind === 'score') {
+    const readOff = digits < 3 && near.find(({ outputs }) => outputs.length > 0) === plots[0];
+    return digits > 1 && !(readOff && plots.length > 0);
+  }
+  if (rough || (digits < 3 && (plots.length > 0 || kind === 'other'))) return false;
+  if (origin !== 'person') return digits > 1;
+  // A person also writes down what they know from elsewhere, and what they read off a plot.
+  return kind === 'statistic' && digits > 2 && plots.length === 0 && near[0] !== undefined;
+}
+
+/** People cut digits off as often as they round, and "about" allows a few percent. */
+function loosely({ figure, rough }: Claim): Figure {
+  const { value, unit } = figure;
+  return rough
+    ? { ...figure, unit: Math.max(unit * 2, value * 0.06) }
+    : { ...figure, value: value + unit / 4, unit: unit * 1.49 };
+}
+
+function isSupported(subject: Subject, claim: Claim, near: readonly Cell[]): boolean {
+  const isScore = claim.kind === 'score';
+  const known: Known = isScore ? resultsOf(subject) : numbersOf(subject);
+  const figure = loosely(claim);
+  // "Accuracy of 81" and "0.81%" are loose ways to write 0.81 and 81%.
+  if (isKnown(figure, known) || isKnown({ ...figure, percent: isScore }, known)) return true;
+  const beside = claim.beside
+    .filter(other => other.text !== claim.figure.text && isKnown(other, numbersOf(subject)))
+    .map(other => signed(other) / (other.percent ? 100 : 1));
+  const groups = near.slice(0, 3).flatMap(({ outputs }) => groupsIn(outputs));
+  return [beside, ...groups].some(numbers => followsFrom(claim.figure, numbers, isScore));
+}
+
+function alarm(passage: Passage, claims: readonly Claim[], near: readonly Cell[]): Alarm {
+  const { cell, file, origin } = passage;
+  const { figure, line } = claims[0]!;
+  const inCell = origin === 'person' || origin === 'findings';
+  const speaker = inCell ? 'The text' : file ? 'The report' : 'The agent';
+  const said = claims.slice(0, 4).map(({ sentence, line: at }): Line => {
+    const text = `${speaker} says: “${shorten(sentence, 200)}”`;
+    return file
+      ? { text, links: [{ type: 'file', path: file }] }
+      : factAt(cell, inCell ? at : 1, text);
+  });
+  const output = near.find(({ outputs }) => shownBy(outputs).plain.length > 0);
+  const shows = output && `The nearest output is: ${shorten(outputText(output.outputs), 160)}`;
+  return {
+    severity: 'medium',
+    cellId: cell.id,
+    line: inCell || file ? line : 1,
+    file,
+    message: `${speaker} gives the figure ${quote(figure.text)}, but no output of the notebook shows it, so it may be wrong or out of date.`,
+    evidence: [
+      ...said.filter(({ text }, at) => text !== said[at - 1]?.text),
+      ...(shows ? [factAt(output, 1, shows)] : [])
+    ],
+    repairs: ['Correct the figure from the outputs.', 'Add a step that calculates and shows it.']
+  };
+}
+
+export const unsupportedClaim: Rule = {
+  id: 'unsupported-claim',
+  title: 'A figure that no output shows',
+  severities: ['medium'],
+  sources: ['run'],
+  why: 'People act on the text, and not on the outputs. A figure that no output shows was mistyped, made up, or left over from an earlier run.',
+  firesWhen:
+    'A number in a report, a Markdown cell or an agent’s message matches no output, allowing for rounding and percentages.',
+  quietWhen:
+    'It is a parameter, a date, plain arithmetic on outputs, a reading from a plot or a background fact, or the notebook has no outputs.',
+  examples: {
+    fires: {
+      run: true,
+      notebook: `print('accuracy', 162 / 200)
+# %% [markdown]
+# The accuracy is 0.93.`
+    },
+    quiet: {
+      run: true,
+      notebook: `print('accuracy', 162 / 200)
+# %% [markdown]
+# The accuracy is 81%.`
+    }
+  },
+  check(subject) {
+    const first = subject.cells.findIndex(({ outputs }) => outputs.length > 0);
+    if (first < 0) return [];
+    const reported = new Set<number>();
+    const size = ({ value, percent }: Figure): number =>
+      +(percent ? value / 100 : value).toPrecision(9);
+    return passagesOf(subject).flatMap(passage => {
+      const near = cellsNear(subject, passage);
+      // The outputs that it is about have been cleared.
+      if (near[0]?.executionCount === null && near[0].outputs.length === 0) return [];
+      const claims = passage.claims.filter(
+        claim =>
+          !reported.has(size(claim.figure)) &&
+          (claim.kind === 'score'
+            ? passage.origin !== 'person' || scores(subject)
+            : passage.place > first) &&
+          isCheckable(claim, passage, near) &&
+          !isSupported(subject, claim, near)
+      );
+      for (const { figure } of claims) reported.add(size(figure));
+      return claims.length > 0 ? alarm(passage, claims, near) : [];
+    });
+  }
+};

@@ -1,0 +1,35 @@
+import type { Line } from '../../../summary/card';
+import type { Cell } from '../../../workspace/notebook';
+import type { Subject } from '../../subject';
+import { remembered } from '../walk';
+
+/** A fact that leads to a line of a cell. */
+export const factAt = (cell: Cell, line: number, text: string): Line => ({
+  text,
+  links: [{ type: 'cell', cellId: cell.id, line }]
+});
+
+export const linesOf = remembered(({ source }: { source: string }) => source.split('\n'));
+
+const places = remembered(
+  (subject: Subject) => new Map(subject.cells.map((cell, index) => [cell.id, index]))
+);
+
+/** The Markdown directly before and after a cell. */
+export function proseAround(subject: Subject, cell: Cell): string {
+  const index = places(subject).get(cell.id)!;
+  return [subject.cells[index - 1], subject.cells[index + 1]]
+    .map(other => (other?.type === 'markdown' ? other.source : ''))
+    .join('\n');
+}
+
+/** The comments on these lines of a cell, and in the block of comments above them. */
+export function commentsAt(cell: Cell, first: number, last = first): string {
+  const lines = linesOf(cell);
+  let from = first - 1;
+  while (/^\s*#/.test(lines[from - 1] ?? '')) from--;
+  return lines
+    .slice(from, last)
+    .map(line => /(?:^|\s)#(?!\s*muse:)(.*)/.exec(line)?.[1] ?? '')
+    .join(' ');
+}
