@@ -55,7 +55,7 @@ fromCode(temporalLeakage, {
     'lags with the latest rows as the test': sales(LAG),
     'folds that move forward': folds('TimeSeriesSplit(5)'),
     'dates that are incidental': sales('df["age"] = 2020 - df["built"]', SPLIT),
-    'predictions that are called forecasts': `${sales('', SPLIT)}\n# %%\n# The forecasts are poor`,
+    'predictions that are called forecasts': sales('', `${SPLIT}\n# The forecasts are poor`),
     'a later value as the target': notebook(
       LOAD,
       'df["next"] = df.sales.shift(-1)\nX, y = df[["sales"]], df["next"]',

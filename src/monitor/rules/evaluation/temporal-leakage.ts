@@ -36,11 +36,10 @@ function forecastSign(subject: Subject): string | undefined {
   // Once the rows are split, “forecast” is often just another word for “prediction”.
   const { caller } = (subject.flow.splits[0] ?? subject.flow.fits[0]!).place;
   const framed = subject.cells.findIndex(({ id }) => id === caller.cellId);
-  const prose = subject.cells
-    .slice(0, framed + 1)
-    .map(({ type, source }) =>
-      type === 'code' ? (source.match(/#.*/g)?.join('\n') ?? '') : source
-    );
+  const prose = subject.cells.slice(0, framed + 1).map(({ type, source }, index) => {
+    const text = index < framed ? source : source.split('\n', caller.line).join('\n');
+    return type === 'code' ? (text.match(/#.*/g)?.join('\n') ?? '') : text;
+  });
   const isDated =
     subject.code.some(({ source }) => DATES.test(source)) ||
     measuredIn(subject.code, 'splits').some(({ time }) => time);
