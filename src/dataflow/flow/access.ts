@@ -15,6 +15,7 @@ import {
   listOf,
   type Mark,
   numberOf,
+  oneOf,
   symbolOf,
   textOf,
   textsOf,
@@ -48,9 +49,10 @@ function visited(recorder: Recorder, rows: Rows, { lower, upper }: Counter): Row
 
 function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: Index): Value {
   const { rows } = object;
-  if (!hasRows(object) || object.single) return derive(object);
+  if (!hasRows(object)) return derive(object);
   const counter = (value ?? lower ?? upper)?.counter ?? upper?.counter;
-  if (counter) return derive(object, { rows: visited(recorder, rows, counter), single: true });
+  if (object.single && (counter ?? value?.constant !== undefined)) return derive(object);
+  if (counter) return oneOf(derive(object, { rows: visited(recorder, rows, counter) }));
   if (!value) return derive(object, { rows: sliceRows(recorder, rows, lower, upper) });
   if (value.mask) return derive(object, { rows: maskRows(recorder, rows, value.mask) });
   if (value.range) {
@@ -58,12 +60,15 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
       rows: sliceRows(recorder, rows, value.range.lower, value.range.upper)
     });
   }
-  const single = value.single ?? value.constant !== undefined;
-  if (hasRows(value)) return derive(object, { rows: pickRows(rows, value.rows), single });
-  if (single) return derive(object, { single });
+  if (hasRows(value)) {
+    const picked = derive(object, { rows: pickRows(rows, value.rows) });
+    return value.single ? oneOf(picked) : picked;
+  }
+  if (value.single) return oneOf(object);
+  if (textOf(value) !== undefined) return derive(object);
   const how = { by: 'index', axis: POSITION };
   const split = recorder.split(rows, how, `index ${symbolOf(value)}`);
-  return derive(object, { rows: sideOf(rows, split, 1) });
+  return derive(object, { rows: sideOf(rows, split, 1), single: value.constant !== undefined });
 }
 
 function selectColumns(object: Value, { value, lower, upper }: Index): Value {

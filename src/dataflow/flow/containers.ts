@@ -1,6 +1,6 @@
 // Python's lists, dicts and the built-in functions that walk them.
 import type { Runner } from './recorder';
-import { hasRows, union } from './rows';
+import { union } from './rows';
 import { foldPairs } from './splits';
 import {
   addMarks,
@@ -9,6 +9,7 @@ import {
   derive,
   listOf,
   MAX_ITEMS,
+  oneOf,
   symbolOf,
   textOf,
   type Value
@@ -53,11 +54,11 @@ export function elementOf(runner: Runner, value: Value, round: number): Value {
   if (item?.items && item.items.some(inner => inner.counter ?? inner.single)) {
     return listOf(item.items.map(inner => elementOf(runner, listOf([inner], true), round)));
   }
-  if (item?.single) return derive(item, hasRows(item) ? { rows: item.rows } : {});
+  if (item?.single) return derive(item);
   if (item && item.constant === undefined) return item;
   if (value.by === 'groups') return listOf([blank({ single: true }), runner.recorder.source()]);
   const names = value.table && !value.series;
-  return names ? blank({ single: true }) : derive(value, { single: true });
+  return names ? blank({ single: true }) : oneOf(value);
 }
 
 function zip(runner: Runner, lists: readonly Value[]): Value {
@@ -83,7 +84,7 @@ function containerMethod(runner: Runner, subject: Value, { name, args }: Call): 
       return blank();
     case 'extend':
     case 'update':
-      (first.items ?? [derive(first, { single: true })])
+      (first.items ?? [oneOf(first)])
         .slice()
         .forEach((item, at) =>
           keys ? putItem(subject, first.keys?.[at] ?? blank(), item) : add(subject, item)
@@ -128,7 +129,7 @@ export function containerCall(runner: Runner, call: Call): Value | undefined {
     if (/^(tolist|to_list)$/.test(name))
       return derive(subject, { items: [], open: true, table: false });
     if (!/^(iterrows|items|iteritems|itertuples)$/.test(name)) return undefined;
-    const row = derive(subject, { single: true });
+    const row = oneOf(subject);
     return listOf([name === 'itertuples' ? row : listOf([blank({ single: true }), row])], true);
   }
   switch (name) {

@@ -3,8 +3,9 @@ import { lastName } from '../values';
 import { attribute, type Index, store, storeAttribute, subscript } from './access';
 import { containerCall, dictOf, elementOf, elementsOf } from './containers';
 import { frameCall } from './frames';
-import { USUAL_MODULES } from './libraries';
-import { estimatorOf, forward, modelCall } from './models';
+import { TRAINERS, USUAL_MODULES } from './libraries';
+import { estimatorOf, modelCall } from './models';
+import { forward, networkCall, trainByHand, unnamedModel } from './networks';
 import { binary, combine, compare, textFrom, unary } from './operators';
 import { Recorder, type Runner } from './recorder';
 import { hasRows, union } from './rows';
@@ -15,6 +16,7 @@ import {
   type Closure,
   derive,
   listOf,
+  mainOf,
   marksOf,
   type Scope,
   textOf,
@@ -23,6 +25,7 @@ import {
 
 /** Beyond this, a loop over a list is followed as if its length were unknown. */
 const MAX_ROUNDS = 40;
+const RUNS = /^(fit|predict|score|evaluate)/;
 const NO_KEYWORDS: ReadonlyMap<string, Value> = new Map();
 
 /** Works out expressions. The statements around them are the subclass's. */
@@ -217,6 +220,16 @@ export abstract class Evaluator implements Runner {
         ? this.lookUp(callee.id, true)
         : this.evaluate(callee.kind === 'attribute' ? callee.object : callee);
     const args = this.all(node.args);
+    const [first] = node.args;
+    // Which rows a loop put in a list shows only in the list's name.
+    if (
+      first?.kind === 'name' &&
+      args[0]!.rows.gathered &&
+      callee.kind === 'attribute' &&
+      RUNS.test(callee.name)
+    ) {
+      args[0] = namedSide(this.recorder, args[0]!, first.id) ?? args[0]!;
+    }
     const keywords = new Map<string, Value>();
     for (const { name, value } of node.keywords) {
       const given = this.evaluate(value);
@@ -251,25 +264,28 @@ export abstract class Evaluator implements Runner {
     args: readonly Value[],
     keywords: Call['keywords']
   ): Value {
-    if (callee.closure) return this.follow(callee.closure, args, keywords);
+    if (callee.closure) {
+      const { events } = this.recorder;
+      const result = this.follow(callee.closure, args, keywords);
+      if (this.recorder.events === events && TRAINERS.test(alias)) trainByHand(this.recorder, args);
+      return result;
+    }
     const path = callee.imported ?? '';
     const { estimator, lineage } = callee;
     const name =
       lineage?.[0] ?? (estimator?.name.endsWith('Loss') ? estimator.name : lastName(path || alias));
     const call = { name, path, args, keywords };
     if (lineage) return this.instantiate(callee, call);
-    const [input] = args;
-    const network =
-      estimator ??
-      (/model|net/i.test(alias) && !path ? { name: 'model', role: 'model' as const } : undefined);
-    if (!network || !input || !hasRows(input) || /loss|criterion/i.test(name))
-      return this.library(call);
+    const input = mainOf([...args, ...keywords.values()]);
+    const network = estimator ?? (/model|net/i.test(alias) && !path ? unnamedModel() : undefined);
+    if (!network || !input || /loss|criterion/i.test(name)) return this.library(call);
     return forward(this.recorder, (callee.estimator = network), input);
   }
 
   private library(call: Call): Value {
     return (
       containerCall(this, call) ??
+      networkCall(this.recorder, call) ??
       modelCall(this.recorder, call) ??
       splitCall(this.recorder, call) ??
       frameCall(this, call)

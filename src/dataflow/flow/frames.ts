@@ -2,10 +2,11 @@
 import { absorb, choices, lengthOf } from './access';
 import { dropColumns, joinColumns, keepColumns, setColumns, spread } from './columns';
 import * as known from './libraries';
-import { backward, estimatorOf } from './models';
+import { estimatorOf } from './models';
+import { backward } from './networks';
 import { asLabels, blend, combine, condition, score, textFrom } from './operators';
 import type { Recorder, Runner } from './recorder';
-import { hasRows, relate, shareSource, union } from './rows';
+import { hasRows, keyOf, relate, shareSource, union } from './rows';
 import { maskRows, otherRows } from './splits';
 import { statisticCall } from './statistics';
 import {
@@ -17,6 +18,7 @@ import {
   given,
   isPredicted,
   leavesOf,
+  listOf,
   mainOf,
   marksOf,
   symbolOf,
@@ -28,21 +30,20 @@ import {
 const isColumnAxis = (axis: Value | undefined): boolean =>
   [1, -1, 2, 'columns', 'horizontal'].includes(axis?.constant as number | string);
 
-function endToEnd(runner: Runner, pieces: readonly Value[]): Value {
+function endToEnd(runner: Runner, pieces: readonly Value[], name: string): Value {
   const data = pieces.filter(hasRows);
   const rows = union(data.map(piece => piece.rows));
-  const repeats =
-    !runner.unsure &&
-    data.some(
-      (piece, at) =>
-        at > 0 &&
-        !piece.single &&
-        !isPredicted(piece) &&
-        !piece.series &&
-        relate(data[0]!.rows, piece.rows) === 'nested'
-    );
-  const copied = rows.copied ?? (repeats ? runner.recorder.place() : undefined);
-  return derive(data[0] ?? blank(), {
+  const [first, ...others] = data;
+  // Arrays of the very same rows are mostly features, stacked to be transposed.
+  const repeats = (piece: Value): boolean =>
+    !piece.single &&
+    !piece.series &&
+    !isPredicted(piece) &&
+    relate(first!.rows, piece.rows) === 'nested' &&
+    (!!piece.table || name === 'concatenate' || keyOf(piece.rows) !== keyOf(first!.rows));
+  const copied =
+    rows.copied ?? (!runner.unsure && others.some(repeats) ? runner.recorder.place() : undefined);
+  return derive(first ?? blank(), {
     rows: copied === rows.copied ? rows : { ...rows, copied },
     marks: marksOf(pieces),
     single: false
@@ -59,7 +60,7 @@ function joinCall(runner: Runner, call: Call): Value | undefined {
     .flatMap(input => (input.items?.length && !input.items[0]!.single ? input.items : [input]))
     .filter(piece => hasRows(piece) || piece.marks.length > 0);
   const axis = given(call, name === 'append' ? 2 : 1, 'axis', 'dim', 'how');
-  const value = sideways || isColumnAxis(axis) ? combine(pieces) : endToEnd(runner, pieces);
+  const value = sideways || isColumnAxis(axis) ? combine(pieces) : endToEnd(runner, pieces, name);
   const table = value.table || call.path.startsWith('pandas');
   return sideways || isColumnAxis(axis)
     ? { ...value, table, series: false, marks: marksOf(pieces) }
@@ -162,6 +163,8 @@ function tableMethod(runner: Runner, data: Value, call: Call): Value | undefined
     case 'delete':
       if (!first || !hasRows(first) || isColumnAxis(given(call, 2, 'axis'))) return undefined;
       return derive(data, { rows: otherRows(data.rows, first.rows) });
+    case 'align':
+      return first && listOf([derive(data), derive(first)]);
     case 'groupby':
     case 'group_by':
       return derive(data, { by: 'groups' });
@@ -192,7 +195,7 @@ function load(recorder: Recorder, call: Call): Value {
   const written = recorder.files.get(file ?? '');
   if (written) return derive(written, { estimator: written.estimator });
   const settings = [...args, ...keywords.values()];
-  const table = /^(pandas|polars|pd|seaborn)\b|^read_/.test(path) || /^read_/.test(name);
+  const table = /^(pandas|polars|pd|seaborn)\b/.test(path) || /^read_(csv|table|excel)$/.test(name);
   const parts = ['sheet_name', 'skiprows', 'key'].some(keyword => keywords.has(keyword));
   const repeatable =
     /^(load|fetch)_/.test(name) && settings.every(arg => arg.constant !== undefined);
@@ -202,7 +205,7 @@ function load(recorder: Recorder, call: Call): Value {
       : repeatable
         ? name + settings.map(symbolOf).join()
         : undefined;
-  const value = recorder.source(key, file);
+  const value = recorder.source(key, file, known.STORES.test(name) && !path.startsWith('PIL'));
   if (known.RANDOM.has(name)) value.rows = { ...value.rows, shuffled: true };
   return { ...value, table };
 }
@@ -226,8 +229,11 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
       return blank({ marks, estimator, table });
     return { ...load(recorder, call), ...(table && { table }) };
   }
-  if (known.READERS.test(name) || /^(flow_from_directory|imread)$/.test(name)) {
-    return derive(main, { table: /^read_/.test(name), columns: undefined });
+  if (known.READERS.test(name) && !subject) {
+    // It is given an open file, or else a name that was worked out from other data.
+    return main.single || name === 'open'
+      ? load(recorder, call)
+      : derive(main, { table: /^read_/.test(name) });
   }
   if (known.BLANKS.has(name) && /_like$/.test(name)) return blank();
   const sampler = call.keywords.get('sampler');
@@ -247,7 +253,11 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
     });
     if (main.items.length === 0) value.marks = main.marks;
   }
-  if (table) Object.assign(value, { table, series: name === 'Series' });
+  const columns = table ? textsOf(call.keywords.get('columns')) : undefined;
+  if (columns)
+    value.marks = value.marks.map(mark => (mark.prediction ? { ...mark, columns } : mark));
+  if (/^(ravel|flatten)$/.test(name)) value.series = true;
+  if (table) Object.assign(value, { table, series: name === 'Series', single: false });
   else if (
     known.ARRAYS.has(name) ||
     /^(numpy|np|torch)\.(as|from_)?(array|matrix|numpy|tensor)$/.test(path)

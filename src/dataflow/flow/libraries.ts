@@ -60,11 +60,16 @@ export const PREDICTIONS: ReadonlyMap<string, 'labels' | 'scores'> = new Map([
   ),
   ...[
     ...words(`predict_proba predict_log_proba decision_function predict_generator
-      predict_on_batch forward`)
+      predict_on_batch`)
   ].map(name => [name, 'scores'] as const)
 ]);
 /** Models whose `predict` gives scores. */
 export const SCORERS = /^(Sequential|Model|Booster|(MN)?Logit|logit|Probit|probit|GLM|glm|model)$/;
+/** Only a network has these. */
+export const NETWORK_METHODS = words('parameters named_parameters compile zero_grad forward');
+/** Names of the notebook's own functions that train a model which is written out by hand. */
+export const TRAINERS =
+  /train(?!_?test)|fit|regression|descent|model|knn|network|classif|perceptron/i;
 export const SCORES = words('score evaluate evaluate_generator test_on_batch');
 /** What a fitted object tells of the columns. */
 export const RANKINGS = words(`feature_importances_ coef_ support_ ranking_ scores_ pvalues_ pvalues
@@ -77,7 +82,7 @@ export const CROSS_VALIDATIONS = words(`cross_val_score cross_validate cross_val
 export const MODEL_SCORERS = words(`plot_confusion_matrix plot_roc_curve from_estimator
   plot_precision_recall_curve`);
 export const METRICS =
-  /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|ma[ep]+|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc)$|entropy|deviance|_support$/i;
+  /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|map?e|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc)$|entropy|deviance|_support$/i;
 /** These call the function that they are given again and again. */
 export const OPTIMISERS = words(`fmin optimize minimize gp_minimize forest_minimize
   BayesianOptimization interact interactive`);
@@ -85,6 +90,9 @@ export const OPTIMISERS = words(`fmin optimize minimize gp_minimize forest_minim
 export const SPLITTERS = /(KFold|Split|^Leave\w+Out)$/;
 
 export const READERS = /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|from_csv)$/;
+/** These give a data set that is kept in files. */
+export const STORES =
+  /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|listdir|glob)$|_directory$|Folder$/;
 export const WRITERS = /^(to|write)_(csv|parquet|excel|pickle|feather|json)$|^(save|savetxt|dump)$/;
 /** Classes that hold data of their own. */
 export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/;
@@ -125,8 +133,10 @@ export const DESCRIPTIONS = words(`columns dtypes dtype ndim name names info key
 
 /** The side of a split that a name speaks of: 0 to train, 1 to test and 2 to validate. */
 export function sideNamed(name: string): number | undefined {
-  const sides = [/train/i, /test/i, /valid|(^|_|\b[xy])(val|dev)($|_|[XY\d])|holdout/i].flatMap(
-    (pattern, side) => (pattern.test(name) ? side : [])
-  );
+  const sides = [
+    /train|(^|_|^[xy])trn?($|_|\d)/i,
+    /test|(^|_|^[xy])(te|tst)($|_|\d)/i,
+    /valid|(^|_|\b[xy])(val|dev)($|_|[XY\d])|holdout/i
+  ].flatMap((pattern, side) => (pattern.test(name) ? side : []));
   return sides.length === 1 ? sides[0] : undefined;
 }

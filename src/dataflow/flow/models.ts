@@ -41,7 +41,7 @@ import {
 } from './value';
 
 const featuresOf = (call: Call, at = 0): Value | undefined =>
-  given(call, at, 'X', 'x', 'generator', 'data', 'exog', 'raw_documents', 'df');
+  given(call, at, 'X', 'x', 'generator', 'data', 'exog', 'raw_documents', 'df', 'X_train');
 
 /** The estimator that a class or a function makes. */
 export function estimatorOf(call: Call): Estimator {
@@ -117,7 +117,7 @@ function train(recorder: Recorder, estimator: Estimator, call: Call, x: Value, y
     trained = { ...trained, rows: sideOf(x.rows, split, 0) };
     sets.push(derive(x, { rows: sideOf(x.rows, split, 1) }));
   }
-  const fit = (estimator.fit = recorder.fit(estimator, trained, y && dataOf(y)));
+  const fit = recorder.train(estimator, trained, y && dataOf(y));
   const once = given(call, undefined, 'epochs', 'nb_epoch')?.constant === 1;
   for (const set of sets) {
     const how = { metric: 'validation', repeated: once ? undefined : 'epochs' } as const;
@@ -128,7 +128,7 @@ function train(recorder: Recorder, estimator: Estimator, call: Call, x: Value, y
 function fitCall(recorder: Recorder, estimator: Estimator, call: Call, trains: boolean): void {
   const x = estimator.given?.x ?? featuresOf(call);
   if (!x || estimator.role === 'inert') return;
-  const y = estimator.given ? estimator.given.y : given(call, 1, 'y', 'Y', 'labels');
+  const y = estimator.given ? estimator.given.y : given(call, 1, 'y', 'Y', 'labels', 'y_train');
   const { name, role } = estimator;
   const supervised = !!y && (role === 'model' || SUPERVISED.test(name));
   const kind = SELECTORS.test(name) ? 'selection' : 'transformer';
@@ -137,7 +137,7 @@ function fitCall(recorder: Recorder, estimator: Estimator, call: Call, trains: b
   if (trains && role === 'model') train(recorder, estimator, call, x, y);
 }
 
-function transform({ lesson, name }: Estimator, x: Value | undefined): Value {
+export function transform({ lesson, name }: Estimator, x: Value | undefined): Value {
   if (!x) return blank();
   const sameColumns = /Scaler|Imputer|Encoder|Transformer|Normalizer/.test(name);
   return derive(x, {
@@ -147,7 +147,7 @@ function transform({ lesson, name }: Estimator, x: Value | undefined): Value {
   });
 }
 
-function predict(
+export function predict(
   recorder: Recorder,
   fit: Mutable<Fit>,
   x: Value,
@@ -155,22 +155,6 @@ function predict(
 ): Value {
   const prediction = recorder.predict(fit, x);
   return blank({ rows: x.rows, single: x.single, marks: [{ prediction, fit, given }] });
-}
-
-/** A network that is called on a batch. Whether that trains it shows only at `backward`. */
-export function forward(recorder: Recorder, estimator: Estimator, x: Value): Value {
-  if (estimator.role !== 'model') return transform(estimator, x);
-  estimator.fit ??= recorder.fit(estimator, dataOf(blank()));
-  return predict(recorder, estimator.fit, x, 'scores');
-}
-
-export function backward(recorder: Recorder, loss: Value): void {
-  for (const { prediction } of loss.marks) {
-    if (!prediction) continue;
-    recorder.retract(prediction);
-    const estimator = prediction.fit.estimator as Estimator;
-    estimator.fit = recorder.fit(estimator, prediction.x, { ...prediction.x, columns: undefined });
-  }
 }
 
 export function modelAttribute(recorder: Recorder, object: Value, name: string): Value | undefined {
@@ -213,10 +197,8 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
     return SCORES.has(name) ? blank() : transform(estimator, x);
   }
   if (estimator && name === 'inverse_transform') return x && derive(x, { table: false });
-  if (estimator && name === 'forward' && x) return forward(recorder, estimator, x);
   if (runs) {
-    // A model that is loaded from a file is the one that was last trained and saved.
-    const fit = estimator ? estimator.fit : recorder.fits.at(-1);
+    const fit = estimator ? estimator.fit : recorder.lastTrained;
     if (!fit) return x && derive(x, { marks: [] });
     if (SCORES.has(name)) {
       if (x) recorder.evaluate(fit, dataOf(recorder.withRows(x)), { metric: name });
@@ -229,7 +211,7 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
   }
   if (!estimator) return undefined;
   if (/^(load_weights|load_state_dict|load_model)$/.test(name))
-    estimator.fit ??= recorder.fits.at(-1);
+    estimator.fit ??= recorder.lastTrained;
   if (/^(set_params|set_output|to|cuda|cpu|eval|train|double|float|get_booster)$/.test(name)) {
     return subject;
   }

@@ -23,6 +23,8 @@ export class Recorder {
   /** What the notebook wrote to each file. */
   readonly files = new Map<string, Value>();
   readonly fits: Mutable<Fit>[] = [];
+  /** What a model that is loaded from a file is taken to be. */
+  lastTrained?: Mutable<Fit>;
   private readonly predictions: Mutable<Prediction>[] = [];
   private readonly evaluations: { evaluation: Evaluation; of?: Prediction }[] = [];
   /** A network's outputs that turned out to be a step of its training. */
@@ -41,8 +43,8 @@ export class Recorder {
   }
 
   /** New data. The same key gives the same rows again. */
-  source(key?: string, path?: string): Value {
-    const rows = this.sources.get(key ?? '') ?? rowsOf({ place: this.place(), path });
+  source(key?: string, path?: string, stored = false): Value {
+    const rows = this.sources.get(key ?? '') ?? rowsOf({ place: this.place(), path, stored });
     if (key) this.sources.set(key, rows);
     return blank({ rows, columns: ALL_COLUMNS });
   }
@@ -75,6 +77,11 @@ export class Recorder {
     const baseline = BASELINES.test(model);
     const fit = { place: this.place(), model, baseline, x, y, used: false, predicted: false };
     return this.fits[this.fits.push({ ...fit, estimator: inner }) - 1]!;
+  }
+
+  /** A fit that the estimator keeps, unlike those of cross-validation. */
+  train(estimator: Estimator, x: Data, y?: Data): Mutable<Fit> {
+    return (this.lastTrained = estimator.fit = this.fit(estimator, x, y));
   }
 
   predict(fit: Mutable<Fit>, x: Value): Mutable<Prediction> {

@@ -55,7 +55,8 @@ export function union(all: readonly Rows[]): Rows {
   return {
     parts: [...new Set(filled.flatMap(rows => rows.parts))].slice(0, MAX_PARTS),
     resampled: filled.find(rows => rows.resampled)?.resampled,
-    copied: filled.find(rows => rows.copied)?.copied
+    copied: filled.find(rows => rows.copied)?.copied,
+    gathered: filled.some(rows => rows.gathered)
   };
 }
 
@@ -78,8 +79,7 @@ function relateParts(a: Part, b: Part): Relation {
   if (a.source !== b.source) return 'apart';
   if (a === b) return 'nested';
   const [left, right] = fork(a, b);
-  const [first, second] = [left[0], right[0]];
-  if (!first || !second) return 'nested';
+  if (left.length === 0 || right.length === 0) return 'nested';
   for (const one of left) {
     for (const other of right) {
       const { axis } = one.split!;
@@ -93,9 +93,10 @@ function relateParts(a: Part, b: Part): Relation {
       }
     }
   }
-  const [one, other] = [first.split!, second.split!];
-  const separate = one.axis !== other.axis && one.random && other.random;
-  return separate && one.by === 'train_test_split' && other.by === one.by ? 'resplit' : 'crossing';
+  const drawn = (steps: readonly Part[]): boolean =>
+    steps.some(({ split }) => split!.random && /^(train_test_split|sample)$/.test(split!.by)) &&
+    steps.every(({ split }) => /^(train_test_split|sample|mask)$/.test(split!.by));
+  return drawn(left) && drawn(right) ? 'resplit' : 'crossing';
 }
 
 export function relate(a: Rows, b: Rows): Relation {

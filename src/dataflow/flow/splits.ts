@@ -28,9 +28,11 @@ export function sliceRows(recorder: Recorder, rows: Rows, lower?: Value, upper?:
   // Tables that were put end to end are cut apart where they were joined.
   if (rows.parts.length > 1 && !rows.shuffled && !rows.copied && !(from && to)) {
     const [first] = rows.parts;
-    const joint = rows.parts.findIndex(part => part.source !== first!.source);
-    const bound = (from ?? to)!;
-    if (joint > 0 && (bound.lengthOf ?? bound.constant) !== undefined) {
+    const other = rows.parts.findIndex(part => part.source !== first!.source);
+    const joint = other > 0 ? other : rows.parts.length - 1;
+    const { constant, symbol = '' } = (from ?? to)!;
+    const isShare = /[*/]/.test(symbol);
+    if (symbol.includes('len(') ? !isShare : constant !== undefined && other > 0) {
       return { ...rows, parts: from ? rows.parts.slice(joint) : rows.parts.slice(0, joint) };
     }
   }

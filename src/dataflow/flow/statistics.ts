@@ -60,7 +60,12 @@ export function statisticCall(recorder: Recorder, data: Value, call: Call): Valu
   if (data.by === 'groups' || name === 'pivot_table') {
     const marks = counts ? data.marks : learn('groups');
     if (call.name === 'transform') return derive(data, { marks, by: undefined });
-    return derive(data, { rows: recorder.source().rows, marks, by: undefined, summary: true });
+    return derive(data, {
+      rows: recorder.source(undefined, undefined, data.rows.parts[0]!.source.stored).rows,
+      marks,
+      by: undefined,
+      summary: true
+    });
   }
   const at = /quantile|percentile/.test(name) ? undefined : subject ? 0 : 1;
   const axis = given(call, at, 'axis', 'dim');

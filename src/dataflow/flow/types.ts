@@ -21,6 +21,8 @@ export interface Source {
   readonly place: Place;
   /** As the code gives it. Absent for data that is made, fetched or not followed. */
   readonly path?: string;
+  /** Whether the rows are read from files. */
+  readonly stored: boolean;
 }
 
 /** A source's rows, or those of a larger part that a split put on one side. */
@@ -42,6 +44,8 @@ export interface Rows {
   /** Where some of them were copied, or blended into new ones. */
   readonly copied?: Place;
   readonly shuffled?: boolean;
+  /** Whether they were collected one by one, by code that may have left any of them out. */
+  readonly gathered?: boolean;
 }
 
 export interface Split {

@@ -114,6 +114,8 @@ export interface Value {
   instanceOf?: Value;
   estimator?: Estimator;
   splitter?: Splitter;
+  /** A step of TensorFlow 1 that trains this network when a session runs it. */
+  trains?: Estimator;
 }
 
 export interface Call {
@@ -150,6 +152,10 @@ export function derive(value: Value, more?: Partial<Value>): Value {
   const { rows, marks, columns, table, series, single, summary, by, residual } = value;
   return { rows, marks, columns, table, series, single, summary, by, residual, ...more };
 }
+
+/** Any one of a value's rows. */
+export const oneOf = (value: Value): Value =>
+  derive(value, { single: true, rows: { ...value.rows, gathered: true } });
 
 const originOf = (mark: Mark): unknown => mark.prediction ?? mark.lesson ?? mark.fit;
 

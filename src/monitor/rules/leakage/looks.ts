@@ -1,5 +1,5 @@
 import type { Evaluation, Fit, Flow, Lesson, Place, Rows, Source } from '../../../dataflow/flow';
-import { overlaps, splitBetween } from '../../../dataflow/flow/rows';
+import { hasRows, overlaps, splitBetween } from '../../../dataflow/flow/rows';
 import type { Line } from '../../../summary/card';
 
 /** A trained model meets rows: it is scored on them, or only predicts them. */
@@ -36,10 +36,16 @@ export function looksOf(flow: Flow): readonly Look[] {
           const heldOut = !overlaps(fit.x.rows, rows);
           return { place, fit, rows, lessons, heldOut, labelled, blended };
         })
-    ].sort((a, b) => a.place.step - b.place.step);
+    ]
+      .filter(({ fit }) => hasRows(fit.x))
+      .sort((a, b) => a.place.step - b.place.step);
   known.set(flow, looks);
   return looks;
 }
+
+/** Whether the rows can serve as a test, unlike a grid for a plot or an example typed in. */
+export const isTest = ({ labelled, rows }: Look): boolean =>
+  labelled || rows.parts.some(part => part.source.stored);
 
 export function groupBy<T, K>(items: readonly T[], key: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();

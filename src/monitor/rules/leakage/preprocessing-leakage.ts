@@ -1,9 +1,9 @@
-import type { Lesson } from '../../../dataflow/flow';
-import { keyOf, shareSource, splitBetween, touches } from '../../../dataflow/flow/rows';
+import type { Flow, Lesson } from '../../../dataflow/flow';
+import { keyOf, pathOf, sideOf, splitBetween, touches } from '../../../dataflow/flow/rows';
 import { count, list, quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
 import { measuredOf } from './measured';
 
 interface Leak {
@@ -44,9 +44,20 @@ function usesTarget(lesson: Lesson, { fit }: Look): boolean {
 const lessonsOf = ({ fit, lessons }: Look): Set<Lesson> =>
   new Set([...fit.x.lessons, ...(fit.y?.lessons ?? []), ...lessons]);
 
+/** The test rows of models that are not seen to meet them: a leak reaches their training anyway. */
+function untried({ fits }: Flow, looks: readonly Look[]): Look[] {
+  const tried = new Set(looks.map(look => sourceOf(look.fit)));
+  return fits.flatMap(fit => {
+    const step = pathOf(fit.x.rows.parts[0]!).find(({ split }) => split!.by === 'train_test_split');
+    if (!step || step.side !== 0 || fit.baseline || tried.has(sourceOf(fit))) return [];
+    const rows = sideOf({ parts: [step.parent!] }, step.split!, 1);
+    return { place: fit.place, fit, rows, lessons: [], heldOut: true, labelled: true };
+  });
+}
+
 function leaksOf(subject: Subject): Leak[] {
   const looks = looksOf(subject.flow).filter(look => look.heldOut && !look.fit.baseline);
-  const tests = looks.filter(look => look.labelled && !look.evaluation?.repeated);
+  const tests = looks.filter(look => isTest(look) && !look.evaluation?.repeated);
   const testsBySource = new Map(
     [...groupBy(tests, look => sourceOf(look.fit))].map(([source, group]) => [
       source,
@@ -54,7 +65,7 @@ function leaksOf(subject: Subject): Leak[] {
     ])
   );
   const leaks = new Map<Lesson, Leak>();
-  for (const look of looks) {
+  for (const look of [...looks, ...untried(subject.flow, looks)]) {
     for (const lesson of lessonsOf(look)) {
       if (leaks.has(lesson) || !touches(lesson.rows, look.rows)) continue;
       const apart = !touches(lesson.rows, look.fit.x.rows);
@@ -62,7 +73,12 @@ function leaksOf(subject: Subject): Leak[] {
       // Only validation is flattered, if rows that the lesson never saw give the final score.
       const clean = testsBySource
         .get(sourceOf(look.fit))
-        ?.some(test => !touches(lesson.rows, test.rows) && !touches(test.rows, look.rows));
+        ?.some(
+          test =>
+            (test.labelled || look.evaluation?.crossValidated) &&
+            !touches(lesson.rows, test.rows) &&
+            !touches(test.rows, look.rows)
+        );
       if (clean && !apart) continue;
       if (measuredOf(subject).trainingOnly(lesson)) continue;
       leaks.set(lesson, {
@@ -86,7 +102,7 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
   const columns = lesson.columns.length > 0 ? ` of ${list(lesson.columns.map(quote), 3)}` : '';
   const what = `${nameOf(lesson)}${columns}`;
   const others = lines.length > 1 ? `, as in ${count(lines.length - 1, 'other step')}` : '';
-  const split = shareSource(look.fit.x.rows, look.rows) && splitBetween(look.fit.x.rows, look.rows);
+  const split = splitBetween(look.fit.x.rows, look.rows);
   return {
     severity: first.usesTarget ? 'high' : 'medium',
     cellId: lesson.place.cellId,
@@ -99,7 +115,7 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
         .slice(0, 5)
         .map(leak => lineAt(leak.place, `${nameOf(leak.lesson)} is learnt here.`)),
       ...(split ? [lineAt(split.place, 'The test rows are set aside here.')] : []),
-      lineAt(look.place, 'The model is tried on them here.')
+      lineAt(look.fit.place, 'The model is trained here.')
     ],
     repairs: [
       apart

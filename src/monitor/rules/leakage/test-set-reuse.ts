@@ -1,7 +1,7 @@
 import type { Fit } from '../../../dataflow/flow';
 import { keyOf, touches } from '../../../dataflow/flow/rows';
 import type { Alarm, Rule } from '../../rule';
-import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
 
 /** The latest sets of rows of one data set that are compared with each other. */
 const MAX_SETS = 60;
@@ -43,16 +43,18 @@ function keptForOne(looks: readonly Look[]): boolean {
 function alarmsOf(looks: readonly Look[]): Alarm[] {
   const sets = [...groupBy(looks, look => keyOf(look.rows)).values()].slice(-MAX_SETS);
   const reuses: { reuse: Look; scored: Look[] }[] = [];
+  const finals: Look[] = [];
   for (const set of sets) {
     const { rows } = set[0]!;
     const near = sets.filter(other => touches(other[0]!.rows, rows)).flat();
     const scored = near.filter(look => look.labelled).sort((a, b) => a.place.step - b.place.step);
     const reuse = firstReuse(scored);
     if (reuse) reuses.push({ reuse, scored });
-    else if (scored.length > 0 || keptForOne(near)) return [];
+    else if (scored.length > 0 || keptForOne(near)) finals.push(set.at(-1)!);
   }
   // The rows that were scored last are the ones that should have been the final test.
   const last = reuses
+    .filter(({ reuse }) => !finals.some(({ fit }) => touches(fit.x.rows, reuse.fit.x.rows)))
     .sort((a, b) => a.scored.at(-1)!.place.step - b.scored.at(-1)!.place.step)
     .at(-1);
   if (!last) return [];
@@ -64,7 +66,7 @@ function alarmsOf(looks: readonly Look[]): Alarm[] {
       severity: 'medium',
       cellId: reuse.place.cellId,
       line: reuse.place.line,
-      message: `${how}, and no rows are kept for a final test, so the best score is likely to be too good.`,
+      message: `${how}, and no final test on other rows follows, so the best score is likely to be too good.`,
       evidence: distinctLines(scored)
         .slice(0, 6)
         .map(({ place }) => lineAt(place, 'The held-out rows are used here.')),
@@ -110,7 +112,7 @@ best.fit(X_train, y_train).score(X_test, y_test)`
     }
   },
   check({ flow }) {
-    const looks = looksOf(flow).filter(look => look.heldOut && !look.fit.baseline);
+    const looks = looksOf(flow).filter(look => look.heldOut && isTest(look) && !look.fit.baseline);
     return [...groupBy(looks, look => sourceOf(look.fit)).values()].flatMap(alarmsOf);
   }
 };

@@ -59,9 +59,17 @@ function overlapsOf(subject: Subject): Overlap[] {
     if (look.evaluation?.crossValidated) return tested.has(sourceOf(fit));
     // The same model, refitted on all rows after an honest score, may show its training score.
     const honest = cleanByObject.get(fit.estimator) ?? [];
+    // So may a network in mid-training, whose later rounds are fitted by the same line.
+    const sameLine = ({ cellId, line }: Place): boolean =>
+      cellId === fit.place.cellId && line === fit.place.line;
     return (
       cause === 'training' &&
-      honest.some(other => other.evaluation?.crossValidated || other.place.step < fit.place.step)
+      honest.some(
+        other =>
+          !!other.evaluation?.crossValidated ||
+          other.place.step < fit.place.step ||
+          sameLine(other.fit.place)
+      )
     );
   }
 
