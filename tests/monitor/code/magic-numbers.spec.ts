@@ -7,6 +7,7 @@ cases(
     'a filter': ["df = df[df['amount'] < 4750]", '4750'],
     'loc and two conditions': ['df = df.loc[(df.age > 17) & (df.age < 83), :]', '17'],
     'a mask': ["keep = df['amount'] < 4750\ndf = df[keep]", '4750'],
+    'a mask that grows': ['keep = df.a > 0\nkeep = keep & (df.b < 75)\ndf = df[keep]', '75'],
     'a query': ["df = df.query('amount <= 4750')", '4750'],
     between: ["df = df[df['age'].between(18, 83)]", '83'],
     'a drop in place': ['df.drop(df[df.area > 4000].index, inplace=True)', '4000'],
@@ -25,6 +26,7 @@ cases(
     'a reason in the text':
       "# %% [markdown]\n# Orders from 4,750 are wholesale.\n# %%\ndf = df[df['amount'] < 4750]",
     'a result named for it': "over_65 = df[df['age'] > 65]",
+    'a year': "df = df[df['day'].dt.year >= 2017]",
     'a look': "df[df['amount'] > 4750].head()",
     'a count': "n = len(df[df['amount'] > 4750])",
     'a plot': "part = df[df['amount'] < 4750]\nplt.hist(part['amount'])",

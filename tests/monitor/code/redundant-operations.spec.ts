@@ -27,6 +27,7 @@ cases(
     'a second copy after a change': `${LOAD}df = df.dropna()\nraw = pd.read_csv('orders.csv')`,
     'a repeat after a change': `${LOAD}df = df.dropna()\ndf['a'] = df['a'].diff()\ndf = df.dropna()`,
     'a repeat that does more': `${LOAD}df = df.drop(df.index[0])\ndf = df.drop(df.index[0])`,
+    'a reader of chunks': "parts = pd.read_csv('a.csv', chunksize=9)\n".repeat(2),
     'a result that is shown': `${LOAD}df.dropna()`,
     'a change in place': `${LOAD}df.dropna(inplace=True)\ndf.head()`,
     'a summary': `${LOAD}df['a'].value_counts().sort_index()\ndf.head()`,

@@ -55,6 +55,11 @@ cases(
       '[3] fig, ax = plt.subplots()\ndf.hist(ax=ax) => PLOT'
     ),
     'a loop variable': saved(LOAD, '[9] for c in df: print(c) => a', '[3] [c for c in df] => a'),
+    'the same loop twice': saved(
+      LOAD,
+      '[9] for c in df: print(c) => a',
+      '[3] for c in df: print(c) => a'
+    ),
     'another column': saved(LOAD, "[7] df['a'] = 1", "[3] df['b'].sum() => 9"),
     'a variable that is set afresh': saved(`[9] ${LOAD}`, `[2] ${LOAD}`, 'df.mean() => 3'),
     'a count that comes twice': saved('[2] a = 1', `[9] ${LOAD}`, '[2] df.mean() => 3'),

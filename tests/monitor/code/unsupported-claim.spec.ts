@@ -39,6 +39,10 @@ cases(
       saved('model.score(X, y) => accuracy 0.81 gap 0.12', 'md: Accuracy is 0.93.'),
       '0.93'
     ],
+    'many texts about another run': [
+      saved(...OUTPUTS, ...[1, 2, 3, 4].map(last => `md: Accuracy is 0.93${last}.`)),
+      '0.931'
+    ],
     'a figure that is repeated': [
       saved(...OUTPUTS, 'md: Accuracy is 0.93.', 'md: So, 93% accuracy.'),
       '0.93'
@@ -93,6 +97,11 @@ cases(
       'cross_val_score(m, X, y) => [0.712 0.834 0.905]',
       'md: The accuracy is 0.817.'
     ),
+    'a number that only just rounds up': saved(
+      'model.score(X, y) => rmse 10.550435',
+      'md: The RMSE is 10.6.'
+    ),
+    'the score of a match': says('The final score: 147.'),
     'a root': saved('mean_squared_error(y, p) => 28.07', 'md: The RMSE is 5.30.'),
     'a stage in progress': asRun(
       says('The accuracy is 0.93.'),

@@ -1,7 +1,7 @@
-import type { Expression } from '../../../dataflow/ast';
+import type { Expression, Module } from '../../../dataflow/ast';
 import { quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
-import { calledName, receiverOf, sitesOf } from '../walk';
+import { allSites, calledName, receiverOf, remembered } from '../walk';
 import { type Coding, codingOf, columnsOf } from './codes';
 import { type Scene, scenesOf } from './tables';
 import { factAt } from './wording';
@@ -22,26 +22,30 @@ function isColumn(scene: Scene, node: Expression): boolean {
   return columnsOf(scene, inner) !== undefined || codingOf(scene, inner) !== undefined;
 }
 
+const VERBS = new Map(
+  Object.entries({
+    '*': 'multiplied',
+    mul: 'multiplied',
+    multiply: 'multiplied',
+    '+': 'added',
+    add: 'added'
+  })
+);
+
 /** The sums and products in a cell, each with its operands. */
-function arithmeticIn(scene: Scene): { verb: string; line: number; operands: Expression[] }[] {
-  const { module } = scene.cell;
-  const verbs = new Map([
-    ...['*', 'mul', 'multiply'].map(name => [name, 'multiplied'] as const),
-    ...['+', 'add'].map(name => [name, 'added'] as const)
-  ]);
-  return [
-    ...sitesOf(module, 'binary').map(({ node }) => ({
-      verb: verbs.get(node.operator),
-      line: node.line,
-      operands: [node.left, node.right]
-    })),
-    ...sitesOf(module, 'call').map(({ node }) => ({
-      verb: verbs.get(calledName(node)),
-      line: node.line,
-      operands: node.args.length === 1 ? [receiverOf(node) ?? node, ...node.args] : [...node.args]
-    }))
-  ].flatMap(({ verb, ...rest }) => (verb ? [{ verb, ...rest }] : []));
-}
+const arithmeticIn = remembered((module: Module) =>
+  allSites(module).flatMap(({ node }) => {
+    const verb = VERBS.get(node.kind === 'binary' ? node.operator : calledName(node));
+    if (!verb) return [];
+    const operands =
+      node.kind === 'binary'
+        ? [node.left, node.right]
+        : node.kind === 'call'
+          ? [receiverOf(node) ?? node, ...node.args].slice(-2)
+          : [];
+    return { verb, line: node.line, operands };
+  })
+);
 
 export const categoricalInteraction: Rule = {
   id: 'categorical-interaction',
@@ -66,7 +70,7 @@ df['region_plan'] = df['region_code'] * df['plan_code']`
     const keyOf = ({ cell, line, source }: Coding): string => `${cell.id}:${line}:${source}`;
     for (const scene of scenesOf(subject)) {
       const { cell } = scene;
-      for (const { verb, line, operands } of arithmeticIn(scene)) {
+      for (const { verb, line, operands } of arithmeticIn(cell.module)) {
         const codings = operands.flatMap(node => codingOf(scene, node) ?? []).filter(isNominal);
         const [first] = codings;
         if (!first || !operands.every(node => isColumn(scene, node))) continue;

@@ -20,7 +20,7 @@ export interface Claim {
 const SCORE =
   '(?:accuracy|accurate|(?:roc[ -_])?auc|auroc|r2|r²|r\\^2|r[ -]squared?|rmsl?e|mse|mae|mape|f1|f-score|precision|recall|sensitivity|specificity|log[ -]?loss|silhouette|p-value|(?:squared|absolute|test|validation|training) error|error rate|(?:test|validation|cv) score)';
 const STATISTIC =
-  '(?:mean|average|median|correlation|coefficient|standard deviation|variance|skewness|rate|total|score|maximum|minimum)';
+  '(?:mean|average|median|correlation|coefficient|standard deviation|variance|skewness|rate|total|maximum|minimum)';
 const UNITS = '(?:rows|records|observations|entries|duplicates|(?:missing|null) values)';
 /** What may stand between a measure and its value: "accuracy on the test set is about". */
 const LINK =
@@ -32,11 +32,12 @@ const KINDS = [
   ['score', before(SCORE), after(SCORE)],
   ['statistic', before(STATISTIC), after(`(?:${UNITS}|of (?:the|all|our))`)]
 ] as const;
+const ANY_SCORE = before('score');
 export const NAMES_SCORE = new RegExp(`(?<!\\p{L})${SCORE}(?!\\p{L})`, 'iu');
 
 /** A supposition, an aim, an instruction or a citation states no result of the notebook's. */
 const NO_RESULT =
-  /\b(if|suppose|say|imagine|assum\w+|would|could|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
+  /\b(if|suppose|say|imagine|assum\w+|would|could|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|public|private|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?';
 /** Code, formulas, dates, times, versions, references and names that hold digits. */
 const NOT_PROSE = new RegExp(
@@ -72,7 +73,9 @@ function claimsOfLine(markdown: string, line: number, header: readonly string[])
       const year = /^(19|20)\d\d$/.test(figure.text);
       if (year || NOT_A_VALUE.test(lead) || NOT_A_COUNT.test(tail)) return [];
       const named = KINDS.find(([, first, second]) => first.test(lead) || second.test(tail));
-      const level = tabled && !/\p{L}/u.test(part) ? 'score' : named?.[0];
+      // A bare "score" may be a match's or an exam's, unless it is a fraction.
+      const scored = figure.value < 1 && ANY_SCORE.test(lead);
+      const level = scored || (tabled && !/\p{L}/u.test(part)) ? 'score' : named?.[0];
       const kind = (!DIFFERENCE.test(tail) && level) || 'other';
       const sentence = header.length > 0 ? text : part;
       return [{ figure, line, sentence, kind, rough: ROUGH.test(lead), beside }];

@@ -1,5 +1,5 @@
 import type { Block, Module } from '../../../dataflow/ast';
-import { fileAccess } from '../../../dataflow/files';
+
 import { fileName, quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
@@ -13,6 +13,7 @@ import {
   rootName,
   sitesOf
 } from '../walk';
+import { filesOf } from './files';
 import { errorOf } from './runs';
 import { isExistenceTest, isLoad, itemsIn, stringIn } from './syntax';
 import { factAt } from './wording';
@@ -167,9 +168,8 @@ function ignoredInputs(subject: Subject): StandIn[] {
   const run = subject.runs.find(({ state }) => state.inputs.length > 0);
   const reads = (cell: CodeCell): boolean =>
     cell.measured?.files?.some(({ access }) => access === 'reads') ||
-    cell.facts.operations.some(
-      op => fileAccess(op)?.access === 'reads' || /sql|connect/.test(op.name)
-    );
+    filesOf(cell.facts).some(({ access }) => access === 'reads') ||
+    cell.facts.operations.some(({ name }) => /sql|connect/.test(name));
   if (!run || subject.code.some(cell => !errorOf(cell) && reads(cell))) return [];
   for (const cell of subject.code) {
     if (cell.muse?.run !== run.state.id || cell.executionCount === null || errorOf(cell)) continue;

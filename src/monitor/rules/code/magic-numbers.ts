@@ -7,6 +7,7 @@ import {
   calledName,
   codeOf,
   enclosing,
+  type Node,
   type NodeOf,
   nodesIn,
   remembered,
@@ -29,29 +30,39 @@ const OBVIOUS = new Set([0, 1, -1, 0.5, 100, 0.05, 0.01]);
 const numbersIn = (nodes: readonly (Expression | undefined)[]): number[] =>
   nodes.flatMap(node => numberIn(node) ?? []);
 
-/** Whether a condition picks rows of the table that it is about, at once or through a variable. */
-function picksRows(module: Module, site: Site): boolean {
-  const { node, parent } = site;
+/** What a condition, with those that it is joined to, goes into. */
+function useOf({ node, parent }: Site): Node | undefined {
   const outer = parent?.node;
-  if (outer?.kind === 'binary' || outer?.kind === 'unary' || outer?.kind === 'tuple') {
-    return picksRows(module, parent!);
-  }
-  if (outer?.kind === 'subscript') return outer.index === node;
-  const mask = outer?.kind === 'assign' && outer.targets[0];
-  return (
-    !!mask &&
-    mask.kind === 'name' &&
-    sitesOf(module, 'name').some(
-      use => use.node.id === mask.id && use.parent?.node.kind !== 'assign' && picksRows(module, use)
-    )
-  );
+  if (outer?.kind === 'binary' || outer?.kind === 'unary' || outer?.kind === 'tuple')
+    return useOf(parent!);
+  return outer?.kind === 'subscript' && outer.index !== node ? undefined : outer;
 }
 
-/** A column as it stands. A count, a correlation or a z-score is compared by convention. */
+const masksIn = remembered(
+  (module: Module) =>
+    new Set(
+      sitesOf(module, 'name').flatMap(site =>
+        useOf(site)?.kind === 'subscript' ? site.node.id : []
+      )
+    )
+);
+
+/** Whether a condition picks rows, at once or through a variable. */
+function picksRows(module: Module, site: Site): boolean {
+  const use = useOf(site);
+  const mask = use?.kind === 'assign' ? use.targets[0] : undefined;
+  return mask?.kind === 'name' ? masksIn(module).has(mask.id) : use?.kind === 'subscript';
+}
+
+/** A column as it stands. A count, a correlation or a z-score is compared by convention, and a year is a date. */
 function isColumn(node: Expression): boolean {
   const chain = chainOf(node);
   const taken = node.kind === 'attribute' || stringIn(selection(node)?.index) !== undefined;
-  return taken && !chain.some(link => link.kind === 'call');
+  return (
+    taken &&
+    !(node.kind === 'attribute' && node.name === 'year') &&
+    !chain.some(link => link.kind === 'call')
+  );
 }
 
 function cutoffOfCall(module: Module, site: Site<NodeOf<'call'>>): Cutoff | undefined {

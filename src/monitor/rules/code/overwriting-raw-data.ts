@@ -1,10 +1,10 @@
-import { fileAccess } from '../../../dataflow/files';
 import { argument, type Operation } from '../../../dataflow/operations';
 import { textOf } from '../../../dataflow/values';
 import { fileName, quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { calledName, enclosing, type Node, nodesIn, remembered, type Site, sitesOf } from '../walk';
+import { filesOf } from './files';
 import { errorOf } from './runs';
 import { isExistenceTest } from './syntax';
 import { holds, touchesOf } from './variables';
@@ -23,7 +23,6 @@ interface Access {
 /** Models, pictures, logs and settings are read and saved again as a matter of course. */
 const NOT_DATA = /\.(pth?|ckpt|keras|joblib|onnx|log|ya?ml|toml|ini|cfg|md|py|ipynb|lock)$/i;
 const MODEL_CALL = /load_model|save_model|save_weights|^(joblib|torch)\./;
-const COPIERS = /^(shutil\.(copy|copy2|copyfile|move)|os\.(rename|replace)|.*\.urlretrieve)$/;
 
 function normal(path: string): string {
   const parts: string[] = [];
@@ -55,13 +54,9 @@ function spelling(subject: Subject, { node, code, name }: Operation): string | u
 }
 
 function accessesOf(subject: Subject, cell: CodeCell): Access[] {
-  const written = cell.facts.operations.flatMap((operation): Access[] => {
-    const { line, imported = '' } = operation;
-    const { access, path } = COPIERS.test(imported)
-      ? ({ access: 'writes', path: textOf(argument(operation, 1, 'dst', 'filename')) } as const)
-      : (fileAccess(operation) ?? {});
-    const key = access && (path ? normal(path) : spelling(subject, operation));
-    return key ? [{ cell, line, access, key, path, operation }] : [];
+  const written = filesOf(cell.facts).flatMap(({ access, path, operation }): Access[] => {
+    const key = path ? normal(path) : spelling(subject, operation);
+    return key ? [{ cell, line: operation.line, access, key, path, operation }] : [];
   });
   const measured = (cell.measured?.files ?? []).map(({ line, access, path }): Access => {
     const { operation } = written.find(one => one.line === line && one.access === access) ?? {};

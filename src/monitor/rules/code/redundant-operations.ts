@@ -1,5 +1,5 @@
 import type { Expression, Module } from '../../../dataflow/ast';
-import { fileAccess } from '../../../dataflow/files';
+
 import { quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
@@ -13,6 +13,7 @@ import {
   remembered,
   sitesOf
 } from '../walk';
+import { filesOf } from './files';
 import { chainOf, isLoad } from './syntax';
 import { reduces } from './tables';
 import { isRead, type Step, stepsOf } from './variables';
@@ -80,6 +81,10 @@ const workIn = remembered((module: Module): (Work | undefined)[] =>
     if (nodesIn(value).some(node => /sample|rand|shuffle|now/.test(calledName(node)))) {
       return undefined;
     }
+    // A reader of chunks is used up by reading it.
+    if (/chunksize|iterator/.test(codeOf(module, value))) {
+      return undefined;
+    }
     const key = codeOf(module, loads ? value : statement)
       .replace(/\s+/g, '')
       .replaceAll('"', "'");
@@ -100,10 +105,11 @@ function repeated(subject: Subject): Alarm[] {
       one => !isRead(one) && touches.some(read => isRead(read) && read.name === one.name)
     );
   for (const cell of subject.code) {
-    const writes = cell.facts.operations.some(op => fileAccess(op)?.access === 'writes');
+    const writes = filesOf(cell.facts).some(({ access }) => access === 'writes');
+    const works = workIn(cell.module);
     stepsOf(cell.module).forEach((step, index) => {
       const { touches, later, statement } = step;
-      const work = workIn(cell.module)[index];
+      const work = works[index];
       time++;
       if (writes || cell.module.magics.length > 0) filesChanged = time;
       const before = work && done.get(work.key);

@@ -1,8 +1,9 @@
 import { count, quote } from '../../../summary/words';
 import { hashText } from '../../../trace/hash';
-import { sourceHash } from '../../../workspace/notebook';
+
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
+import { remembered } from '../walk';
 import { errorOf, isInHand, recordedExecution } from './runs';
 import { isRead, isWrite, stepsOf, type Touch } from './variables';
 import { factAt, linesOf } from './wording';
@@ -27,6 +28,8 @@ interface History {
 const later = (a: Change | undefined, b: Change | undefined): Change | undefined =>
   !a || (b && b.time > a.time) ? b : a;
 
+const hashOf = remembered(({ source }: { source: string }) => hashText(source));
+
 /** Comments and spacing change no result. */
 const bare = (source: string): string =>
   source
@@ -37,16 +40,18 @@ const bare = (source: string): string =>
 /** The line from which a cell differs from the source that a run executed, if it does. */
 function editedAt(subject: Subject, cell: CodeCell): number | undefined {
   const execution = cell.executionCount === null ? undefined : recordedExecution(subject, cell);
-  if (!execution || execution.hash === sourceHash(cell)) return undefined;
+  if (!execution || execution.hash === hashOf(cell.module)) return undefined;
   const written = subject.runs.map(({ state }) => state.cells.get(cell.id)).findLast(Boolean);
-  if (!written || hashText(written.source) !== execution.hash) return 1;
+  if (!written || hashOf(written) !== execution.hash) return 1;
   if (bare(written.source) === bare(cell.source)) return undefined;
   return Math.max(1, linesOf(cell).findIndex((line, at) => line !== linesOf(written)[at]) + 1);
 }
 
 /** Makes the test of whether a cell ran in the same kernel session as another that has a higher count. */
-function sessionTest(subject: Subject): (early: CodeCell, late: CodeCell) => boolean {
-  const counts = subject.code.flatMap(cell => cell.executionCount ?? []);
+function sessionTest(
+  subject: Subject,
+  counts: readonly number[]
+): (early: CodeCell, late: CodeCell) => boolean {
   const used = new Set(counts);
   let firstGap = 1;
   while (used.has(firstGap)) firstGap++;
@@ -127,7 +132,10 @@ export const staleResult: Rule = {
   quietWhen:
     'The cell only imports or displays, or sets nothing that the results use, or the execution counts come from different kernel sessions.',
   check(subject) {
-    const sameSession = sessionTest(subject);
+    const counts = subject.code.flatMap(cell => cell.executionCount ?? []);
+    const inOrder = counts.every((one, at) => at === 0 || one > counts[at - 1]!);
+    if (inOrder && !subject.code.some(cell => editedAt(subject, cell))) return [];
+    const sameSession = sessionTest(subject, counts);
     const stale = new Map<CodeCell, { change?: Change; cells: CodeCell[] }>();
     const add = (root: CodeCell, cell: CodeCell, change?: Change): void => {
       if (!stale.has(root)) stale.set(root, { change, cells: [] });

@@ -1,5 +1,5 @@
-import { type Figure, figures, isKnown, type Known, signed } from '../../../summary/numbers';
-import { quote, shorten } from '../../../summary/words';
+import { type Figure, figures, isKnown, signed } from '../../../summary/numbers';
+import { count, quote, shorten } from '../../../summary/words';
 import type { Line } from '../../../summary/card';
 import type { Cell } from '../../../workspace/notebook';
 import { outputText } from '../../../workspace/outputs';
@@ -59,19 +59,21 @@ function isCheckable({ kind, figure, rough }: Claim, { origin }: Passage, near: 
 }
 
 /** People cut digits off as often as they round, and "about" allows a few percent. */
-function loosely({ figure, rough }: Claim): Figure {
+function readings({ figure, rough, kind }: Claim): Figure[] {
   const { value, unit } = figure;
-  return rough
+  const loose = rough
     ? { ...figure, unit: Math.max(unit * 2, value * 0.06) }
-    : { ...figure, value: value + unit / 4, unit: unit * 1.49 };
+    : { ...figure, value: value + unit / 2, unit: unit * 0.99 };
+  // "An accuracy of 81" is 81%.
+  return [figure, loose].flatMap(one =>
+    kind === 'score' ? [one, { ...one, percent: true }] : one
+  );
 }
 
 function isSupported(subject: Subject, claim: Claim, near: readonly Cell[]): boolean {
   const isScore = claim.kind === 'score';
-  const known: Known = isScore ? resultsOf(subject) : numbersOf(subject);
-  const figure = loosely(claim);
-  // "Accuracy of 81" and "0.81%" are loose ways to write 0.81 and 81%.
-  if (isKnown(figure, known) || isKnown({ ...figure, percent: isScore }, known)) return true;
+  const known = isScore ? resultsOf(subject) : numbersOf(subject);
+  if (readings(claim).some(figure => isKnown(figure, known))) return true;
   const beside = claim.beside
     .filter(other => other.text !== claim.figure.text && isKnown(other, numbersOf(subject)))
     .map(other => signed(other) / (other.percent ? 100 : 1));
@@ -106,6 +108,18 @@ function alarm(passage: Passage, claims: readonly Claim[], near: readonly Cell[]
   };
 }
 
+/** When many of a person's texts miss the outputs, the cause is one: they are about another run. */
+function gathered(found: readonly { origin: Passage['origin']; alarm: Alarm }[]): Alarm[] {
+  const own = found.filter(({ origin }) => origin === 'person').map(one => one.alarm);
+  if (own.length <= 3) return found.map(one => one.alarm);
+  const all: Alarm = {
+    ...own[0]!,
+    message: `This text and ${count(own.length - 1, 'other')} give figures that no output of the notebook shows, so they may be left over from an earlier run.`,
+    evidence: own.slice(0, 8).map(({ evidence }) => evidence[0]!)
+  };
+  return [all, ...found.filter(({ origin }) => origin !== 'person').map(one => one.alarm)];
+}
+
 export const unsupportedClaim: Rule = {
   id: 'unsupported-claim',
   title: 'A figure that no output shows',
@@ -136,7 +150,7 @@ export const unsupportedClaim: Rule = {
     const reported = new Set<number>();
     const size = ({ value, percent }: Figure): number =>
       +(percent ? value / 100 : value).toPrecision(9);
-    return passagesOf(subject).flatMap(passage => {
+    const found = passagesOf(subject).flatMap(passage => {
       const near = cellsNear(subject, passage);
       // The outputs that it is about have been cleared.
       if (near[0]?.executionCount === null && near[0].outputs.length === 0) return [];
@@ -150,7 +164,10 @@ export const unsupportedClaim: Rule = {
           !isSupported(subject, claim, near)
       );
       for (const { figure } of claims) reported.add(size(figure));
-      return claims.length > 0 ? alarm(passage, claims, near) : [];
+      return claims.length > 0
+        ? [{ origin: passage.origin, alarm: alarm(passage, claims, near) }]
+        : [];
     });
+    return gathered(found);
   }
 };

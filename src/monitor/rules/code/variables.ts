@@ -83,17 +83,24 @@ const SCOPES = new Set<Node['kind']>(['function', 'class', 'lambda', 'comprehens
 export const stepsOf = remembered((module: Module): readonly Step[] => {
   const steps: { statement: Statement; touches: Touch[]; later: Touch[] }[] = [];
   const scopes: { node: Node; locals: Set<string> }[] = [];
+  let bound = new Set<string>();
   const touch = (one: Touch): void => {
     if (one.kind === 'binds' || one.kind === 'imports') scopes.at(-1)?.locals.add(one.name);
     if (scopes.some(({ locals }) => locals.has(one.name))) return;
     const deferred = scopes.some(({ node }) => node.kind === 'function');
+    // A loop that reads its own variable takes nothing from the statements before it.
+    if (isRead(one) && bound.has(one.name)) return;
+    if (one.kind === 'binds') bound.add(one.name);
     steps.at(-1)![deferred ? 'later' : 'touches'].push(one);
   };
   for (const site of allSites(module)) {
     const { node } = site;
     const { line } = node;
     while (scopes.length > 0 && !holds(scopes.at(-1)!.node, node)) scopes.pop();
-    if (!site.parent) steps.push({ statement: node as Statement, touches: [], later: [] });
+    if (!site.parent) {
+      steps.push({ statement: node as Statement, touches: [], later: [] });
+      bound = new Set();
+    }
     if (node.kind === 'name') {
       const columns = columnsAt(site);
       for (const kind of kindsOf(site)) touch({ kind, name: node.id, columns, line });
