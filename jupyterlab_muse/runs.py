@@ -10,7 +10,7 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler
 from tornado import web
 
-from .traces import Conflict, Trace
+from .traces import Conflict, Gone, Trace
 
 
 class RunHandler(APIHandler):
@@ -29,6 +29,12 @@ class RunHandler(APIHandler):
             yield self._trace_in((root / folder).resolve())
         except Conflict:
             raise web.HTTPError(409, "Another tab has taken over this run.") from None
+        except Gone:
+            message = (
+                "The run's folder is missing. Put it back beside the notebook, "
+                "or start a new analysis."
+            )
+            raise web.HTTPError(410, message) from None
         except OSError as error:
             status = 404 if isinstance(error, FileNotFoundError) else 507
             raise web.HTTPError(status, "%s", error.strerror) from None

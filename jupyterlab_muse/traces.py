@@ -13,6 +13,10 @@ class Conflict(Exception):
     """Another writer holds the run, or has added to it."""
 
 
+class Gone(Exception):
+    """The trace that the writer was adding to has been moved or deleted."""
+
+
 class Trace:
     def __init__(self, folder: Path, mask: Callable[[Any], Any]) -> None:
         self.folder = folder
@@ -48,6 +52,8 @@ class Trace:
         """`start` fences off a writer whose lease lapsed while another one went on."""
         self.acquire(writer)
         events = [self._masked(line, separators=(",", ":")) + b"\n" for line in lines]
+        if start > 0 and not self._path.exists():
+            raise Gone
         self.folder.mkdir(exist_ok=True)
         with self._path.open("ab") as file:
             if file.tell() != self._size:

@@ -5,6 +5,7 @@ A page that was reloaded in mid-cell asks for the outcome, and so need not run t
 
 from __future__ import annotations
 
+import os
 import uuid
 from typing import Any
 
@@ -101,6 +102,10 @@ def _serialize(message: dict[str, Any], *arguments: Any, **options: Any) -> Any:
             _latest.remember(message["header"]["msg_type"], message["content"])
     return _unmasked_serialize(message, *arguments, **options)
 
+
+# When another process takes a core, OpenMP's spinning threads slow training tenfold or more. This
+# makes them sleep sooner. It counts only if it is set before the library loads.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 _unmasked_serialize = _shell.kernel.session.serialize
 _shell.kernel.session.serialize = _serialize

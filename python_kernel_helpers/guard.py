@@ -110,7 +110,8 @@ _active: Guard | None = None
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if _active is None or event not in _CHANGED or threading.get_ident() != _active.thread:
         return
-    if event == "open" and not arguments[2] & _WRITING:
+    # `tempfile` reports the folder itself as the file that it opens.
+    if event == "open" and (not arguments[2] & _WRITING or os.path.isdir(arguments[0])):
         return
     # A name relative to an open folder comes from rmtree, which was checked as a whole.
     if event == "os.remove" and arguments[1] not in (None, -1):

@@ -69,6 +69,11 @@ def describe(name: str) -> str:
     return "\n".join(lines)
 
 
+def echo(text: str) -> str:
+    """Like every helper's result, this is masked on its way out."""
+    return text
+
+
 def columns(name: str) -> list[str]:
     return [str(column) for column in _variable(name).columns]
 

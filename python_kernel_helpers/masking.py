@@ -14,8 +14,8 @@ _SECRET_NAME = re.compile(r"(?:API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:_|$)", r
 _GENERATED_KEY = re.compile(r"\w*KEY(?:_\w*)?=(?=.*\d)\S{16,}", re.I)
 # Such a variable says where a secret is or which one is meant, and holds none.
 _POINTER_NAME = re.compile(r"_(?:FILE|PATH|DIR|URL|ID|NAME|COLUMN|TYPE)$", re.I)
-# A shorter value would also match ordinary words and numbers.
-_SHORTEST = 8
+# Masking such a value, like "postgres", would spoil ordinary words and numbers in code and data.
+_ORDINARY = re.compile(r".{0,7}|[a-z]{8,11}", re.S)
 
 _WELL_KNOWN = re.compile(
     r"\b(?:sk-ant-[\w-]{20,}|sk-proj-[\w-]{20,}|AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
@@ -36,7 +36,7 @@ def masker(also: Iterable[str] = ()) -> Callable[[Any], Any]:
         if (_SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}"))
         and not _POINTER_NAME.search(name)
     ]
-    values = {value.strip() for value in [*found, *also] if len(value.strip()) >= _SHORTEST}
+    values = {value.strip() for value in [*found, *also] if not _ORDINARY.fullmatch(value.strip())}
     longest_first = sorted(values, key=len, reverse=True)
 
     def mask(data: Any) -> Any:

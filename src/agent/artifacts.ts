@@ -1,6 +1,7 @@
 import { MuseError } from '../trace/errors';
 import type { Actor } from '../trace/events';
 import type { Desk } from './desk';
+import { inertMarkdown } from './markdown';
 
 const LARGEST_REPORT = 2 ** 16;
 
@@ -14,10 +15,16 @@ export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Pr
     const page = isReport
       ? await desk.files.readText(`${desk.runDir}/${file.name}`, 0, file.size)
       : undefined;
+    // A report that a cell wrote opens in a viewer that would load remote images.
+    if (cellId && page && inertMarkdown(page.text) !== page.text) {
+      await desk.files.writeText(`${desk.runDir}/${file.name}`, inertMarkdown(page.text));
+      await recordFiles(desk, actor, cellId);
+      break;
+    }
     desk.record(actor, { type: 'file', ...file, cellId, text: page?.text });
   }
   const present = new Set(found.map(file => file.name));
-  for (const name of known.keys()) {
+  for (const name of desk.state().files.keys()) {
     if (!present.has(name)) desk.record(actor, { type: 'file', name, hash: null, size: 0 });
   }
   return changed.map(file => file.name);

@@ -110,20 +110,30 @@ export function clearToChange(desk: Desk, cell: Cell, verb: 'replace' | 'delete'
   }
   const position = desk.notebook.cells().findIndex(other => other.id === cell.id) + 1;
   const name = cell.muse?.title ?? cell.source.trim().split('\n')[0]!.slice(0, 60);
+  const what = `cell ${position} (“${name}”)`;
+  askLeave(desk, verb, what, `${cell.id}-${hash}`);
+  keepNotebookCopy(desk);
+}
+
+/** Returns only if the user lets the agent change this `version` of something that they wrote. */
+export function askLeave(
+  desk: Desk,
+  verb: 'replace' | 'delete',
+  what: string,
+  version: string
+): void {
   const answer =
     desk.attended &&
     desk.ask({
-      key: `${verb}-${cell.id}-${hash.slice(0, 8)}-${desk.state().revision}`,
+      key: `${verb}-${version}-${desk.state().revision}`,
       topic: 'analysis',
-      text: `The agent wants to ${verb} cell ${position} (“${name}”), which you wrote or edited. May it? A copy of the notebook is kept in the run's history folder.`,
+      text: `The agent wants to ${verb} ${what}, which you wrote or edited. May it? A copy is kept in the run's history folder.`,
       options: [
         { value: 'yes', label: `Yes, ${verb} it` },
         { value: 'no', label: 'No, keep my version' }
       ]
     });
-  if (answer !== 'yes')
-    throw new KeptByUser(`Refused: the user keeps their version of cell ${cell.id}.`);
-  keepNotebookCopy(desk);
+  if (answer !== 'yes') throw new KeptByUser(`Refused: the user keeps their version of ${what}.`);
 }
 
 /** Keeps the notebook as it now stands, unless it is empty. */

@@ -4,6 +4,8 @@ import { MuseError } from '../trace/errors';
 import type { ExecutionStatus } from '../trace/events';
 import { hashText, randomId } from '../trace/hash';
 import type { Measurement } from '../trace/measurement';
+import { pipelineStage } from '../trace/stages';
+import type { RunState } from '../trace/state';
 import { inertOutputs } from '../workspace/inert';
 import type { Execution, Helper } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
@@ -137,6 +139,17 @@ export class Interrupted extends MuseError {
   }
 }
 
+/** Whether a cell that ran at event `seq` belongs to work that has since been started again. */
+function isSuperseded({ cells, stages }: RunState, cellId: string, seq: number): boolean {
+  const tag = cells.get(cellId)?.tag;
+  if (!tag || tag.role === 'setup') return false;
+  // A follow-up rests on the whole pipeline.
+  const basis = stages.filter(
+    ({ id }) => id === tag.stage || (!pipelineStage(tag.stage) && pipelineStage(id))
+  );
+  return basis.some(stage => stage.status === 'pending' || stage.seq > seq);
+}
+
 /**
  * In a kernel that the run has not used, runs again the cells that had run well, so that their
  * variables are back. It is tried once, so that the agent can repair a cell that now fails.
@@ -145,12 +158,11 @@ export async function rebuildVariables(desk: Desk): Promise<string> {
   const current = await incarnation(desk);
   if (desk.rebuilt.has(current)) return current;
   desk.rebuilt.add(current);
-  const { executions, cells, stages } = desk.state();
+  const { executions } = desk.state();
   for (const cell of desk.notebook.cells()) {
     const last = executions.get(cell.id);
-    const stage = stages.find(({ id }) => id === cells.get(cell.id)?.tag.stage);
-    const superseded = stage && (stage.status === 'pending' || stage.seq > (last?.seq ?? 0));
-    if (!last || superseded || cell.type !== 'code' || !cell.source.trim()) continue;
+    if (!last || cell.type !== 'code' || !cell.source.trim()) continue;
+    if (isSuperseded(desk.state(), cell.id, last.seq)) continue;
     const needed = last.status === 'ok' ? last.incarnation !== current : last.replay;
     if (!needed) continue;
     const { status, error } = await execute(desk, cell, { incarnation: current, replay: true });

@@ -99,7 +99,7 @@ export class ModelLoop {
     const { desk, model, transcript } = this;
     this.checkBudget();
     const system = systemPrompt(await desk.skills());
-    if (this.needsNewConversation()) this.openConversation();
+    if (this.needsNewConversation()) await this.openConversation();
     for (;;) {
       if (desk.state().inbox.length > 0 || transcript.endsWithReply()) this.prompt();
       const turns = await transcript.turns();
@@ -128,7 +128,7 @@ export class ModelLoop {
           `${model.info.name} cannot hold MUSE's instructions in its context window. Choose a model with a larger one, or the built-in analyst.`
         );
       }
-      this.openConversation();
+      await this.openConversation();
     }
   }
 
@@ -140,11 +140,11 @@ export class ModelLoop {
     return used > Math.min(contextWindow * COMPACT.share, COMPACT.tokens);
   }
 
-  private openConversation(): void {
+  private async openConversation(): Promise<void> {
     const { provider, id } = this.model.info;
     const unread = this.transcript.unreadResults();
     const latest = unread && `\n\nThe results of your latest calls:\n${unread}`;
-    const text = briefing(this.desk) + latest;
+    const text = (await briefing(this.desk)) + latest;
     this.desk.record('muse', { type: 'conversation', model: { provider, id }, briefing: text });
   }
 

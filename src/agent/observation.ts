@@ -15,6 +15,17 @@ const LARGEST_IMAGE = 1_000_000;
 /** The server drops a connection that sends the kernel a message of 10 MB. */
 const LARGEST_MESSAGE = 8_000_000;
 
+/**
+ * Text from the notebook, without the secrets that only the kernel knows, such as those of a `.env`
+ * file that a cell loaded. A person's own cells and outputs are never masked in place.
+ */
+export function masked(
+  { kernel, signal }: Pick<Desk, 'kernel' | 'signal'>,
+  text: string
+): Promise<string> {
+  return kernel.call(INSPECTION, 'echo', { text: text.slice(0, LARGEST_MESSAGE / 8) }, signal);
+}
+
 /** One page of a text, with a note on how to get the rest. */
 export function page(text: string, offset: number, how: string): string {
   const end = offset + PAGE;

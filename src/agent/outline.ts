@@ -1,8 +1,14 @@
 import { isUntouched } from './cells';
 import type { Desk } from './desk';
+import { masked } from './observation';
+
+/** Cuts between words, since half a secret would not be recognised. */
+function start(text: string): string {
+  return text.length <= 160 ? text : `${text.slice(0, 160).replace(/\S*$/, '')}…`;
+}
 
 /** One line for each cell of the notebook, for a model. */
-export function outline(desk: Desk): string {
+export function outline(desk: Desk): Promise<string> {
   const { cells, executions, stages } = desk.state();
   const lines = desk.notebook.cells().flatMap(({ id, type, source, executionCount }) => {
     if (!source.trim()) return [];
@@ -19,7 +25,7 @@ export function outline(desk: Desk): string {
       type === 'code' && executionCount === null && 'not run'
     ];
     const text = tag?.role === 'step' ? tag.title : source.trim().replace(/\s*\n\s*/g, ' ⏎ ');
-    return [`${id} (${notes.filter(Boolean).join(', ')}): ${text.slice(0, 160)}`];
+    return [`${id} (${notes.filter(Boolean).join(', ')}): ${start(text)}`];
   });
-  return lines.join('\n') || 'The notebook is empty.';
+  return masked(desk, lines.join('\n') || 'The notebook is empty.');
 }

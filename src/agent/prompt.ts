@@ -47,7 +47,8 @@ function describeHints(hints: Hints): string[] {
  * Opens a conversation with all that a model needs to go on from here. It is made from the trace,
  * so compacting a long run or changing the model takes no model call and invents nothing.
  */
-export function briefing(desk: Desk): string {
+export async function briefing(desk: Desk): Promise<string> {
+  const cells = await outline(desk);
   const state = desk.state();
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${heading}\n${lines.join('\n')}`] : [];
@@ -83,7 +84,7 @@ export function briefing(desk: Desk): string {
       `Files in RUN_DIR (${JSON.stringify(desk.runDir)}):`,
       [...state.files.keys()].slice(0, 60)
     ),
-    `The notebook's cells:\n${page(outline(desk), 0, 'list_cells')}`,
+    `The notebook's cells:\n${page(cells, 0, 'list_cells')}`,
     next
       ? `The current stage is "${next.id}" (${next.title}). Load ${[...new Set(['ds-pipeline', next.skill])].join(' and ')}.`
       : 'There are no stages to go through. Carry out the latest request.'

@@ -4,7 +4,15 @@ import { hashText } from '../trace/hash';
 import { STAGES, pipelineStage } from '../trace/stages';
 import { type StageState, runningStage } from '../trace/state';
 import { recordFiles, writeFiles } from './artifacts';
-import { addCell, findCell, isUntouched, ownCells, removeCell, replaceCell } from './cells';
+import {
+  addCell,
+  findCell,
+  isUntouched,
+  keepNotebookCopy,
+  ownCells,
+  removeCell,
+  replaceCell
+} from './cells';
 import type { Desk } from './desk';
 import { incarnation, runCell } from './execution';
 import { escapeMarkdown } from './markdown';
@@ -143,7 +151,7 @@ export async function completeStage(
   conclusion: Conclusion
 ): Promise<{ text: string; isError: boolean }> {
   const stage = runningStage(desk.state())!;
-  await recordFiles(desk, 'agent');
+  await recordFiles(desk, 'muse');
   const unsettled = unsettledCells(desk, stage).map(
     id => `the cell “${desk.state().cells.get(id)!.tag.title}” (${id}) has not run without an error`
   );
@@ -176,6 +184,12 @@ export async function endFollowUp(desk: Desk, answer: string): Promise<void> {
 export async function reopenIfIncomplete(desk: Desk): Promise<void> {
   const { stages } = desk.state();
   const over = !nextStage(desk.state());
+  const request = desk.log.events.findLast(
+    event => event.type === 'message' && event.driver !== 'builtin'
+  );
+  const report = stages.find(({ id }) => id === 'report');
+  // A follow-up may change the outputs as the user likes, and resuming one is about that request.
+  if (over && request && report && request.seq > report.seq) return;
   for (const { id, status } of stages) {
     const stage = pipelineStage(id);
     // While the pipeline goes on, a failed stage has had its retry.
@@ -185,6 +199,21 @@ export async function reopenIfIncomplete(desk: Desk): Promise<void> {
       return desk.record('muse', { type: 'stage-reopened', stage: id, reason: faults.join('; ') });
     }
   }
+}
+
+/** The built-in analyst cannot build on a model's variables, so it starts such a pipeline again. */
+export function reopenForAnalyst(desk: Desk): void {
+  const state = desk.state();
+  const first = state.stages.find(({ id, status }) => id === STAGES[0].id && status !== 'pending');
+  const reply = desk.log.events.findLast(({ type }) => type === 'reply');
+  if (state.driver !== 'builtin' || !nextStage(state) || !first || !reply || reply.seq < first.seq)
+    return;
+  keepNotebookCopy(desk);
+  desk.record('muse', {
+    type: 'stage-reopened',
+    stage: first.id,
+    reason: 'The built-in analyst takes over.'
+  });
 }
 
 /** Removes the findings of stages that are to be done again, since they no longer hold. */

@@ -28,15 +28,17 @@ export function workbench(desk: Desk): Workbench {
   /** The cells of the current stage's steps so far. */
   const steps = new Set<string>();
 
-  function mayReplace(id: string): boolean {
+  /** The reports describe the plan, so they would be false if another version of a step ran. */
+  function clearToReplace(id: string, title: string): void {
     const cell = existingCell(desk, id);
     markRead(desk, cell);
     try {
       clearToChange(desk, cell, 'replace');
-      return true;
     } catch (error) {
-      if (error instanceof KeptByUser) return false;
-      throw error;
+      if (!(error instanceof KeptByUser)) throw error;
+      throw new MuseError(
+        `The step “${title}” has to change, but its cell holds your edit, which was kept. Undo the edit or delete the cell, then resume.`
+      );
     }
   }
 
@@ -44,7 +46,8 @@ export function workbench(desk: Desk): Workbench {
     const stage = runningStage(desk.state())!;
     const tag = { stage: stage.id, role: 'step', title } as const;
     const earlier = findCell(desk, tag);
-    const replace = earlier && earlier.source !== source && mayReplace(earlier.id);
+    const replace = earlier && earlier.source !== source;
+    if (replace) clearToReplace(earlier.id, title);
     if (earlier && !replace && (await ranHere(desk, earlier.id, stage.seq))) {
       steps.add(earlier.id);
       return earlier.id;
@@ -60,7 +63,7 @@ export function workbench(desk: Desk): Workbench {
     if (result.isError || !id) {
       const cause = desk.state().executions.get(id ?? '')?.error ?? result.text;
       throw new MuseError(
-        `The step “${title}” failed (${cause}). Its cell shows the details. Correct the framing or the cell, then resume.`
+        `The step “${title}” failed (${cause}). Its cell shows the details. Change the setup, or mend the cell and resume.`
       );
     }
     steps.add(id);

@@ -6,6 +6,7 @@ import type { Server } from '../run/host';
 import { MuseError } from '../trace/errors';
 import { randomId } from '../trace/hash';
 import type { TraceStore } from '../trace/store';
+import { notebookMetadataSchema } from '../workspace/notebook';
 import { createProxy } from './proxy';
 
 class ServerError extends MuseError {
@@ -19,7 +20,7 @@ class ServerError extends MuseError {
 
 async function explain(response: Response): Promise<string> {
   const { message } = await ServerConnection.ResponseError.create(response);
-  if (response.status === 409) return message;
+  if (response.status === 409 || response.status === 410) return message;
   if (response.status === 507) {
     return `MUSE cannot write in the notebook's folder (${message}). Free some space, or move the notebook to a folder that you can write to.`;
   }
@@ -66,11 +67,25 @@ function traceStore(settings: ServerConnection.ISettings, folder: () => string):
   };
 }
 
+async function namesRun(
+  settings: ServerConnection.ISettings,
+  path: string,
+  run: string
+): Promise<boolean> {
+  const url = URLExt.join(settings.baseUrl, 'api/contents', URLExt.encodeParts(path));
+  const response = await ServerConnection.makeRequest(url, {}, settings);
+  if (!response.ok) return false;
+  const { content } = (await response.json()) as { content?: { metadata?: { muse?: unknown } } };
+  const runs = notebookMetadataSchema.safeParse(content?.metadata?.muse).data?.runs ?? [];
+  return runs.some(({ id }) => id === run);
+}
+
 /** MUSE's server extension. Connecting sends no request. */
 export function connect(settings: ServerConnection.ISettings): Server {
   return {
     catalog: createCatalog(createProxy(settings)),
     store: folder => traceStore(settings, folder),
+    namesRun: (path, run) => namesRun(settings, path, run),
     skills: async () =>
       ((await (await request(settings, 'skills')).json()) as { skills: SkillFile[] }).skills
   };

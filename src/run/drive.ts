@@ -5,9 +5,15 @@ import { Waiting } from '../agent/context';
 import type { Desk } from '../agent/desk';
 import { Interrupted, rebuildVariables, settleExecutions } from '../agent/execution';
 import { ModelLoop } from '../agent/loop';
+import { escapeMarkdown } from '../agent/markdown';
 import { nextStage } from '../agent/progress';
 import { type Skills, loadSkills } from '../agent/skills';
-import { advance, reopenIfIncomplete, withdrawStaleFindings } from '../agent/stages';
+import {
+  advance,
+  reopenForAnalyst,
+  reopenIfIncomplete,
+  withdrawStaleFindings
+} from '../agent/stages';
 import { workbench } from '../agent/workbench';
 import { attachProbes } from '../monitor/probes';
 import type { Card } from '../summary/card';
@@ -15,10 +21,10 @@ import { MuseError, messageOf } from '../trace/errors';
 import type { EventBody, ModelRef, Question } from '../trace/events';
 import type { TraceLog } from '../trace/log';
 import type { RunState } from '../trace/state';
-import { ABANDONED } from '../workspace/kernel';
+import { ABANDONED, HelperError } from '../workspace/kernel';
 import { Commentary } from './commentary';
 import { requireConsent } from './consent';
-import { reviewer } from './reviewer';
+import { openReviewer, reviewer } from './reviewer';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
 
@@ -91,10 +97,12 @@ export class Drive {
     if (this.control.signal.aborted) return { type: 'stop' };
     if (error instanceof Waiting) return { type: 'question', question: error.question };
     const status = error instanceof Interrupted ? 'stopped' : 'failed';
+    const raw = error instanceof HelperError;
+    const cause = raw ? `${error.ename}: ${error.message}` : messageOf(error);
     const message =
-      error instanceof MuseError
-        ? error.message
-        : `MUSE met an error that it did not expect (${messageOf(error)}). The notebook is intact, and you can resume.`;
+      error instanceof MuseError && !raw
+        ? cause
+        : `MUSE met an error that it did not expect (${cause}). The notebook is intact, and you can resume.`;
     return { type: 'status', status, message };
   }
 
@@ -149,6 +157,7 @@ export class Drive {
     await settleExecutions(desk);
     await recordFiles(desk, 'muse');
     if (this.options.recheck) await reopenIfIncomplete(desk);
+    reopenForAnalyst(desk);
     await retireStaleFiles(desk);
     withdrawStaleFindings(desk);
     advance(desk);
@@ -171,13 +180,19 @@ export class Drive {
   private async workWithModel(desk: Desk, driver: ModelRef): Promise<void> {
     const { host, cards, monitor } = this.options;
     const { catalog } = host.server;
+    const model = await catalog.open(driver);
     // The lack of a second model never stops the agent.
-    const [model, writer] = await Promise.all([
-      catalog.open(driver),
-      reviewer(host).catch(() => undefined)
-    ]);
+    const writer = await reviewer(host).catch((error: unknown) => {
+      const text = escapeMarkdown(
+        `No model will word the cards or review the stages. ${messageOf(error)}`
+      );
+      if (!desk.state().chat.some(said => said.text === text))
+        desk.record('muse', { type: 'note', text });
+      return undefined;
+    });
     await requireConsent(desk, catalog, model.info, writer);
-    if (writer) this.commentary = new Commentary(desk, await catalog.open(writer), cards, monitor);
+    if (writer)
+      this.commentary = new Commentary(desk, await openReviewer(host, writer), cards, monitor);
     await new ModelLoop(desk, model, () => host.settings().tokenBudget).run();
   }
 

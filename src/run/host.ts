@@ -11,6 +11,8 @@ export interface Server {
   readonly catalog: Catalog;
   /** `folder` gives the run's folder from the server's root. Each store is a writer of its own. */
   store(folder: () => string): TraceStore;
+  /** Whether there is a notebook at this path from the server's root, and it names this run. */
+  namesRun(path: string, run: string): Promise<boolean>;
   /** The skills that the user and the administrator have added. */
   skills(): Promise<SkillFile[]>;
 }

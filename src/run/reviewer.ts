@@ -1,4 +1,6 @@
-import type { Catalog, ModelInfo } from '../llm/model';
+import { masked } from '../agent/observation';
+import type { Catalog, Model, ModelInfo } from '../llm/model';
+import { KernelLost } from '../workspace/kernel';
 import type { Host } from './host';
 
 /** The model that words the cards and judges the stages, if there is one. */
@@ -12,4 +14,20 @@ export async function reviewer({ server, settings }: Host): Promise<ModelInfo | 
 export async function hostOf(catalog: Catalog, { provider }: ModelInfo): Promise<string> {
   const setups = await catalog.providers();
   return new URL(setups.find(setup => setup.provider === provider)!.endpoint).host;
+}
+
+/** Opens the reviewer so that what it is sent passes the kernel's masking too, if there is a kernel. */
+export async function openReviewer({ server, kernel }: Host, chosen: ModelInfo): Promise<Model> {
+  const model = await server.catalog.open(chosen);
+  return {
+    info: model.info,
+    reply: (conversation, options) => model.reply(conversation, options),
+    async json(request, signal) {
+      const prompt = await masked({ kernel, signal }, request.prompt).catch((error: unknown) => {
+        if (error instanceof KernelLost) return request.prompt;
+        throw error;
+      });
+      return model.json({ ...request, prompt }, signal);
+    }
+  };
 }

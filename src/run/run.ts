@@ -22,12 +22,21 @@ const CHANGES_WARNINGS = [
   'stop'
 ];
 
+export interface Action {
+  record(log: TraceLog): void;
+  /** Ends a drive that is under way. Any other action is recorded into it. */
+  readonly interrupts?: true;
+  /** Checks the outputs of the stages that have ended. */
+  readonly recheck?: true;
+}
+
 /** One run of a notebook: its trace, and this page's right to add to it. */
 export class Run {
   readonly log: TraceLog;
   private drive?: Drive;
-  /** The latest action, including the saving and releasing that follow its drive. */
-  private action: Promise<void> = Promise.resolve();
+  private pending: Action[] = [];
+  /** Resolves after the latest action, and the saving and releasing that follow its drive. */
+  private idle: Promise<void> = Promise.resolve();
   private holding = false;
   private leasedElsewhere = false;
   private watcher?: ReturnType<typeof setTimeout>;
@@ -42,7 +51,7 @@ export class Run {
     private readonly monitor: Monitor,
     private readonly onChange: () => void
   ) {
-    const store = host.server.store(() => host.notebook.path.replace(/[^/]*$/, () => dir));
+    const store = host.server.store(() => this.beside(dir));
     this.log = new TraceLog(id, store, () => this.onEvents());
   }
 
@@ -64,6 +73,15 @@ export class Run {
     return this.shown;
   }
 
+  /** The notebook that this run belongs to, if this one is only a copy of it. A rename is no copy. */
+  async original(): Promise<string | undefined> {
+    const name = this.log.state?.notebook;
+    const differs = name !== undefined && name !== this.notebookName();
+    return differs && (await this.host.server.namesRun(this.beside(name), this.id))
+      ? name
+      : undefined;
+  }
+
   /** Reads the trace, and keeps reading while another tab is writing it. */
   async watch(): Promise<void> {
     clearTimeout(this.watcher);
@@ -75,20 +93,26 @@ export class Run {
   }
 
   /**
-   * Takes the lease, lets `record` add the user's action to the trace, and drives the run until it
-   * comes to rest. A drive that is under way is stopped first.
+   * Takes the lease, adds the user's action to the trace, and drives the run until it comes to rest.
+   * Actions that come in quick succession are all recorded before one drive starts.
    */
-  act(record: (log: TraceLog) => void, recheck = false): Promise<void> {
+  act(action: Action): Promise<void> {
+    if (this.working && !action.interrupts) {
+      action.record(this.log);
+      return this.idle;
+    }
+    this.pending.push(action);
     this.drive?.stop();
-    const action = this.action.then(() => this.whileLeased(() => this.carryOut(record, recheck)));
-    this.action = action.catch(() => undefined);
-    return action;
-  }
-
-  async stop(): Promise<void> {
-    if (!this.working) return this.act(log => log.append('user', { type: 'stop' }));
-    this.drive?.stop();
-    await this.action;
+    const done = this.idle.then(async () => {
+      if (!this.pending.includes(action)) return;
+      try {
+        await this.whileLeased(() => this.carryOut());
+      } finally {
+        this.pending = this.pending.filter(other => other !== action);
+      }
+    });
+    this.idle = done.catch(() => undefined);
+    return done;
   }
 
   dispose(): void {
@@ -118,6 +142,12 @@ export class Run {
     }, RENEW_LEASE_MS);
     try {
       await this.log.refresh();
+      const original = await this.original();
+      if (original) {
+        throw new MuseError(
+          `This notebook is a copy of ${original}, and the run belongs to that one. Go on there, or start a new analysis here.`
+        );
+      }
       await work();
     } finally {
       clearInterval(renewal);
@@ -128,14 +158,22 @@ export class Run {
     }
   }
 
-  private async carryOut(record: (log: TraceLog) => void, recheck: boolean): Promise<void> {
+  private async carryOut(): Promise<void> {
     const { host, log, dir, cards, monitor, onChange } = this;
     const reflected = this.entry()?.seq;
     if (reflected !== undefined) await reconcile(host.notebook, log, reflected);
-    record(log);
-    await log.flush();
-    this.markReflected();
-    if (reflected === undefined) await host.notebook.save();
+    let recheck = false;
+    for (let action = this.pending.shift(); action; action = this.pending.shift()) {
+      action.record(log);
+      const name = this.notebookName();
+      if (log.state?.notebook !== name) log.append('muse', { type: 'notebook', name });
+      recheck ||= action.recheck === true;
+      await log.flush();
+      // A reload finds a run only through the saved notebook.
+      const isNew = !this.entry();
+      this.markReflected();
+      if (isNew) await host.notebook.save();
+    }
     if (log.state?.status === 'running' && !this.disposed) {
       this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity: onChange });
       await this.drive.rested;
@@ -143,6 +181,14 @@ export class Run {
     if (this.disposed) return;
     await Promise.all([log.flush(), host.notebook.save(), this.drive?.commented()]);
     await log.flush();
+  }
+
+  private notebookName(): string {
+    return this.host.notebook.path.split('/').at(-1)!;
+  }
+
+  private beside(name: string): string {
+    return this.host.notebook.path.replace(/[^/]*$/, () => name);
   }
 
   private entry(): { seq: number } | undefined {

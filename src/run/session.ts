@@ -10,8 +10,8 @@ import { ABANDONED } from '../workspace/kernel';
 import { CONSENT } from './consent';
 import type { Host } from './host';
 import { Monitor } from './monitor';
-import { hostOf, reviewer } from './reviewer';
-import { Run } from './run';
+import { hostOf, openReviewer, reviewer } from './reviewer';
+import { type Action, Run } from './run';
 import type { Goal, Session, SessionView } from './view';
 
 const NEEDS_MODEL =
@@ -66,7 +66,16 @@ export class NotebookSession implements Session {
         ({ id, dir }) => this.runs.find(run => run.id === id) ?? this.createRun(id, dir)
       );
       try {
-        await Promise.all(this.runs.map(run => run.watch()));
+        await Promise.all(
+          this.runs.map(async run => {
+            await run.watch();
+            // A copy keeps its cards, and must not write in the original's folder.
+            if (!(await run.original())) return;
+            run.dispose();
+            this.runs = this.runs.filter(other => other !== run);
+            this.monitor.refresh();
+          })
+        );
       } finally {
         this.loading = false;
       }
@@ -89,7 +98,7 @@ export class NotebookSession implements Session {
       );
       const answers = { ...Object.fromEntries(consents), ...goal.answers };
       this.runs = [...this.runs, run];
-      await run.act(log => {
+      const record = (log: TraceLog): void => {
         const { text, inputs, driver, hints = {} } = goal;
         log.append('user', {
           type: 'goal',
@@ -101,7 +110,8 @@ export class NotebookSession implements Session {
         });
         recordAnswers(log, answers);
         keepNotebookCopy({ log, notebook: this.host.notebook });
-      });
+      };
+      await run.act({ record });
     });
   }
 
@@ -110,21 +120,18 @@ export class NotebookSession implements Session {
     const state = run?.log.state;
     if (!run || !state) return this.start({ text, inputs: [], driver });
     if (state.question?.key.startsWith('call-')) return this.answer(text);
-    const record = (log: TraceLog): void => {
+    return this.act(log => {
+      if (driver !== 'builtin' && !run.working)
+        keepNotebookCopy({ log, notebook: this.host.notebook });
       log.append('user', { type: 'message', text, driver });
       if (driver === 'builtin') log.append('muse', { type: 'note', text: NEEDS_MODEL });
-    };
-    if (run.working) return Promise.resolve(record(run.log));
-    return this.act(log => {
-      if (driver !== 'builtin') keepNotebookCopy({ log, notebook: this.host.notebook });
-      record(log);
     });
   }
 
   answer(value: string): Promise<void> {
     const question = this.lastRun()?.log.state?.question;
     return this.act(log => {
-      // Another tab may have answered first.
+      // Another tab, or the first click of two, may have answered already.
       if (!question || question.key !== log.state?.question?.key) return;
       if (question.topic === 'consent' && value !== CONSENT.agree) {
         log.append('user', { type: 'resume', driver: 'builtin' });
@@ -135,28 +142,44 @@ export class NotebookSession implements Session {
   }
 
   correct(hints: Hints): Promise<void> {
-    return this.act(log => this.recordCorrection(log, { ...log.state!.hints, ...hints }));
+    const record = (log: TraceLog): void => {
+      const { hints: earlier, framing } = log.state!;
+      // A metric for one target may make no sense for another.
+      const retargeted = hints.target !== undefined && hints.target !== framing?.target;
+      this.recordCorrection(log, {
+        ...earlier,
+        ...(retargeted && { metric: undefined }),
+        ...hints
+      });
+    };
+    return this.act(record, { interrupts: true });
   }
 
   /** Takes up the last run with the goal's driver and answers: again from the start, or from where it is. */
   rerun({ driver, hints = {}, answers = {} }: Goal, fromStart: boolean): Promise<void> {
-    return this.act(log => {
+    const record = (log: TraceLog): void => {
       if (fromStart) this.recordCorrection(log, hints);
       recordAnswers(log, answers);
       log.append('user', { type: 'resume', driver });
-    }, true);
+    };
+    return this.act(record, { recheck: true });
   }
 
   resume(driver?: Driver): Promise<void> {
-    if (this.lastRun()?.working) return Promise.resolve();
-    return this.act(
-      log => log.append('user', { type: 'resume', driver: driver ?? log.state!.driver }),
-      true
-    );
+    const record = (log: TraceLog): void => {
+      if (this.lastRun()?.working) return;
+      log.append('user', { type: 'resume', driver: driver ?? log.state!.driver });
+    };
+    return this.act(record, { recheck: true });
   }
 
   stop(): Promise<void> {
-    return this.attempt(async () => this.lastRun()?.stop());
+    // A drive that is stopped records that itself.
+    const record = (log: TraceLog): void => {
+      const status = log.state?.status;
+      if (status === 'running' || status === 'waiting') log.append('user', { type: 'stop' });
+    };
+    return this.attempt(async () => this.lastRun()?.act({ record, interrupts: true }));
   }
 
   /** Calls made while one is waiting behind other cells are served by that one. */
@@ -210,7 +233,7 @@ export class NotebookSession implements Session {
                 ({ id, judgement }) => id === stage && judgement && !judgement.failure
               )
           );
-        const model = await this.host.server.catalog.open(chosen);
+        const model = await openReviewer(this.host, chosen);
         await this.monitor.review(
           model,
           this.view.cards.filter(card => !judged(card)),
@@ -235,10 +258,11 @@ export class NotebookSession implements Session {
     log.append('user', { type: 'correction', hints });
   }
 
-  private act(record: (log: TraceLog) => void, recheck = false): Promise<void> {
+  private act(record: Action['record'], how?: Omit<Action, 'record'>): Promise<void> {
     return this.attempt(async () => {
-      await this.host.kernel.ready();
-      await this.lastRun()?.act(record, recheck);
+      const run = this.lastRun();
+      if (!run?.working) await this.host.kernel.ready();
+      await run?.act({ record, ...how });
     });
   }
 

@@ -217,7 +217,9 @@ const PAYLOADS = {
     'stage-failed': stageEnd,
     /** This stage and the later ones are to be done again. */
     'stage-reopened': { stage: z.string(), reason: z.string() },
-    question: { question }
+    question: { question },
+    /** The name of the notebook that the run belongs to, from here on. */
+    notebook: { name: z.string() }
   },
   artifact: {
     /** A version of a file in the run's folder. A null hash means that it was deleted. */

@@ -227,6 +227,9 @@ function applyToWorkspace(draft: Draft, event: TraceEvent): void {
         reasoning: reasoning.map(entry => (entry.cellId ? entry : { ...entry, cellId }))
       }));
     }
+    case 'notebook':
+      state.notebook = event.name;
+      return;
     case 'cell-deleted':
       draft.map('cells').delete(event.cellId);
       draft.map('executions').delete(event.cellId);
@@ -262,7 +265,16 @@ function applyToWorkspace(draft: Draft, event: TraceEvent): void {
         event.actor === 'agent'
           ? { stage: runningStage(state)?.id, cellId: event.cellId }
           : (state.files.get(name) ?? {});
-      draft.map('files').set(name, { name, hash, size, stage, cellId });
+      draft
+        .map('files')
+        .set(name, {
+          name,
+          hash,
+          size,
+          stage,
+          cellId,
+          foreign: event.actor !== 'agent' && !event.cellId
+        });
       return;
     }
     default:

@@ -71,6 +71,8 @@ export interface FileState {
   readonly size: number;
   readonly stage?: string;
   readonly cellId?: string;
+  /** This version came from neither a cell nor a tool of the agent's. */
+  readonly foreign?: boolean;
 }
 
 export interface ChatMessage {
@@ -87,6 +89,8 @@ export interface RunState {
   readonly seq: number;
   readonly revision: number;
   readonly goal: string;
+  /** The name of the notebook that last worked on the run. */
+  readonly notebook?: string;
   /** Data files, relative to the notebook's folder. A run with inputs goes through the stages. */
   readonly inputs: readonly string[];
   readonly driver: Driver;

@@ -328,7 +328,7 @@ it('delivers a message after the current tool call', async () => {
   const page = await agent.open();
   const { rested } = await agent.begin(page, []);
   await until(() => page.run().activity?.subject === 'Wait');
-  await page.session.send('Change of plan', agent.claude);
+  void page.session.send('Change of plan', agent.claude);
   agent.write('go', '');
   await rested;
   expect(agent.provider.requests[1].turns.at(-1)).toMatchObject({
@@ -337,7 +337,32 @@ it('delivers a message after the current tool call', async () => {
   });
 });
 
+it('takes a double click as one, and a message sent at once as part of the same drive', async () => {
+  agent.provider.script = inTurn();
+  const { session, run } = await agent.open();
+  await session.start({ text: 'Go', inputs: [], driver: agent.claude });
+  await Promise.all([
+    session.answer('agree'),
+    session.answer('agree'),
+    session.resume(),
+    session.send('And this', agent.claude)
+  ]);
+  expect(run().status).toBe('finished');
+  expect(agent.provider.requests.map(request => request.turns[0].text)).toEqual([
+    expect.stringContaining('And this')
+  ]);
+});
+
 describe('Stop', () => {
+  it('works before the agent has begun', async () => {
+    const { session, run } = await agent.open();
+    await session.start({ text: 'Go', inputs: [], driver: agent.claude });
+    const answered = session.answer('agree');
+    await until(() => run().status === 'running');
+    await Promise.all([session.stop(), answered]);
+    expect([run().status, agent.provider.requests]).toEqual(['stopped', []]);
+  });
+
   it('ends the request', async () => {
     agent.provider.script = () => ({ fault: 'silent' });
     const page = await agent.open();

@@ -208,3 +208,97 @@ it('names a missing data file before anything is added or sent', async () => {
   expect(run().state.statusMessage).toContain('absent.csv does not exist');
   expect([notebook.cells(), agent.provider.requests]).toEqual([[], []]);
 });
+
+it("keeps a copy of the notebook out of the original's run", async () => {
+  const page = await play(
+    inTurn({ calls: [addCell('Original', '1')] }),
+    [],
+    await agent.open('first.ipynb')
+  );
+  const trace = agent.read('first.muse/trace.jsonl');
+  agent.write('copy.ipynb', agent.read('first.ipynb'));
+  const copy = await agent.open('copy.ipynb');
+  expect([copy.session.view.runs, copy.session.view.cards.length]).toEqual([[], 1]);
+  await play(inTurn({ calls: [addCell('Only in the copy', '2')] }), [], copy);
+  expect(copy.run().dir).toBe('copy.muse');
+  expect(agent.read('first.muse/trace.jsonl')).toBe(trace);
+  expect((await reload(page)).run().status).toBe('finished');
+});
+
+it('says so when the folder of an open run is gone', async () => {
+  const page = await play(inTurn(), []);
+  fs.rmSync(path.join(agent.dir, page.run().dir), { recursive: true });
+  await page.session.send('More', agent.claude);
+  expect(page.session.view.problem).toContain("run's folder is missing");
+});
+
+it("restores an edit of the user's cell that they had allowed", async () => {
+  agent.write('allowed.ipynb', notebookWith('print(1)'));
+  const calls = [
+    call('read_cell', { cell_id: 'mine0' }),
+    call('edit_cell', { cell_id: 'mine0', source: 'print(2)' })
+  ];
+  const first = await play(inTurn({ calls }), [], await agent.open('allowed.ipynb'));
+  const saved = agent.read('allowed.ipynb');
+  await first.session.answer('yes');
+  agent.write('allowed.ipynb', saved);
+  const page = await reload(first);
+  await page.session.send('More', agent.claude);
+  expect(page.notebook.cell('mine0')).toMatchObject({
+    source: 'print(2)',
+    outputs: [{ text: '2\n' }]
+  });
+});
+
+it('leaves a finished analysis alone when a follow-up is resumed', async () => {
+  const page = await play(analysis);
+  const plots = addCell(
+    'More plots',
+    'for n in range(9): (RUN_DIR / f"eda_{n}.png").write_text("x")'
+  );
+  agent.provider.script = inTurn({ calls: [plots] }, { fault: 'status', status: 400 } as any);
+  await page.session.send('More plots', agent.claude);
+  await page.session.resume();
+  expect(page.run().state.stages.map(stage => stage.status)).toEqual(Array(8).fill('done'));
+  expect(agent.exists(`${page.run().dir}/final_report.md`)).toBe(true);
+});
+
+it('rebuilds RUN_DIR, and no old follow-up, in a new kernel after a correction', async () => {
+  const page = await play(analysis);
+  await page.session.send('Count the rows', agent.claude);
+  agent.provider.script = () => ({ fault: 'status', status: 400 });
+  await page.session.correct({ exclude: ['spend'] });
+  await agent.connection.restart();
+  agent.provider.script = inTurn({ calls: [call('inspect_variable', {})] }, {
+    fault: 'status',
+    status: 400
+  } as any);
+  await page.session.resume();
+  expect(agent.results()).toMatchObject([
+    { isError: false, text: expect.stringContaining('RUN_DIR') }
+  ]);
+});
+
+it("lets the built-in analyst take over from a model, but not pass off a person's cell as its plan", async () => {
+  const page = await agent.open(undefined, { attended: false });
+  agent.provider.script = request =>
+    stageOf(request) === 'eda' ? { fault: 'status', status: 400 } : analysis(request);
+  await page.session.start({
+    text: 'Who has left?',
+    inputs: ['customers.csv'],
+    driver: agent.claude
+  });
+  await page.session.resume('builtin');
+  expect(page.run().state).toMatchObject({ status: 'finished', statusMessage: undefined });
+  expect(titles(page)).not.toContain('Count missing values');
+
+  const inputs = page.notebook
+    .cells()
+    .findLast(cell => /NUMERIC|numeric/.test(cell.source) && cell.source.includes('"spend"'))!;
+  page.notebook.update(inputs.id, `${inputs.source}\n# checked`);
+  await page.session.correct({ exclude: ['spend'] });
+  expect(page.run().state).toMatchObject({
+    status: 'failed',
+    statusMessage: expect.stringContaining('holds your edit')
+  });
+}, 180_000);

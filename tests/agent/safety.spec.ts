@@ -129,13 +129,17 @@ it('lets no script or remote image into the notebook or a report', async () => {
       calls: [
         call('add_cell', { title: 'Note', type: 'markdown', source: markup }),
         addCell('Show', shown),
+        addCell('Write', `(RUN_DIR / "by_cell.md").write_text(${JSON.stringify(markup)})`),
         call('write_report', { name: 'note.md', markdown: markup })
       ]
     }),
     []
   );
   const [note, code] = notebook.cells().filter(cell => cell.muse?.role === 'step');
-  for (const text of [note.source, agent.read(`${run().dir}/note.md`)]) {
+  for (const text of [
+    note.source,
+    ...['note', 'by_cell'].map(name => agent.read(`${run().dir}/${name}.md`))
+  ]) {
     expect(text).not.toMatch(/!\[a|<img|<script/);
     expect(text).toContain('![b](eda_x.png)');
   }
@@ -232,4 +236,48 @@ describe("the user's skills", () => {
     const { run } = await play(inTurn(), []);
     expect(run().state.statusMessage).toMatch(/muse\/skills\/broken.*name: broken/);
   });
+});
+
+it("masks a secret that only the kernel knows in the user's own cells and outputs", async () => {
+  const late = 'from-a-dotenv-file-42';
+  agent.write('dotenv.ipynb', notebookWith(`token = "${late}"`));
+  await agent.python(`import os\nos.environ["LOADED_TOKEN"] = "${late}"`);
+  const page = await agent.open('dotenv.ipynb', { settings: { summaryModel: '' } });
+  page.notebook.setOutputs('mine0', [{ output_type: 'stream', name: 'stdout', text: late }], 1);
+  const agentSays = inTurn({
+    calls: [call('read_cell', { cell_id: 'mine0' }), call('list_cells', {}), addCell('Add', '1')]
+  });
+  await play(request => (request.schema ? { json: { faults: [] } } : agentSays(request)), [], page);
+  const sent = agent.provider.requests.map(request => request.body);
+  expect(
+    sent.filter(body => body.includes('earlierCode') && body.includes('[secret]'))
+  ).toHaveLength(1);
+  expect([...sent, agent.read('dotenv.muse/trace.jsonl')].join()).not.toContain(late);
+});
+
+it('asks before it replaces a report that the user edited', async () => {
+  const write = (markdown: string) => ({
+    calls: [call('write_report', { name: 'note.md', markdown })]
+  });
+  const { session, run } = await play(inTurn(write('First'), write('Second')), []);
+  agent.write(`${run().dir}/note.md`, 'Mine');
+  agent.provider.script = inTurn(write('Third'));
+  await session.send('Again', agent.claude);
+  expect(run().state.question!.text).toContain('replace note.md');
+  await session.answer('no');
+  expect(agent.read(`${run().dir}/note.md`)).toBe('Mine');
+});
+
+it('lets libraries use temporary files, wherever the input is', async () => {
+  await play(
+    inTurn({
+      calls: [
+        addCell(
+          'Export',
+          'import pandas as pd\npd.DataFrame({"a": [1]}).to_excel(RUN_DIR / "a.xlsx")'
+        )
+      ]
+    })
+  );
+  expect(agent.results()[0]).toMatchObject({ isError: false });
 });

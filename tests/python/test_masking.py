@@ -23,6 +23,7 @@ def test_another_key_is_masked_if_it_looks_generated(monkeypatch):
         ("SSH_KEY_FILE", "/home/me/key"),
         ("KEYBOARD", "us-international"),
         ("API_KEY", "true"),
+        ("POSTGRES_PASSWORD", "postgres"),
         ("SORT_KEY", "customer_id"),
     ],
 )

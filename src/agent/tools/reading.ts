@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { outputText } from '../../workspace/outputs';
 import { existingCell, markRead } from '../cells';
 import { rebuildVariables } from '../execution';
-import { INSPECTION, PAGE, page, plots, scaled } from '../observation';
+import { INSPECTION, PAGE, masked, page, plots, scaled } from '../observation';
 import { outline } from '../outline';
 import { planRead } from '../reader';
 import { tool } from './tool';
@@ -15,7 +15,7 @@ export const READING_TOOLS = [
     name: 'list_cells',
     description: "Lists the notebook's cells with their ids and first lines.",
     input: z.object({ offset }),
-    run: (desk, { offset = 0 }) => ({ text: page(outline(desk), offset, 'list_cells') })
+    run: async (desk, { offset = 0 }) => ({ text: page(await outline(desk), offset, 'list_cells') })
   }),
   tool({
     name: 'read_cell',
@@ -23,14 +23,13 @@ export const READING_TOOLS = [
     input: z.object({ cell_id: z.string(), offset }),
     async run(desk, { cell_id: id, offset = 0 }) {
       const cell = existingCell(desk, id);
-      const output = page(outputText(cell.outputs), offset, 'read_cell');
+      const output = page(await masked(desk, outputText(cell.outputs)), offset, 'read_cell');
       if (offset > 0) return { text: output };
       // The agent may replace only what it has seen whole.
       const whole = cell.source.length <= 4 * PAGE;
       if (whole) markRead(desk, cell);
-      const source = whole
-        ? cell.source
-        : `${cell.source.slice(0, PAGE)}\n[too long to show or edit]`;
+      const safe = await masked(desk, cell.source);
+      const source = whole ? safe : `${safe.slice(0, PAGE)}\n[too long to show or edit]`;
       const { images, note } = await plots(desk, cell.outputs);
       return { text: `Source:\n${source}\n\nOutput:\n${output || '(none)'}${note}`, images };
     }

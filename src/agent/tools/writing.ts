@@ -3,7 +3,8 @@ import { MuseError } from '../../trace/errors';
 import { stepMarker } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
 import { outputText } from '../../workspace/outputs';
-import { addCell, clearToChange, existingCell, removeCell, replaceCell } from '../cells';
+import { recordFiles } from '../artifacts';
+import { addCell, askLeave, clearToChange, existingCell, removeCell, replaceCell } from '../cells';
 import type { Desk } from '../desk';
 import { runCell } from '../execution';
 import { abridge, plots } from '../observation';
@@ -137,6 +138,9 @@ export const WRITING_TOOLS = [
       markdown: source
     }),
     async run(desk, { name, markdown }) {
+      await recordFiles(desk, 'muse');
+      const earlier = desk.state().files.get(name);
+      if (earlier?.foreign) askLeave(desk, 'replace', name, earlier.hash);
       await writeReport(desk, name, markdown);
       return { text: `Wrote ${name}.` };
     }

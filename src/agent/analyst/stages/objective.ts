@@ -63,7 +63,7 @@ export const writeObjective: StageWriter = async (bench, plan) => {
     type: 'note',
     text: [
       escapeMarkdown(
-        `I will predict ${describeTask(plan)} and score it by ${METRICS[target.metric].label}. If I have misunderstood anything, correct the framing.`
+        `I will predict ${describeTask(plan)} and score it by ${METRICS[target.metric].label}. If I have misunderstood anything, change the setup.`
       ),
       bullets([
         ...textsOf(reading),
