@@ -7,14 +7,14 @@ import re
 import sys
 from typing import Any
 
-from .probe_report import Report
+from .probe_report import Report, remember
 from .probe_statements import Statement
 
 _CODE = (".py", ".pyc", ".so", ".pyd", ".ttf", ".mplstyle")
 _SYSTEM = (sys.prefix, sys.base_prefix, "/proc/", "/sys/", "/dev/", "/etc/", "/usr/")
 _TOOLS = re.compile(r"(^|[\\/])(\.[^.]|__pycache__|(site|dist)-packages)")
 _SAVES = re.compile(r"to_|write|sink_|save|dump|system$")
-_REMEMBERED = 32
+_MOST_WATCHED = 64
 
 Stamp = tuple[int, int]
 
@@ -42,13 +42,13 @@ def _shown(path: str) -> str:
 
 class Files:
     def __init__(self) -> None:
-        self._inputs: list[str] = []
+        self._inputs: dict[str, None] = {}
         self._watched: dict[str, tuple[int, Stamp | None]] = {}
 
     def before(self, report: Report, statement: Statement) -> None:
         """Native code opens files unseen, so a statement that saves is judged by the inputs."""
         saves = any(map(_SAVES.match, statement.words))
-        inputs = self._inputs if saves else []
+        inputs = self._inputs if saves else {}
         self._watched = {path: (report.first_line, _stamp(path)) for path in inputs}
 
     def opening(self, report: Report, name: Any, flags: int) -> None:
@@ -57,10 +57,10 @@ class Files:
         if _TOOLS.search(shown) or (os.path.isabs(shown) and _is_installed(path)):
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
-            if len(self._watched) < 2 * _REMEMBERED:
+            if len(self._watched) < _MOST_WATCHED:
                 self._watched.setdefault(path, (report.line(), _stamp(path)))
         elif os.path.isfile(path):
-            self._inputs = [*(one for one in self._inputs[-_REMEMBERED:] if one != path), path]
+            remember(self._inputs, path, None)
             self._note(report, report.line(), path, "reads")
 
     def after(self, report: Report) -> None:

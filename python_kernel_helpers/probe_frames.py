@@ -6,19 +6,19 @@ import sys
 from collections import Counter
 from typing import Any
 
-from .probe_report import FEW, Entry, Report, library_entry
+from .probe_report import FEW, Entry, Report, library_entry, remember
 from .probe_snapshots import SAMPLE_COLUMNS, Snapshot
 from .probe_statements import Statement
 from .probe_tables import columns_of, is_frame, is_series, label_of
 from .profiling import BLANKS, NINES, find_sentinels
 
-_REMEMBERED = 32
 _MOST_GROUPS = 30
 _MOST_CODES = 10
 # A value's rows are counted exactly in a frame up to this long.
 _COUNTED_ROWS = 200_000
 # These give a part whose make-up is nobody's concern, so no time goes into comparing it.
 _PARTS = {"train_test_split", "head", "tail", "sample", "describe"}
+_CODERS = {"LabelEncoder", "OrdinalEncoder", "fit_transform", "factorize", "codes"}
 
 
 class Frames:
@@ -31,12 +31,10 @@ class Frames:
         self._known.clear()
 
     def _snapshot(self, frame: Any, fresh: bool = False) -> Snapshot:
-        snapshot = self._known.pop(id(frame), None)
+        snapshot = self._known.get(id(frame))
         if fresh or snapshot is None or not snapshot.describes(frame):
             snapshot = Snapshot(frame)
-        self._known[id(frame)] = snapshot
-        if len(self._known) > _REMEMBERED:
-            del self._known[next(iter(self._known))]
+        remember(self._known, id(frame), snapshot)
         return snapshot
 
     def before(self, report: Report, statement: Statement) -> None:
@@ -48,7 +46,8 @@ class Frames:
             if (is_frame(value) or is_series(value)) and len(self._sources) < FEW:
                 self._sources[name] = self._snapshot(value)
                 # Its rows may be gone by the time that there is something to compare them with.
-                if is_frame(value) and (name in statement.binds or "inplace" in statement.words):
+                is_lost = name in statement.binds or statement.words & {"inplace", *_CODERS}
+                if is_frame(value) and is_lost:
                     self._sources[name].sample()
         self._statement = statement
 
@@ -82,6 +81,8 @@ class Frames:
                 entry = {**_place(report, name), "from": origin, **_change(before, after)}
                 if origin is None:
                     entry["sentinels"] = _sentinels(after)
+                if before and statement.words & _CODERS:
+                    entry["coded"] = _coded(before, entry, statement)
                 if before and after.rows < before.rows and _PARTS.isdisjoint(statement.words):
                     entry["subset"] = _subset(before, after)
                 report.add("frames", entry)
@@ -147,6 +148,21 @@ def _spoilt(before: Snapshot, after: Snapshot, statement: Statement) -> list[Ent
         if nulls or infinite:
             found.append({"column": name, "rows": after.rows, "nulls": nulls, "infinite": infinite})
     return sorted(found, key=lambda entry: -entry["nulls"] - entry["infinite"])[:FEW]
+
+
+def _coded(before: Snapshot, change: Entry, statement: Statement) -> list[Entry]:
+    texts = {name: values for name, values in before.sample().items() if values.dtype == object}
+    origins = {one["column"]: one["column"] for one in change["retyped"] if one["to"] == "number"}
+    named = statement.words.intersection(texts)
+    if len(named) == len(change["added"]) == 1:
+        origins[change["added"][0]] = named.pop()
+    found = []
+    for name, origin in origins.items():
+        labels = {str(text) for text in texts.get(origin, ()) if text is not None}
+        # Grades and ranges, such as "B" and "18-25", do sort in their own order.
+        if any(len(text) > 1 and not text[0].isdigit() for text in labels):
+            found.append({"column": name, "levels": len(labels)})
+    return sorted(found, key=lambda entry: -entry["levels"])
 
 
 def _occurrences(snapshot: Snapshot, column: str, value: Any) -> int:

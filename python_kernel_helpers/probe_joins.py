@@ -17,7 +17,7 @@ def observe_join(report: Report, operation: Any) -> Any:
     if entry is None or entry.pop("within") not in ("merge", "join"):
         return None
     is_cross = type(operation).__name__ == "_CrossMergeOperation"
-    keys = [] if is_cross else operation.left_on or []
+    keys = [] if is_cross or operation.left_on is None else operation.left_on
     entry["how"] = "cross" if is_cross else operation.how
     entry["keys"] = [str(key) for key in keys if isinstance(key, (str, int))]
     entry["validate"] = _validate()

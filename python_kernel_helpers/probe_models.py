@@ -7,10 +7,9 @@ import itertools
 import math
 import sys
 import weakref
-from collections import deque
 from typing import Any
 
-from .probe_report import Report
+from .probe_report import Entry, Report, remember
 from .probe_rows import FittedRows
 from .probe_spies import spy_on, spy_on_decorated, spy_on_method
 from .probe_splits import is_labelled, measure_sides, measure_split
@@ -29,7 +28,6 @@ _OF_QUANTITIES = (
     *("r2_score", "explained_variance_score", "mean_squared_error", "root_mean_squared_error"),
     *("mean_absolute_error", "mean_absolute_percentage_error", "mean_squared_log_error"),
 )
-_REMEMBERED = 32
 # A longer fit's index and target are not kept, so a split of it that was made by hand goes unseen.
 _KEPT_ROWS = 200_000
 
@@ -52,7 +50,8 @@ class Models:
         self._fits: dict[int, _Fit] = {}
         self._latest = ""
         self._sides: list[Any] = []
-        self._split_sizes: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
+        # Whether each split, known by its sizes and first training rows, was measured in full.
+        self._splits: dict[tuple[Any, ...], bool] = {}
 
     def watch(self) -> None:
         """Watches whatever has been imported since the last call."""
@@ -99,9 +98,7 @@ class Models:
         fit.content = report.attempt(FittedRows, data, rows)
 
         def finish(_: Any) -> None:
-            self._fits[id(estimator)] = fit
-            if len(self._fits) > _REMEMBERED:
-                del self._fits[next(iter(self._fits))]
+            remember(self._fits, id(estimator), fit)
             entry["predicts"] = hasattr(estimator, "predict")
             report.add("fits", entry)
             classify = hasattr(estimator, "classes_") if entry["predicts"] else None
@@ -130,16 +127,19 @@ class Models:
 
         def finish(_: Any) -> None:
             report.add("uses", entry)
-            sizes = (fit.rows, rows)
-            known = [(one["trainRows"], one["testRows"]) for one in report.lists.get("splits", ())]
-            is_new = sizes not in known and sizes not in self._split_sizes
-            if is_new and fit.index is not None and method != "transform" and is_labelled(data):
-                sides = measure_sides(report, fit.index, fit.y, data)
-                if sides:
-                    place = {"line": entry["line"], "within": entry["within"]}
-                    report.add("splits", {**place, "by": "fit", **sides})
+            if fit.index is not None and method != "transform" and is_labelled(data):
+                self._sides_of(report, entry, fit, data)
 
         return finish
+
+    def _sides_of(self, report: Report, use: Entry, fit: _Fit, data: Any) -> None:
+        sizes = {"by": "fit", "trainRows": fit.rows, "testRows": len(data)}
+        is_known = self._splits.get((fit.rows, len(data), *fit.index[:5]))
+        if is_known or any(sizes.items() <= one.items() for one in report.lists.get("splits", ())):
+            return
+        sides = measure_sides(report, fit.index, fit.y, data)
+        if sides is not None:
+            report.add("splits", {"line": use["line"], "within": use["within"], **sizes, **sides})
 
     def _metric(self, name: str, report: Report, /, *args: Any, **kwargs: Any) -> Any:
         truth, guesses = _pair(args, kwargs, "y_true", "y_pred", "y_score", "y_proba")
@@ -173,11 +173,16 @@ class Models:
 
         def finish(_: Any) -> None:
             (train, test), self._sides = self._sides[:2], []
-            self._split_sizes.append((len(train), len(test)))
             if entry:
                 entry.update(by="train_test_split", trainRows=len(train), testRows=len(test))
                 report.add("splits", entry)
                 entry.update(measure_split(report, arrays, train, test))
+            labelled = next(filter(is_labelled, arrays), None)
+            if entry and labelled is not None:
+                # One whole frame does not show the target, which its entities may share.
+                is_complete = bool(entry["target"] or not entry.get("entity"))
+                key = (len(train), len(test), *labelled.index[train[:5]])
+                remember(self._splits, key, is_complete)
 
         return finish
 

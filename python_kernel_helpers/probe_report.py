@@ -17,6 +17,7 @@ Entry = dict[str, Any]
 FEW = 8
 _ENTRIES = 16
 _TEXT = 100
+_REMEMBERED = 32
 # Sampling keeps the probes far below this. It stops them in a cell that sampling cannot help.
 _SPARE_SECONDS = 0.5
 _SHARE_OF_CELL = 0.05
@@ -35,6 +36,14 @@ def compact(value: Any) -> Any:
         return value if len(value) <= _TEXT else f"…{value[1 - _TEXT :]}"
     value = value.item() if hasattr(value, "item") else value
     return float(f"{value:.10g}") if isinstance(value, float) else value
+
+
+def remember(store: dict[Any, Any], key: Any, value: Any) -> None:
+    """Forgets the oldest item of a store that is full."""
+    store.pop(key, None)
+    store[key] = value
+    if len(store) > _REMEMBERED:
+        del store[next(iter(store))]
 
 
 def _callers() -> Iterator[FrameType]:

@@ -35,8 +35,7 @@ def is_labelled(data: Any) -> bool:
 def measure_split(report: Report, arrays: tuple[Any, ...], train: Any, test: Any) -> Entry:
     """`train` and `test` are positions in each of the arrays, of which the last may be a target."""
     target = Target.of(arrays[-1], among=test) if len(arrays) > 1 else None
-    entry: Entry = {"trainRows": len(train), "testRows": len(test)}
-    entry["target"] = target and target.entry()
+    entry: Entry = {"target": target and target.entry()}
     labelled = next(filter(is_labelled, arrays), None)
     source = _source(report, arrays, labelled)
     if source is None:
@@ -60,8 +59,7 @@ def measure_sides(report: Report, fitted: Any, y: Any, data: Any) -> Entry | Non
         return None
     target = Target.of(y)
     rows = sys.modules["numpy"].arange(len(train))
-    facts = _compare(source, train, test, (target, rows) if target else None)
-    return {"trainRows": len(train), "testRows": len(test), **facts}
+    return _compare(source, train, test, (target, rows) if target else None)
 
 
 def _positions(source: Any, labels: Any) -> Any:

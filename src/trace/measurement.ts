@@ -46,6 +46,8 @@ const frameSchema = z.object({
   added: few(label),
   dropped: few(label),
   retyped: few(z.object({ column: label, from: columnType, to: columnType })),
+  /** Columns that now hold a code for each of `levels` labels, whose own order means nothing. */
+  coded: few(z.object({ column: label, levels: count })),
   /** The columns with the most empty cells afterwards, where that is news. */
   gaps: few(z.object({ column: label, count })),
   /** Values such as -999 or "?" that stand for a missing one. Looked for in frames with no `from`. */
@@ -140,7 +142,7 @@ const useSchema = z.object({
 
 const splitSchema = z.object({
   ...call,
-  /** `fit` is a split made in another way, which showed when a model was given other rows. */
+  /** `fit` is a split that showed, or showed its target, only when a model was given other rows. */
   by: z.enum(['train_test_split', 'fit']),
   trainRows: count,
   testRows: count,

@@ -45,8 +45,8 @@ print(model.score(b, d), df.merge(df, on='plan').dropna().shape, np.random.rand(
 things = model, accuracy_score, sklearn.metrics.get_scorer('accuracy'), LinearRegression.predict, df
 print(hashlib.sha256(pickle.dumps(things)).hexdigest())`,
     `for f in model.fit, model.predict, StandardScaler.transform, accuracy_score, train_test_split, df.dropna:
-    print(f.__qualname__, inspect.signature(f), inspect.getfullargspec(f).args, hash(f.__doc__), len(inspect.getsource(f)))
-print(hasattr(model, 'transform'), model.get_metadata_routing())`,
+    print(f.__qualname__, inspect.signature(f), hash(f.__doc__), len(inspect.getsource(f)))
+print(inspect.getfullargspec(model.predict), hasattr(model, 'transform'), model.get_metadata_routing())`,
     `class Noisy(LinearRegression):
     def _decision_function(self, X):
         for level in 2, 3, 4: warnings.warn('here', stacklevel=level)
@@ -208,7 +208,7 @@ describe('joins', () => {
     ['left', 6],
     ['right', 7],
     ['outer', 8]
-  ])('count the keys of a %s join', async (how, rows) => {
+  ])('count the keys when the join is %s', async (how, rows) => {
     const { joins } = await measure(TABLES, `left.merge(right, on='k', how='${how}')`);
     expect(joins).toEqual([
       {
@@ -314,6 +314,7 @@ mean_absolute_error(X.a, 0 * X.a + X.a.median())`
 
 it('imports no library, and goes on after a restart', async () => {
   const { cursor } = await takeMeasurements(space.kernel, 0);
+  jest.spyOn(console, 'warn').mockImplementation();
   await space.connection.restart();
   await attachProbes(space.kernel);
   const loaded = await space.python(

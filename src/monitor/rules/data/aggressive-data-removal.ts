@@ -1,0 +1,173 @@
+import { amount, percent } from '../../../agent/analyst/words';
+import { count, list, quote } from '../../../summary/words';
+import type { Alarm, Rule } from '../../rule';
+import type { CodeCell, Subject } from '../../subject';
+import { numberIn, stringIn, stringsIn } from '../code/syntax';
+import { factAt } from '../code/wording';
+import { argumentOf, calledName, codeOf, remembered, rootName, sitesOf } from '../walk';
+import { partOf } from './counts';
+import { DROPS, type Removal, removalsIn } from './removals';
+import { type Act, actAt, callIn, hasReason, lineOf } from './statements';
+
+const MANY_ROWS = 0.1;
+const MANY_COLUMNS = 0.25;
+/** In standard deviations. */
+const NOTABLE_SHIFT = 0.2;
+const TOPIC =
+  /remov|drop|exclu|filter|delet|discard|keep|kept|leave out|left out|only|restrict|outlier/i;
+
+const REPAIRS = [
+  'Say why these rows do not belong in the analysis.',
+  'Keep the rows, and fill in or cap the values that are at fault.',
+  'Check that the result holds with the rows put back.'
+];
+
+const targetsOf = remembered(
+  ({ code }: Subject) =>
+    new Set(code.flatMap(({ measured }) => measured?.fits ?? []).map(fit => fit.target?.name))
+);
+
+/** A row without the answer is of no use to a model. */
+function dropsUnlabelled(subject: Subject, act: Act): boolean {
+  const call = callIn(act, /^dropna$/);
+  const subset = call?.kind === 'call' ? argumentOf(call, undefined, 'subset') : undefined;
+  if (subset) {
+    const named = stringsIn(subset)?.every(column => targetsOf(subject).has(column));
+    return named === true || /^\W*(target|label)\w*\W*$/i.test(codeOf(act.cell.module, subset));
+  }
+  const columns = act.nodes.flatMap(node => stringIn(node) ?? []);
+  const tested = callIn(act, /^(notna|notnull|isna|isnull)$/) !== undefined;
+  return tested && columns.length === 1 && targetsOf(subject).has(columns[0]);
+}
+
+/** What the removal did besides, worst first. */
+function sideEffects(subject: Subject, { act, frame, rowsBefore }: Removal): string[] {
+  const { shifted = [], wiped = [] } = frame.subset!;
+  const isLarge = 1 - frame.after.rows / rowsBefore > MANY_ROWS;
+  const written = codeOf(act.cell.module, act.statement);
+  return [
+    ...wiped
+      // To name a small group, such as a mistyped label, is to know that it goes.
+      .filter(group => isLarge || !written.includes(group.column))
+      .filter(group => group.count >= Math.max(10, rowsBefore / 100))
+      .map(({ column, value }) => `leaves no row whose ${quote(column)} is ${quote(value)}`),
+    ...shifted
+      .filter(({ column, effect }) => effect >= NOTABLE_SHIFT && targetsOf(subject).has(column))
+      .map(
+        ({ column, before, after }) =>
+          `moves the average ${quote(column)} from about ${amount(before)} to ${amount(after)}`
+      )
+  ];
+}
+
+/** Filters that follow one another in a cell are one removal. */
+function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
+  const chains: Removal[][] = [];
+  for (const removal of removalsIn(subject, cell)) {
+    if (hasReason(subject, removal.act, TOPIC) || dropsUnlabelled(subject, removal.act)) continue;
+    const chain = chains.find(links => links.at(-1)!.frame.name === removal.frame.from);
+    if (chain) chain.push(removal);
+    else chains.push([removal]);
+  }
+  const lost = ({ rowsBefore, frame }: Removal): number => rowsBefore - frame.after.rows;
+  for (const chain of chains) {
+    const rows = chain[0]!.rowsBefore;
+    const gone = chain.reduce((sum, removal) => sum + lost(removal), 0);
+    const [effect] = chain.flatMap(removal => sideEffects(subject, removal));
+    if (gone / rows <= MANY_ROWS && !effect) continue;
+    const worst = chain.reduce((a, b) => (lost(b) > lost(a) ? b : a));
+    return {
+      severity: 'medium',
+      cellId: cell.id,
+      line: lineOf(worst.act, DROPS),
+      message: `Removing ${partOf(gone, rows, 'row')} with no reason given ${effect ? `${effect}, so the results may not hold for all the data` : 'may make the results unlike those for all the data'}.`,
+      evidence: chain.flatMap(removal =>
+        [
+          `${quote(removal.frame.name)} went from ${count(removal.rowsBefore, 'row')} to ${count(removal.frame.after.rows, 'row')}`,
+          ...sideEffects(subject, removal).map(text => `This ${text}`)
+        ].map(text => factAt(cell, lineOf(removal.act, DROPS), text))
+      ),
+      repairs: REPAIRS
+    };
+  }
+  return undefined;
+}
+
+/** With no threshold, `dropna(axis=1)` drops a column for a single gap. */
+function columnAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
+  for (const { line, name, from, before, after, dropped = [] } of cell.measured?.frames ?? []) {
+    const gone = (before?.columns ?? 0) - after.columns;
+    if (!before || gone < 3 || gone / before.columns < MANY_COLUMNS) continue;
+    const act = actAt(cell, line, name);
+    const call = act?.statement.kind === 'assign' ? act.statement.value : act?.nodes[1];
+    if (!act || call?.kind !== 'call' || calledName(call) !== 'dropna') continue;
+    const isDirect = call.callee.kind === 'attribute' && call.callee.object.kind === 'name';
+    const hasLimit = call.keywords.some(({ name }) => name === 'thresh' || name === 'how');
+    if ((from && !isDirect) || hasLimit || hasReason(subject, act, TOPIC)) continue;
+    return {
+      severity: 'medium',
+      cellId: cell.id,
+      line,
+      message: `Dropping every column that has a gap removes ${partOf(gone, before.columns, 'column')}, along with all the values that they do hold.`,
+      evidence: [factAt(cell, line, `Among those dropped: ${list(dropped.map(quote), 8)}`)],
+      repairs: ['Drop only the columns that are mostly empty.', 'Fill in the gaps instead.']
+    };
+  }
+  return undefined;
+}
+
+/** Before a run, the code itself tells the share only of a cut at a quantile. */
+function quantileAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
+  for (const { node, parent } of sitesOf(cell.module, 'compare')) {
+    const [operator = '', limit, filter] = [node.operators[0], node.operands[1], parent];
+    if (limit?.kind !== 'call' || calledName(limit) !== 'quantile') continue;
+    const level = numberIn(argumentOf(limit, 0, 'q'));
+    const assignment = filter?.node.kind === 'subscript' ? filter.parent : undefined;
+    if (level === undefined || assignment?.node.kind !== 'assign' || assignment.parent) continue;
+    const [target] = assignment.node.targets;
+    const share = operator.startsWith('<') ? 1 - level : operator.startsWith('>') ? level : 0;
+    if (target?.kind !== 'name' || target.id !== rootName(filter!.node)) continue;
+    // Keeping the top tenth is a choice of subject, and no trimming.
+    if (share < MANY_ROWS + 1e-9 || share >= 0.5) continue;
+    if (hasReason(subject, actAt(cell, node.line)!, TOPIC)) continue;
+    return {
+      severity: 'medium',
+      cellId: cell.id,
+      line: node.line,
+      message: `Cutting off about ${percent(share)} of the rows with no reason given may make the results unlike those for all the data.`,
+      evidence: [factAt(cell, node.line, `The cut is at the ${percent(level)} mark of a column`)],
+      repairs: REPAIRS
+    };
+  }
+  return undefined;
+}
+
+const CUSTOMERS = `import pandas as pd
+customers = pd.DataFrame({'months': range(1000), 'spend': [50, 80, 65, 90] * 250})
+# %%`;
+
+export const aggressiveDataRemoval: Rule = {
+  id: 'aggressive-data-removal',
+  title: 'Much of the data was removed',
+  severities: ['medium'],
+  sources: ['code', 'run'],
+  why: 'Rows are seldom missing or unusual at random. When many are removed, or all of one kind, the results describe only those that are left, and nothing in them says so.',
+  firesWhen:
+    'With no reason given, over a tenth of the rows go, a removal shifts the target or wipes out a group, or a quarter of the columns go for having gaps.',
+  quietWhen:
+    'A comment or the text beside the cell gives a reason; the rows are copies or lack the target; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
+  examples: {
+    fires: {
+      run: true,
+      notebook: `${CUSTOMERS}\ncustomers = customers[customers['months'] > 300]`
+    },
+    quiet: { run: true, notebook: `${CUSTOMERS}\ncustomers = customers[customers['months'] > 10]` }
+  },
+  check: subject =>
+    subject.code.flatMap(
+      cell =>
+        (cell.measured
+          ? (rowAlarm(subject, cell) ?? columnAlarm(subject, cell))
+          : quantileAlarm(subject, cell)) ?? []
+    )
+};

@@ -1,0 +1,116 @@
+import type { Expression } from '../../../dataflow/ast';
+import type { MeasuredFrame } from '../../../trace/measurement';
+import type { CodeCell, Subject } from '../../subject';
+import { stringIn } from '../code/syntax';
+import { positionOf } from '../evaluation/places';
+import { argumentOf, calledName, type Node, remembered } from '../walk';
+import { type Act, actAt, callIn, usesOf } from './statements';
+
+/** A statement that took rows out of the table that the analysis goes on with. */
+export interface Removal {
+  readonly act: Act;
+  readonly frame: MeasuredFrame;
+  readonly rowsBefore: number;
+}
+
+export const DROPS = /^(dropna|drop_nulls|drop_duplicates|drop|query|filter|remove)$/;
+const RESHAPES =
+  /^(merge|join|concat|pivot\w*|crosstab|melt|resample|agg|aggregate|value_counts|nlargest|nsmallest|unique|corr|diff|shift|rolling|pct_change)$/;
+const SIDE =
+  /train|test|(?<![a-z])(val|dev|eval)(?![a-z])|(?<!in)valid(ation|_?(df|set|data)|$)|hold|fold/i;
+
+const rowsOf = (index: Expression): Expression =>
+  index.kind === 'tuple' ? (index.items[0] ?? index) : index;
+
+/** The conditions by which a statement picks rows. */
+function conditionsIn({ nodes }: Act): Expression[] {
+  return nodes.flatMap(node => {
+    if (node.kind !== 'subscript') return [];
+    const rows = rowsOf(node.index);
+    const isMask = rows.kind === 'name' && /mask|keep|filter|cond|outlier|ok$|^is_/i.test(rows.id);
+    return isMask || /^(compare|unary|binary|call)$/.test(rows.kind) ? [rows] : [];
+  });
+}
+
+/** `country == 'UK'` says what the analysis is about, which needs no other reason. */
+function namesScope(node: Node): boolean {
+  if (node.kind === 'binary') return namesScope(node.left) && namesScope(node.right);
+  if (node.kind === 'compare') return node.operators[0] === '==';
+  if (node.kind === 'call' && /^(query|filter)$/.test(calledName(node)) && node.args[0]) {
+    const text = stringIn(node.args[0]);
+    return text === undefined ? namesScope(node.args[0]) : !/[<>~]|!=|\bnot\b/.test(text);
+  }
+  return /^(isin|is_in|eq|contains|startswith)$/.test(calledName(node));
+}
+
+function removesRows(act: Act): boolean {
+  const grouped = callIn(act, /^group_?by$/) && !callIn(act, /^(transform|filter|over)$/);
+  if (grouped || callIn(act, RESHAPES)) return false;
+  const drops = act.nodes.filter(node => {
+    // Rows that are the same in every column lose nothing.
+    if (node.kind === 'call' && calledName(node) === 'drop_duplicates') {
+      return argumentOf(node, 0, 'subset') !== undefined;
+    }
+    const keyword = (name: string): boolean =>
+      node.kind === 'call' && argumentOf(node, undefined, name) !== undefined;
+    const ofColumns = calledName(node) === 'drop' && (keyword('columns') || keyword('axis'));
+    return DROPS.test(calledName(node)) && !ofColumns;
+  });
+  const conditions = conditionsIn(act);
+  const filters = conditions.length === 0 && act.operations.some(({ kind }) => kind === 'filter');
+  return filters || [...drops, ...conditions].some(node => !namesScope(node));
+}
+
+/** The sizes of the parts that were taken from each table. */
+const partsOf = remembered(({ code }: Subject) => {
+  const parts = new Map<string, Map<number, Set<string>>>();
+  for (const { name, from, before, after } of code.flatMap(cell => cell.measured?.frames ?? [])) {
+    const sizes = parts.get(`${from} ${before?.rows}`) ?? new Map<number, Set<string>>();
+    sizes.set(after.rows, (sizes.get(after.rows) ?? new Set<string>()).add(name));
+    parts.set(`${from} ${before?.rows}`, sizes);
+  }
+  return parts;
+});
+
+function isSideOfSplit(subject: Subject, { name, from, before, after }: MeasuredFrame): boolean {
+  const rest = partsOf(subject)
+    .get(`${from} ${before!.rows}`)
+    ?.get(before!.rows - after.rows);
+  const isNamedSide = SIDE.test(name) && !SIDE.test(from ?? name);
+  return isNamedSide || [...(rest ?? [])].some(other => other !== name && name !== from);
+}
+
+/** The variables that hold a table as it was loaded or made, or all of its rows. */
+const wholeTables = remembered(({ code }: Subject) => {
+  const whole = new Set<string>();
+  const found = new Set<MeasuredFrame>();
+  for (const frame of code.flatMap(cell => cell.measured?.frames ?? [])) {
+    const { name, from, before, after } = frame;
+    const isCopy = before?.rows === after.rows && after.columns >= before.columns;
+    if (from === undefined || (isCopy && whole.has(from))) whole.add(name);
+    else if (from !== name) whole.delete(name);
+    if (whole.has(name)) found.add(frame);
+  }
+  return found;
+});
+
+/** A part that is only plotted or looked at takes nothing away from the analysis. */
+function carriesOn(subject: Subject, act: Act, frame: MeasuredFrame): boolean {
+  const { name, from = name } = frame;
+  const { trains, lastRead } = usesOf(subject);
+  // Rows that are made unique by a key and set apart are a table to look things up in.
+  if (name !== from && callIn(act, /^drop_duplicates$/)) return false;
+  if (trains.get(act.statement)?.has(name)) return true;
+  if (name === from) return wholeTables(subject).has(frame);
+  const position = positionOf(subject, { cellId: act.cell.id, line: act.line });
+  const cleans = callIn(act, /^(dropna|drop_nulls)$/) !== undefined || /clean|filter/i.test(name);
+  return cleans && (lastRead.get(name) ?? 0) > position && (lastRead.get(from) ?? 0) <= position;
+}
+
+export function removalsIn(subject: Subject, cell: CodeCell): Removal[] {
+  return (cell.measured?.frames ?? []).flatMap(frame => {
+    const act = frame.subset && frame.before && actAt(cell, frame.line, frame.name);
+    if (!act || !removesRows(act) || isSideOfSplit(subject, frame)) return [];
+    return carriesOn(subject, act, frame) ? [{ act, frame, rowsBefore: frame.before!.rows }] : [];
+  });
+}

@@ -1,0 +1,77 @@
+import { aggressiveDataRemoval } from '../../../src/monitor/rules/data/aggressive-data-removal';
+import { CUSTOMERS, fromCode, LINEAR, onKernel } from './cases';
+
+const fit = (table: string) =>
+  `# %%\n${LINEAR}\nLinearRegression().fit(${table}[['months']], ${table}['spend'])`;
+
+onKernel(aggressiveDataRemoval, {
+  setup: CUSTOMERS,
+  fires: {
+    'dropna in place': ['df.dropna(inplace=True) #!', /406 of 1,000 rows \(40.6%\)/],
+    'a comment that only says what': [
+      '# Drop the rows that are empty\ndf = df.dropna() #!',
+      /no reason/
+    ],
+    'text that only says what': [
+      '# %% [markdown]\n# Empty rows are removed.\n# %%\ndf = df.dropna() #!',
+      /no reason/
+    ],
+    'a new table that is modelled': [`kept = df[df.months > 29] #!\n${fit('kept')}`, /300 of/],
+    'a cleaned table that takes over': [
+      "clean = df.dropna() #!\n# %%\nclean.groupby('plan').spend.mean()",
+      /406 of/
+    ],
+    'a copy that is filtered': ["work = df.copy()\nwork = work.query('months < 50') #!", /500 of/],
+    'small filters that add up': [
+      'df = df[df.months > 3]\ndf = df[df.months < 92] #!',
+      /120 of 1,000/
+    ],
+    'a loop': ["for c in ['months', 'spend']: #!\n  df = df[df[c] < df[c].quantile(0.9)]", /Rem/],
+    'a function': [
+      'def tidy(t):\n  return t.dropna().reset_index(drop=True)\n# %%\ndf = tidy(df) #!',
+      /406 of/
+    ],
+    'a chain from the file': ["df.to_csv('c.csv')\nt = pd.read_csv('c.csv').dropna() #!", /406 of/],
+    'a small group that goes unnoticed': [
+      "df.loc[df.plan == 'trial', 'age'] = np.nan\ndf = df.dropna(subset=['age']) #!",
+      /no row whose “plan” is “trial”/
+    ],
+    'a trim that moves the target': [
+      `df = df[df.spend < df.spend.quantile(0.92)] #!\n${fit('df')}`,
+      /80 of.*average “spend”/
+    ],
+    'columns with a single gap': [
+      "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
+      /3 of 7 columns/
+    ]
+  },
+  quiet: {
+    'a few rows': "df = df.dropna(subset=['age'])",
+    'a comment with a reason': '# The first months are free.\ndf = df[df.months > 29]',
+    'text with a reason':
+      '# %% [markdown]\n# We drop new customers because they pay nothing.\n# %%\ndf = df[df.months > 29]',
+    'a split by a mask': `early = df[df.months < 70]\nlate = df[df.months >= 70]\n${fit('early')}`,
+    'a split by a sample': `a = df.sample(200, random_state=0)\nb = df.drop(a.index)\n${fit('b')}`,
+    'a split by position': `first = df.iloc[:700]\n${fit('first')}`,
+    'a subset to plot': `old = df[df.age > 50]\nold = old.dropna()\n# %%\nold.spend.describe()\n${fit('df')}`,
+    'a selection that is shown': 'df[df.months > 50]',
+    'a sample': 'df = df.sample(frac=0.5)',
+    totals: "df = df.dropna().groupby('plan', as_index=False)[['months', 'spend']].mean()",
+    'the subject of the analysis': "df = df[df.city == 'Oslo']",
+    'a small group that is named': "df = df[df.plan != 'trial']",
+    'exact copies': 'df = pd.concat([df, df])\ndf = df.drop_duplicates()',
+    'rows without the target': `df.loc[:300, 'spend'] = np.nan\ndf = df.dropna(subset=['spend'])\n${fit('df')}`,
+    'chosen columns': "df = df.drop(columns=['age', 'note', 'city'])",
+    'nearly empty columns': 'df[[*"abc"]] = np.nan\ndf = df.dropna(axis=1, thresh=100)'
+  }
+});
+
+fromCode(aggressiveDataRemoval, {
+  setup: "import pandas as pd\ndf = pd.read_csv('a.csv')",
+  fires: { 'a cut at a quantile': ['df = df[df.x < df.x.quantile(0.8)] #!', /about 20%/] },
+  quiet: {
+    'a small cut': 'df = df[df.x < df.x.quantile(0.9)]',
+    'a part set aside': 'low = df[df.x < df.x.quantile(0.8)]',
+    'an unknown share': 'df = df.dropna()'
+  }
+});

@@ -1,0 +1,69 @@
+import { suspiciousJoin } from '../../../src/monitor/rules/data/suspicious-join';
+import { CUSTOMERS, fromCode, onKernel } from './cases';
+
+const fees = (...plans: string[]) =>
+  `fees = pd.DataFrame({'plan': ${JSON.stringify(plans)}, 'fee': 1})`;
+const ALL = fees('basic', 'plus', 'trial');
+
+onKernel(suspiciousJoin, {
+  setup: `${CUSTOMERS}\ndf['id'] = range(1000)`,
+  fires: {
+    'a key twice in the lookup': [
+      `${fees('basic', 'plus', 'trial', 'trial')}\ndf = df.merge(fees, how='left') #!`,
+      /repeats \d\d of 1,000 rows/
+    ],
+    'a few repeats of a key that looks unique': [
+      "paid = pd.DataFrame({'id': [*range(1000), *range(30)], 'paid': 1})\ndf = pd.merge(df, paid, on='id') #!",
+      /repeats 30 of 1,000 rows \(3%\) and leaves 1,030 rows/
+    ],
+    'one stray repeat': [
+      "paid = pd.DataFrame({'id': [*range(1000), 0], 'paid': 1})\ndf = df.merge(paid) #!",
+      /repeats 1 of/,
+      'note'
+    ],
+    'a join on an index': [
+      `${fees('basic', 'basic')}\ndf = df.join(fees.set_index('plan'), on='plan') #!`,
+      /repeats/
+    ],
+    'a misspelt key': [
+      `${fees('basic', 'Plus', 'trial')}\ndf = df.merge(fees) #!`,
+      /drops 3\d\d of/
+    ],
+    'the lookup on the left': [
+      `${fees('basic', 'trial')}\ndf = fees.merge(df) #!`,
+      /drops 3\d\d of 1,000/
+    ],
+    'no match at all': [`${fees('BASIC')}\ndf = df.merge(fees, how='left') #!`, /None of the 1,000/]
+  },
+  quiet: {
+    'a lookup': `${ALL}\ndf = df.merge(fees, on='plan')`,
+    'a left join with some unmatched': `${fees('basic')}\ndf = df.merge(fees, how='left')`,
+    'unused rows in the lookup': `${fees('basic', 'plus', 'trial', 'gone')}\nall = fees.merge(df)`,
+    'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
+    'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
+    'a short list': "top = pd.DataFrame({'id': range(10), 'rank': 1}).merge(df)",
+    'pairs within one table': "pairs = df.merge(df, on='months')",
+    'a cross join': `${ALL}\nall = df.merge(fees, how='cross')`,
+    'a declared many to many': `${fees('plus', 'plus')}\nall = df.merge(fees, how='left', validate='m:m')`,
+    'a reason': `${fees('basic', 'plus')}\n# Trials have no fee.\ndf = df.merge(fees)`,
+    'an audit of the keys': `${fees('x')}\naudit = df.merge(fees, how='left', indicator=True)`,
+    'a join inside pandas': 'table = pd.crosstab(df.plan, df.city, margins=True)'
+  }
+});
+
+fromCode(suspiciousJoin, {
+  setup: "import pandas as pd\na, b = pd.read_csv('a.csv'), pd.read_csv('b.csv')",
+  fires: {
+    'the first of several': [
+      "c = a.merge(b, on='k') #!\n# %%\nd = pd.merge(c, b, on='j')",
+      /Nothing checks/,
+      'note'
+    ]
+  },
+  quiet: {
+    validated: "c = a.merge(b, on='k', validate='m:1')",
+    counted: "c = a.merge(b, on='k')\n# %%\nc.shape",
+    'with totals': "t = b.groupby('k').sum()\nc = a.merge(t, on='k', how='left')",
+    'of texts': "c = ', '.join(a.columns)"
+  }
+});

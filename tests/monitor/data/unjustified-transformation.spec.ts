@@ -1,0 +1,69 @@
+import { unjustifiedTransformation } from '../../../src/monitor/rules/data/unjustified-transformation';
+import { scriptCells } from '../../../src/workspace/script';
+import { warningsOf } from '../../support/rules';
+import { CUSTOMERS, fromCode, LINEAR, onKernel } from './cases';
+
+const ENCODER = 'from sklearn.preprocessing import LabelEncoder';
+const encode = (column: string) =>
+  `${ENCODER}\ndf['${column}'] = LabelEncoder().fit_transform(df['${column}'])`;
+const fit = (column: string, model = 'LinearRegression') => `# %%
+${LINEAR}
+from sklearn.tree import DecisionTreeRegressor
+X, y = df[['months', '${column}']], df['spend']
+print(${model}().fit(X, y).score(X, y))`;
+const PRICES = "df['price'] = np.where(df.months < 20, '1,200', '950')";
+const COERCE = "df['price'] = pd.to_numeric(df.price, errors='coerce')";
+
+onKernel(unjustifiedTransformation, {
+  setup: CUSTOMERS,
+  fires: {
+    'a log of zeros': ["df['l'] = np.log(df.months) #!", /10 of 1,000 rows .* “l”/],
+    'a log of negatives': ['y = np.log1p(df.months - 5) #!', /50 of 1,000 rows .* “y”/],
+    'a log of an array': ['y = np.log(df.months.values) #!', /at or below zero/],
+    'a coercion': [`${PRICES}\n${COERCE} #!`, /empties 200 of 1,000/],
+    'a mapping that misses a label': [
+      "df['plan'] = df.plan.map({'basic': 0, 'Plus': 1, 'trial': 2}) #!",
+      /Recoding/
+    ],
+    'bins that are too narrow': ["df['band'] = pd.cut(df.months, [0, 50, 80]) #!", /200 of/],
+    'codes in a linear model': [`${encode('plan')} #!\n${fit('plan')}`, /“plan” are numbered/],
+    'codes made in a loop': [
+      `for c in df.columns[1:3]:\n  df[c] = df[c].astype('category').cat.codes #!\n${fit('city')}`,
+      /“city” are numbered/
+    ]
+  },
+  quiet: {
+    'a log of positive values with gaps': "df['l'] = np.log(df.age)",
+    'a guarded log': "df['l'] = np.where(df.months > 0, np.log(df.months), 0)",
+    'log returns': "df['r'] = np.log(df.spend).diff()",
+    'a few values lost': `df['price'] = np.where(df.index < 3, 'x', '9')\n${COERCE}`,
+    'a coercion that is checked': `${PRICES}\n${COERCE}\n# %%\ndf.price.isna().sum()`,
+    'placeholders made null': `df = pd.DataFrame({'price': ['?', '1', '2'] * 99})\n${COERCE}`,
+    'a mapping with a default': "df['paid'] = df.plan.map({'plus': 1}).fillna(0)",
+    'a mapping of a column with gaps': "df['n'] = df.note.map({'seen': 1})",
+    'two categories': `df['city'] = np.where(df.months < 50, 'Oslo', 'Rome')\n${encode('city')}\n${fit('city')}`,
+    grades: `df['grade'] = rng.choice([*'ABC'], 1000)\n${encode('grade')}\n${fit('grade')}`,
+    'an order that is spelt out': `df['plan'] = df.plan.map({'trial': 0, 'basic': 1, 'plus': 2})\n${fit('plan')}`,
+    'codes in a tree': `${encode('city')}\n${fit('city', 'DecisionTreeRegressor')}`,
+    'codes that are not used': `df['k'] = 1\n${encode('city')}\n${fit('k')}`
+  }
+});
+
+fromCode(unjustifiedTransformation, {
+  setup: "import pandas as pd\ndf = pd.read_csv('a.csv')",
+  fires: { 'codes for places': [`${encode('city')} #!\n${fit('city')}`, /“city”/] },
+  quiet: {
+    'what may be two categories': `${encode('plan')}\n${fit('plan')}`,
+    'codes that are then spread out': `${encode('city')}\ndf = pd.get_dummies(df, columns=['city'])\n${fit('city')}`
+  }
+});
+
+it.each([
+  ['/tmp/ipykernel_7/1.py:2', 1],
+  ['/lib/statsmodels/genmod/families.py:9', 0]
+])('takes a saved warning from %s as proof, if it is the cell’s own', async (place, warnings) => {
+  const [cell] = scriptCells('import numpy as np\ny = np.log(x)');
+  const text = `${place}: RuntimeWarning: divide by zero encountered in log\n`;
+  const cells = [{ ...cell!, outputs: [{ output_type: 'stream' as const, name: 'stderr', text }] }];
+  expect(await warningsOf(unjustifiedTransformation, { cells })).toHaveLength(warnings);
+});
