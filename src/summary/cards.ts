@@ -1,5 +1,6 @@
 import { FactReader } from '../dataflow/facts';
 import type { PythonParser } from '../dataflow/parser';
+import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
 import type { Card } from './card';
 import { chunkNotebook, type Chunk, type RunSource } from './chunks';
@@ -45,13 +46,18 @@ export class CardBuilder {
   }
 
   /** A card is the same object as last time, unless it or one of its cells changed. */
-  build(cells: readonly Cell[], runs: readonly RunSource[]): Card[] {
+  build(
+    cells: readonly Cell[],
+    runs: readonly RunSource[],
+    measured?: (cell: Cell) => Measurement | undefined
+  ): Card[] {
     const filled = cells.filter(cell => /\S/.test(cell.source));
     const facts = this.facts.read(filled);
     const readings = filled.map(cell => {
       let reading = this.readings.get(cell);
-      if (!reading || reading.facts !== facts.get(cell.id)) {
-        reading = readCell(cell, facts.get(cell.id));
+      const measurement = measured?.(cell);
+      if (!reading || reading.facts !== facts.get(cell.id) || reading.measured !== measurement) {
+        reading = readCell(cell, facts.get(cell.id), measurement);
         this.readings.set(cell, reading);
       }
       return reading;

@@ -3,6 +3,7 @@ import type { Action } from './actions';
 import type { Detail, Line, Link } from './card';
 import { explainParameters } from './parameters';
 import type { Reading } from './reading';
+import { sizeAt } from './sizes';
 import { capitalise, list, quote, say, shorten } from './words';
 
 /** The most calls listed for one step. Files are all listed. */
@@ -29,14 +30,14 @@ function oneLine(code: string, name: string): string {
 }
 
 /** One line for everything that one operation does. */
-function detail(actions: readonly Action[], cellId: string): Detail {
+function detail(actions: readonly Action[], cellId: string, size: string): Detail {
   const { file, operation } = actions[0]!;
   const { code, kind, name, line } = operation!;
   const parameters = explainParameters(operation!).join(', ');
   const text = capitalise(list(actions.map(action => say(action, MAX_NAMES))));
   return {
     kind: file?.access ?? 'call',
-    text: parameters ? `${text} (${parameters})` : text,
+    text: `${parameters ? `${text} (${parameters})` : text}${size && `: ${size}`}`,
     code: oneLine(kind === 'define' ? code.split('\n', 1)[0]! : code.slice(0, 4000), name),
     links: [...fileLinks(file?.path), { type: 'cell', cellId, line }]
   };
@@ -79,8 +80,15 @@ function candidatesOf(reading: Reading): Candidate[] {
   for (const action of described.length > 0 ? described : minorActions(reading)) {
     byOperation.set(action.operation, [...(byOperation.get(action.operation) ?? []), action]);
   }
-  const candidates = [...byOperation.values()].map(actions => ({
-    detail: detail(actions, reading.cell.id),
+  const groups = [...byOperation.values()];
+  const { measured } = reading;
+  // A line is measured as a whole, so its size goes with the last thing that it does.
+  const sizeOf = (at: number): string => {
+    const { line } = groups[at]![0]!.operation!;
+    return measured && groups[at + 1]?.[0]!.operation!.line !== line ? sizeAt(measured, line) : '';
+  };
+  const candidates = groups.map((actions, at) => ({
+    detail: detail(actions, reading.cell.id, sizeOf(at)),
     weight: actions[0]!.file ? Infinity : actions[0]!.weight
   }));
   known.set(reading, candidates);

@@ -1,4 +1,5 @@
 import type { CellFacts } from '../dataflow/facts';
+import type { Measurement } from '../trace/measurement';
 import { stepMarker } from '../trace/stages';
 import type { Cell } from '../workspace/notebook';
 import { actionsOf, type Action } from './actions';
@@ -9,6 +10,7 @@ import { resultsOf, type Result } from './results';
 export interface Reading {
   readonly cell: Cell;
   readonly facts?: CellFacts;
+  readonly measured?: Measurement;
   /** Empty, except for code. */
   readonly actions: readonly Action[];
   /** The weightiest action that belongs to an activity. */
@@ -20,11 +22,12 @@ export interface Reading {
 
 const NO_NOTES = readNotes('');
 
-export function readCell(cell: Cell, facts: CellFacts | undefined): Reading {
+export function readCell(cell: Cell, facts?: CellFacts, measured?: Measurement): Reading {
   const actions = facts ? actionsOf(facts) : [];
   return {
     cell,
     facts,
+    measured,
     actions,
     main: actions.filter(action => action.activity).sort((a, b) => b.weight - a.weight)[0],
     results: facts ? resultsOf(cell, facts, actions) : [],

@@ -4,8 +4,9 @@ import type { Chunk } from './chunks';
 import { cellLink } from './details';
 import { isCode, type Reading } from './reading';
 import type { Result } from './results';
+import { rowChanges } from './sizes';
 import { groupSteps, overall, quoteNotes } from './steps';
-import { count } from './words';
+import { count, quote } from './words';
 
 const MAX_FINDINGS = 4;
 
@@ -28,6 +29,10 @@ export function summarise(
       const times = (latest.get(result.label)?.times ?? 0) + 1;
       latest.set(result.label, { ...result, cellId: cell.id, times });
     }
+  }
+  for (const { name, text, cellId } of rowChanges(code)) {
+    const label = `The table ${quote(name)}`;
+    latest.set(label, { text: `${label}: ${text}`, label, rank: 2, cellId, times: 1 });
   }
   const ranked = [...latest.values()].sort((a, b) => a.rank - b.rank);
   const findings = ranked.slice(0, MAX_FINDINGS).map(({ text, cellId, times }) => ({

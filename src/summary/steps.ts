@@ -2,6 +2,7 @@ import { sentence } from './actions';
 import type { Step } from './card';
 import { cellLink, detailsOf } from './details';
 import { isCode, type Reading } from './reading';
+import { rowChanges } from './sizes';
 import { shorten } from './words';
 
 /** The most code cells that one step stands for. */
@@ -33,8 +34,10 @@ export function quoteNotes(readings: readonly Reading[], length: number): string
 export function stepOf(readings: readonly Reading[], title?: string): Step {
   const code = readings.filter(isCode);
   const actions = code.flatMap(reading => reading.actions);
+  const text = title ?? (code.length > 0 ? sentence(actions, 3) : quoteNotes(readings, 100));
+  const changes = rowChanges(code);
   return {
-    text: title ?? (code.length > 0 ? sentence(actions, 3) : quoteNotes(readings, 100)),
+    text: changes.length === 1 ? `${text} (${changes[0]!.text})` : text,
     links: (code.length > 0 ? code : readings).map(({ cell }) => cellLink(cell.id)),
     status: overall(code.map(statusOf)),
     details: detailsOf(code),
