@@ -14,6 +14,13 @@ import { MuseError } from '../trace/errors';
 const LAUNCH =
   'import sys; sys.path = [*filter(None, sys.path)]; from jupyterlab_muse.headless import main; main()';
 
+/** The library leaves its own request unhandled if the kernel dies first, which would end Node. */
+class Connection extends KernelConnection {
+  override requestKernelInfo(): ReturnType<KernelConnection['requestKernelInfo']> {
+    return super.requestKernelInfo().catch(() => undefined);
+  }
+}
+
 /** A Jupyter server on loopback, with MUSE's extension and nothing else. */
 export interface PrivateServer {
   readonly settings: ServerConnection.ISettings;
@@ -60,7 +67,7 @@ export async function startServer(
           `The kernel "${name}" did not start (${error.message}). Install ipykernel.`
         );
       });
-      kernels.push(new KernelConnection({ model, serverSettings: settings, handleComms: false }));
+      kernels.push(new Connection({ model, serverSettings: settings, handleComms: false }));
       return kernels.at(-1)!;
     },
     async stop() {

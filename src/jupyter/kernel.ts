@@ -31,6 +31,8 @@ const MASKING: Helper = { name: 'masking', source: masking };
 /** A kernel ignores an interrupt that comes just before a cell starts, and some code swallows one. */
 const INTERRUPTS = { count: 5, everyMs: 1000 };
 
+const LATE_OUTPUTS_MS = 10_000;
+
 const versions = new Map<string, string>();
 function identify({ name, source }: Helper): string {
   if (!versions.has(source)) versions.set(source, hashText(source));
@@ -131,6 +133,7 @@ export class JupyterKernel implements Kernel {
     const future = kernel.requestExecute({ ...options, ...content }, true, metadata);
     let running = false;
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let lateOutputs: typeof timer;
     let giveUp: (nothing?: undefined) => void;
     const interrupt = (left = INTERRUPTS.count): void => {
       if (!running || !signal?.aborted) return;
@@ -149,6 +152,12 @@ export class JupyterKernel implements Kernel {
       const reply = await new Promise<KernelMessage.IExecuteReplyMsg | undefined>(
         (resolve, reject) => {
           giveUp = resolve;
+          // A kernel that has just restarted can lose the `idle` that `done` waits for. Only a cell
+          // has outputs that may still be on their way.
+          future.onReply = message => {
+            if (content.silent) resolve(message);
+            else lateOutputs = setTimeout(resolve, LATE_OUTPUTS_MS, message);
+          };
           future.done.then(resolve, () => reject(new KernelLost(KERNEL_LOST)));
         }
       );
@@ -158,6 +167,8 @@ export class JupyterKernel implements Kernel {
     } finally {
       running = false;
       clearTimeout(timer);
+      clearTimeout(lateOutputs);
+      future.onIOPub = () => undefined;
       signal?.removeEventListener('abort', onAbort);
     }
   }
