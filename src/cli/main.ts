@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { loadParser } from '../dataflow/parser';
@@ -87,6 +88,8 @@ program
     process.exitCode = await check(files, options, parser);
   });
 
+// Each of a run's requests listens for Stop, and they are many at once.
+setMaxListeners(100);
 // Jupyter's client library logs each connection.
 console.debug = console.warn = () => undefined;
 

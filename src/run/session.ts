@@ -49,7 +49,7 @@ export class NotebookSession implements Session {
     const { loading, problem, reviewing } = this;
     if (!this.current) {
       const runs = this.runs.flatMap(run => run.view ?? []);
-      const cards = this.builder.build(this.host.notebook.cells(), runs);
+      const cards = this.builder.build(this.host.notebook.cells(), runs, this.monitor.measured());
       this.current = { loading, runs, cards, checks: this.monitor.checks, reviewing, problem };
     }
     return this.current;
