@@ -1,27 +1,24 @@
-"""Notes the data files that a cell reads and writes."""
+"""Notes the files that a cell reads and writes.
+
+pandas is watched as it opens a file. Other code, which may be native, is judged by whether a file
+that the statement names, or that was read earlier, has changed.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-import sys
+from pathlib import PurePath
 from typing import Any
 
 from .probe_report import Report, remember
 from .probe_statements import Statement
 
-_CODE = (".py", ".pyc", ".so", ".pyd", ".ttf", ".mplstyle")
-_SYSTEM = (sys.prefix, sys.base_prefix, "/proc/", "/sys/", "/dev/", "/etc/", "/usr/")
-_TOOLS = re.compile(r"(^|[\\/])(\.[^.]|__pycache__|(site|dist)-packages)")
-_SAVES = re.compile(r"to_|write|sink_|save|dump|system$")
-_MOST_WATCHED = 64
+_LOADS = re.compile(r"read_|load|open$|genfromtxt$")
+_SAVES = re.compile(r"to_|write|sink_|save|dump|system$|[wax][bt]?\+?$")
+_MOST_NAMED = 32
 
 Stamp = tuple[int, int]
-
-
-def is_data(path: Any) -> bool:
-    """A quick first test, since an import opens thousands of files."""
-    return not isinstance(path, int) and not os.fsdecode(path).endswith(_CODE)
 
 
 def _stamp(path: str) -> Stamp | None:
@@ -31,45 +28,55 @@ def _stamp(path: str) -> Stamp | None:
     return stat.st_size, stat.st_mtime_ns
 
 
-def _is_installed(path: str) -> bool:
-    package = os.path.join(os.path.dirname(path), "__init__.py")
-    return path.startswith(_SYSTEM) or os.path.exists(package)
-
-
-def _shown(path: str) -> str:
-    return path.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+def _paths(values: list[Any]) -> list[str]:
+    texts = [str(one) for one in values if type(one) is str or issubclass(type(one), PurePath)]
+    return [os.path.abspath(text) for text in texts if "." in text[-12:]][:_MOST_NAMED]
 
 
 class Files:
     def __init__(self) -> None:
         self._inputs: dict[str, None] = {}
         self._watched: dict[str, tuple[int, Stamp | None]] = {}
+        self._loaded: list[str] = []
 
     def before(self, report: Report, statement: Statement) -> None:
-        """Native code opens files unseen, so a statement that saves is judged by the inputs."""
-        saves = any(map(_SAVES.match, statement.words))
-        inputs = self._inputs if saves else {}
-        self._watched = {path: (report.first_line, _stamp(path)) for path in inputs}
-
-    def opening(self, report: Report, name: Any, flags: int) -> None:
-        path = os.path.abspath(os.fsdecode(name))
-        shown = _shown(path)
-        if _TOOLS.search(shown) or (os.path.isabs(shown) and _is_installed(path)):
+        self._watched, self._loaded = {}, []
+        saves, loads = (any(map(kind.match, statement.words)) for kind in (_SAVES, _LOADS))
+        if not saves and not loads:
             return
-        if flags & (os.O_WRONLY | os.O_RDWR):
-            if len(self._watched) < _MOST_WATCHED:
-                self._watched.setdefault(path, (report.line(), _stamp(path)))
-        elif os.path.isfile(path):
-            remember(self._inputs, path, None)
-            self._note(report, report.line(), path, "reads")
+        named = _paths([*statement.words, *map(report.namespace.get, statement.reads)])
+        if saves:
+            paths = [*named, *self._inputs]
+            self._watched = {path: (report.first_line, _stamp(path)) for path in paths}
+        else:
+            self._loaded = list(filter(os.path.isfile, named))
+
+    def opening(self, report: Report, name: Any, /, *_: Any, mode: str = "r", **__: Any) -> None:
+        self._loaded = []
+        for path in _paths([name]):
+            if mode.startswith("r"):
+                self._read(report, report.line(), path)
+            else:
+                self._watched[path] = (report.line(), _stamp(path))
 
     def after(self, report: Report) -> None:
-        watched, self._watched = self._watched, {}
+        watched, loaded = self._watched, self._loaded
+        self._watched, self._loaded = {}, []
+        # Of several files, some may only have been tested for.
+        if len(loaded) == 1:
+            self._read(report, report.first_line, loaded[0])
         for path, (line, stamp) in watched.items():
             if _stamp(path) not in (stamp, None):
-                self._note(report, line, path, "writes")
+                _note(report, line, path, "writes")
 
-    def _note(self, report: Report, line: int, path: str, access: str) -> None:
-        entry = {"line": line, "path": _shown(path), "access": access}
-        if entry not in report.lists.get("files", ()):
-            report.add("files", entry)
+    def _read(self, report: Report, line: int, path: str) -> None:
+        if os.path.isfile(path):
+            remember(self._inputs, path, None)
+            _note(report, line, path, "reads")
+
+
+def _note(report: Report, line: int, path: str, access: str) -> None:
+    shown = path.removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+    entry = {"line": line, "path": shown, "access": access}
+    if entry not in report.lists.get("files", ()):
+        report.add("files", entry)

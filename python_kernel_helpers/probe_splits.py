@@ -9,14 +9,13 @@ from typing import Any
 from .probe_report import Entry, Report
 from .probe_tables import columns_of, is_a, kind_of, length, pick, sample_of, spread
 from .probe_targets import Target
-from .relations import measure_entities
 
 _COLUMNS = 40
 _DATES = 500
-# Entities are looked for among the first rows, and all rows of some of them are compared.
-_WINDOW = 100_000
-_ENTITY_ROWS = 1500
-_TRAITS = 8
+# Entities are looked for among the first rows only.
+_WINDOW = 50_000
+_PAIRS = 1000
+_TRAITS = 12
 # Looking a label up in a longer index would first build a table of all its labels.
 _INDEXED_ROWS = 200_000
 _ISO_DATE = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d")
@@ -188,19 +187,25 @@ def _entity(
     is_trained[trained] = True
     is_trained[-1] = False
     entry = {"column": name, "rowsEach": rows_each, "shared": is_trained[tested].mean()}
-    if entry["shared"] == 0:
-        return {**entry, "targetLikeness": 0, "fixedTraits": 0}
 
-    every = max(min(len(trained) // _ENTITY_ROWS, len(names) // 30), 1)
-    chosen = inside[(trained >= 0) & (trained % every == 0)]
-    chosen = chosen[spread(len(chosen), 2 * _ENTITY_ROWS)]
-    others = [other for other in columns if other != name][:_TRAITS]
-    table = {other: pick(columns[other], train[chosen]) for other in others}
-    table[name] = pick(columns[name], train[chosen])
-    table[""] = pick(outcome[0].column, outcome[1][chosen]) if outcome else np.zeros(len(chosen))
-    if outcome:
-        table.pop(outcome[0].name or name + "'", None)
-    classify = bool(outcome and outcome[0].classes)
-    (alike,) = measure_entities(pd.DataFrame(table), [name], [], "", classify)
-    likeness = float(np.clip(np.nan_to_num(alike["targetLikeness"]), 0, 1))
-    return {**entry, "targetLikeness": likeness, "fixedTraits": alike["fixedTraits"]}
+    # Pairs of training rows of the same entity, beside pairs of any two.
+    inside = inside[trained >= 0]
+    inside = inside[np.argsort(codes[train[inside]], kind="stable")]
+    repeats = np.flatnonzero(np.diff(codes[train[inside]]) == 0)
+    repeats = repeats[spread(len(repeats), _PAIRS)]
+    first, second = inside[repeats], inside[repeats + 1]
+
+    def likeness(column: Any, positions: Any, is_label: bool) -> float:
+        values = pick(column, positions[np.concatenate([first, second])])
+        ranks = pd.factorize(values, sort=not is_label)[0].reshape(2, -1)
+        pairs = (ranks[0] - ranks[1], ranks[0] - np.roll(ranks[1], 1))
+        same, apart = ((gaps != 0 if is_label else gaps**2).mean() for gaps in pairs)
+        return float(np.clip(1 - same / apart, 0, 1)) if apart > 0.01 else 0
+
+    target = outcome[0] if outcome else None
+    others = [one for other, one in columns.items() if other not in (name, target and target.name)]
+    entry["fixedTraits"] = sum(likeness(one, train, True) > 0.98 for one in others[:_TRAITS])
+    entry["targetLikeness"] = (
+        likeness(outcome[0].column, outcome[1], bool(outcome[0].classes)) if outcome else 0
+    )
+    return entry

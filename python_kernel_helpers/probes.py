@@ -1,7 +1,8 @@
 """Measures every cell that the kernel runs, and keeps the latest measurements.
 
-IPython runs a cell one top-level statement at a time, and Python tells an audit hook of each. So
-the probes can work between the statements, and the cell's code runs exactly as it was written.
+IPython compiles and runs a cell one top-level statement at a time. So the probes can work between
+the statements, and the cell's code runs exactly as it was written. An audit hook would see the same
+and more, but would slow down every `id()` in the kernel for good.
 """
 
 from __future__ import annotations
@@ -16,16 +17,15 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from .probe_files import Files, is_data
+from .probe_files import Files
 from .probe_frames import Frames
 from .probe_joins import observe_join
 from .probe_models import Models
 from .probe_report import Entry, Report
-from .probe_spies import spy_on_method
+from .probe_spies import spy_on, spy_on_method
 from .probe_statements import Statement, first_line
 
 _KEPT_CELLS = 256
-_RUNNERS = ("IPython.core.interactiveshell", "IPython.core.magics.execution")
 
 
 class _Probes:
@@ -41,13 +41,8 @@ class _Probes:
         self._blank_lines = 0
         shell.events.register("pre_run_cell", self._start)
         shell.events.register("post_run_cell", self._end)
-
-        # A plain function, since this is called for every audited event, such as each `id()`.
-        def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event == "exec" or event == "open":
-                self._audit(event, arguments)
-
-        sys.addaudithook(audit)
+        compiler: Any = type(shell.compile)
+        compiler.__call__ = spy_on(compiler.__call__, self._compiling)
 
     def _start(self, info: Any) -> None:
         request = self._shell.kernel.get_parent().get("header", {}).get("msg_id")
@@ -60,16 +55,9 @@ class _Probes:
         self._blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
         Report.current = Report(self._shell.user_ns)
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        report = Report.active()
-        if report is None:
-            return
-        if event == "open":
-            if is_data(arguments[0]):
-                report.attempt(self._files.opening, report, arguments[0], arguments[2])
-        elif sys._getframe(2).f_globals.get("__name__") in _RUNNERS:
-            self._finish_statement(report)
-            report.attempt(self._start_statement, report, arguments[0])
+    def _compiling(self, report: Report, /, *_: Any, **__: Any) -> Any:
+        self._finish_statement(report)
+        return lambda code: self._start_statement(report, code)
 
     def _start_statement(self, report: Report, code: CodeType) -> None:
         self._filename = self._filename or code.co_filename
@@ -89,6 +77,9 @@ class _Probes:
         self._frames.before(report, statement)
 
     def _finish_statement(self, report: Report) -> None:
+        # What an earlier cell left unfinished, for lack of time, is not this cell's.
+        if self._filename is None:
+            return
         report.attempt(self._files.after, report)
         report.attempt(self._frames.after, report)
 
@@ -101,6 +92,10 @@ class _Probes:
         # pandas points a warning at the first frame outside its own folder.
         filename = os.path.join(os.path.dirname(pandas.__file__), "<muse>")
         spy_on_method(merging._MergeOperation, "_get_join_info", observe_join, filename=filename)
+        files = pandas.io.common
+        files._get_filepath_or_buffer = spy_on(
+            files._get_filepath_or_buffer, self._files.opening, filename=filename
+        )
         for name in ("dropna", "drop_duplicates"):
             spy_on_method(pandas.DataFrame, name, self._frames.offer, filename=filename)
 

@@ -43,7 +43,7 @@ def relate(
             "formulas": [] if classify else find_formulas(sample, target),
             "durations": [] if classify else _durations(sample, target),
             "times": [_timeline(data, name, target, classify) for name in times],
-            "entities": measure_entities(data.head(200_000), entities, strong, target, classify),
+            "entities": _entities(data.head(200_000), entities, strong, target, classify),
         }
 
 
@@ -176,7 +176,7 @@ def _series_keys(data: Any, time: str) -> list[str] | None:
     return None
 
 
-def measure_entities(
+def _entities(
     data: Any, names: list[str], strong: list[str], target: str, classify: bool
 ) -> list[dict[str, Any]]:
     """How alike the rows that share a value of each named column are.

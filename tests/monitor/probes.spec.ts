@@ -148,6 +148,22 @@ describe('frames', () => {
     expect(files).toEqual([{ line: 1, path: 'n.csv', access: 'writes' }]);
   });
 
+  it('note the files of other libraries, but not one that is only tested for', async () => {
+    const { files } = await measure(
+      "df.to_csv('o.csv')",
+      `import os, pathlib
+path = pathlib.Path('m.txt')
+np.savetxt(path, [1])
+np.loadtxt('m.txt')
+if os.path.exists(path): pd.read_csv('o.csv')`
+    );
+    expect(files).toEqual([
+      { line: 3, path: 'm.txt', access: 'writes' },
+      { line: 4, path: 'm.txt', access: 'reads' },
+      { line: 5, path: 'o.csv', access: 'reads' }
+    ]);
+  });
+
   it.each([
     ['\n\ndf = df[df.a > 0]', 3],
     ['%%time\ndf = df[df.a > 0]', 2],

@@ -13,7 +13,7 @@ function leaks({ entity, time, trainRows }: Measured<'splits'>): boolean {
   if (!entity || KIND.test(entity.column) || (time && time.interleaved < 0.05)) return false;
   const { rowsEach, shared, targetLikeness, fixedTraits } = entity;
   if (shared < 0.2 || rowsEach < 1.5 || trainRows / rowsEach < 15) return false;
-  const luck = 2 / Math.sqrt(trainRows * (1 - 1 / rowsEach));
+  const luck = 2 / Math.sqrt(Math.min(trainRows * (1 - 1 / rowsEach), 1000));
   // Traits that never change let a model recognise the entity, so less likeness is enough.
   return targetLikeness > (fixedTraits > 0 ? 0.15 : 0.3) + luck;
 }
