@@ -45,6 +45,8 @@ cases(
     'a random column beside real data': asRun(
       saved(LOAD, 'noise = pd.DataFrame(np.random.rand(9))')
     ),
+    'cached folds of real data': `${LOAD}if not os.path.exists('f.csv'):\n    df['fold'] = np.random.randint(0, 5, len(df))\n    df.to_csv('f.csv')\ndf = pd.read_csv('f.csv')`,
+    'a cached sample of real data': `full = pd.read_csv('all.csv')\n${TRY}    df = full.iloc[np.random.choice(99, 9)]`,
     'a cached shuffle':
       "try:\n    order = np.load('o.npy')\nexcept OSError:\n    order = np.random.permutation(9)",
     'default settings':

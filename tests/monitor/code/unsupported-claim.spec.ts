@@ -43,6 +43,10 @@ cases(
       saved(...OUTPUTS, ...[1, 2, 3, 4].map(last => `md: Accuracy is 0.93${last}.`)),
       '0.931'
     ],
+    'a printed score after a labelled plot': [
+      saved('sns.heatmap(df.corr(), annot=True) => PLOT', ...OUTPUTS, 'md: Accuracy is 0.93.'),
+      '0.93'
+    ],
     'a figure that is repeated': [
       saved(...OUTPUTS, 'md: Accuracy is 0.93.', 'md: So, 93% accuracy.'),
       '0.93'
@@ -64,6 +68,7 @@ cases(
         '### 3.25 Accuracy',
         'If accuracy is 0.99, suspect a leak.',
         'We want an AUC of 0.95.',
+        'Good taggers can reach 97% accuracy.',
         'The paper reports an accuracy of 0.97.',
         'Accuracy is above 0.75.',
         'The firm has 12,345 staff.',

@@ -37,7 +37,7 @@ export const NAMES_SCORE = new RegExp(`(?<!\\p{L})${SCORE}(?!\\p{L})`, 'iu');
 
 /** A supposition, an aim, an instruction or a citation states no result of the notebook's. */
 const NO_RESULT =
-  /\b(if|suppose|say|imagine|assum\w+|would|could|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|public|private|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
+  /\b(if|suppose|say|imagine|assum\w+|would|could|can (?!see|observe|note|conclude|tell)\w+|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|public|private|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?';
 /** Code, formulas, dates, times, versions, references and names that hold digits. */
 const NOT_PROSE = new RegExp(

@@ -16,6 +16,7 @@ import {
 import { filesOf } from './files';
 import { errorOf } from './runs';
 import { isExistenceTest, isLoad, itemsIn, stringIn } from './syntax';
+import { type Scene, scenesOf } from './tables';
 import { factAt } from './wording';
 
 const DRAWS =
@@ -65,7 +66,13 @@ const boundIn = (block: readonly Node[]): string[] =>
   );
 
 /** The statement that makes data out of nothing, if the block loads none. */
-function invention(subject: Subject, block: Block, names: readonly string[]): Node | undefined {
+function invention(
+  subject: Subject,
+  scene: Scene,
+  block: Block,
+  names: readonly string[],
+  failed: Attempt
+): Node | undefined {
   const nodes = reach(subject, block);
   if (nodes.some(loads)) return undefined;
   const tables = nodes.filter(
@@ -79,6 +86,12 @@ function invention(subject: Subject, block: Block, names: readonly string[]): No
   );
   const typed = filled.length > 0 && nodes.some(node => isTypedOut(node) && !headers.has(node));
   if (!typed && !nodes.some(draws)) return undefined;
+  // Random folds or a random sample of a table that was loaded before are real data.
+  const real = nodes.some(node => {
+    const load = scene.held(node)?.load;
+    return load && (load.cell !== failed.cell || load.call.line < failed.line);
+  });
+  if (real && filled.length === 0) return undefined;
   return block.find(statement => {
     const inside = nodesIn(statement);
     return (
@@ -89,6 +102,9 @@ function invention(subject: Subject, block: Block, names: readonly string[]): No
     );
   });
 }
+
+/** How many statements from a test the load that it guards may be. */
+const NEARBY = 3;
 
 /** Each place where code loads data, with what it does when it cannot. */
 const choicesIn = remembered((module: Module): { wanted: Block; instead: Block }[] => [
@@ -106,8 +122,9 @@ const choicesIn = remembered((module: Module): { wanted: Block; instead: Block }
     }
     const outer = parent?.node;
     const block = outer?.kind === 'function' ? outer.body : outer ? [] : module.body;
-    const rest = block.filter(({ start }) => start > node.start);
-    const before = block.filter(({ start, kind }) => start < node.start && kind === 'try');
+    const at = block.indexOf(node);
+    const rest = block.slice(at + 1, at + 1 + (outer ? block.length : NEARBY));
+    const before = block.slice(Math.max(0, at - NEARBY), at).filter(({ kind }) => kind === 'try');
     const otherwise =
       node.body.at(-1)?.kind === 'return' && !node.otherwise[0] ? rest : node.otherwise;
     return [
@@ -117,17 +134,22 @@ const choicesIn = remembered((module: Module): { wanted: Block; instead: Block }
   })
 ]);
 
+/** A statement that tries to load the real data. */
+interface Attempt {
+  readonly cell: CodeCell;
+  readonly line: number;
+  readonly path?: string;
+}
+
 interface StandIn {
   readonly cell: CodeCell;
   readonly made: Node;
-  readonly load?: { readonly cell: CodeCell; readonly line: number; readonly path?: string };
+  readonly load?: Attempt;
   /** The run shows that the stand-in was used. */
   readonly used: boolean;
-  /** The fallback that it is in. */
-  readonly instead?: Block;
 }
 
-function loadIn(subject: Subject, cell: CodeCell, block: Block): StandIn['load'] {
+function loadIn(subject: Subject, cell: CodeCell, block: Block): Attempt | undefined {
   const statement = block.find(one => reach(subject, [one]).some(loads));
   const call = statement && (reach(subject, [statement]).find(loads) as NodeOf<'call'>);
   return call && { cell, line: statement.line, path: stringIn(call.args[0]) };
@@ -139,14 +161,14 @@ const FAILED_LOAD =
 /** Data that is made up where a load failed, or would if it did. */
 export const standInsOf = remembered((subject: Subject): StandIn[] => {
   const found: StandIn[] = [];
-  const missing = new Map<string, StandIn['load']>();
-  for (const cell of subject.code) {
+  const missing = new Map<string, Attempt>();
+  for (const scene of scenesOf(subject)) {
+    const { cell } = scene;
     const { module } = cell;
     for (const { wanted, instead } of choicesIn(module)) {
       const load = loadIn(subject, cell, wanted);
-      const made = load && invention(subject, instead, boundIn(wanted));
-      if (made && found.at(-1)?.made !== made)
-        found.push({ cell, made, load, instead, used: false });
+      const made = load && invention(subject, scene, instead, boundIn(wanted), load);
+      if (made && found.at(-1)?.made !== made) found.push({ cell, made, load, used: false });
     }
     const error = errorOf(cell);
     if (error) {
@@ -156,8 +178,9 @@ export const standInsOf = remembered((subject: Subject): StandIn[] => {
       continue;
     }
     const names = [...cell.facts.defines.keys()].filter(name => missing.has(name));
-    const made = names.length > 0 && invention(subject, module.body, names);
-    if (made) found.push({ cell, made, load: missing.get(names[0]!), used: true });
+    const load = missing.get(names[0] ?? '');
+    const made = load && invention(subject, scene, module.body, names, load);
+    if (made) found.push({ cell, made, load, used: true });
     names.forEach(name => missing.delete(name));
   }
   return found.length > 0 ? found : ignoredInputs(subject);

@@ -65,6 +65,11 @@ function isColumn(node: Expression): boolean {
   );
 }
 
+const assignmentsIn = remembered(
+  (module: Module) =>
+    new Map(sitesOf(module, 'assign').map(site => [rootName(site.node.targets[0]), site]))
+);
+
 function cutoffOfCall(module: Module, site: Site<NodeOf<'call'>>): Cutoff | undefined {
   const { node } = site;
   const given = [...node.args, ...node.keywords.map(({ value }) => value)];
@@ -72,9 +77,7 @@ function cutoffOfCall(module: Module, site: Site<NodeOf<'call'>>): Cutoff | unde
     case 'cut':
     case 'digitize': {
       const bins = argumentOf(node, 1, 'bins');
-      const assigned = sitesOf(module, 'assign').findLast(
-        ({ node: { targets } }) => bins?.kind === 'name' && rootName(targets[0]) === bins.id
-      );
+      const assigned = bins?.kind === 'name' ? assignmentsIn(module).get(bins.id) : undefined;
       const edges = assigned?.node.value ?? bins;
       if (edges?.kind !== 'list' && edges?.kind !== 'tuple') return undefined;
       const numbers = numbersIn(itemsIn(edges));
@@ -103,6 +106,10 @@ function cutoffOfCall(module: Module, site: Site<NodeOf<'call'>>): Cutoff | unde
 
 const DRAWS = /^(\w*plots?|scatter|hist|bar|heatmap|Scatter|Bar)$/;
 
+const drawsPlot = remembered((module: Module) =>
+  sitesOf(module, 'call').some(({ node }) => DRAWS.test(calledName(node)))
+);
+
 /** A selection that is only looked at, counted or drawn changes no data. */
 function changesData(module: Module, site: Site): boolean {
   for (let outer: Site | undefined = site; outer; outer = outer.parent) {
@@ -111,7 +118,7 @@ function changesData(module: Module, site: Site): boolean {
     if (node.kind === 'assign') {
       const target = node.targets[0]!;
       const aside = target.kind === 'name' && target.id !== rootName(node.value);
-      return !aside || !sitesOf(module, 'call').some(call => DRAWS.test(calledName(call.node)));
+      return !aside || !drawsPlot(module);
     }
     if (node.kind === 'attribute' && /^(shape|size|sum|count|mean|median)$/.test(node.name)) break;
     if (node.kind !== 'call') continue;

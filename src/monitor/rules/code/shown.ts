@@ -1,8 +1,10 @@
 import { type Known, knownIn } from '../../../summary/numbers';
 import type { Cell, Output } from '../../../workspace/notebook';
 import { outputText } from '../../../workspace/outputs';
-import type { Subject } from '../../subject';
+import type { Module } from '../../../dataflow/ast';
+import type { CodeCell, Subject } from '../../subject';
 import { remembered } from '../walk';
+import { NAMES_SCORE } from './claims';
 
 function textOf(output: Output): string {
   if (output.output_type === 'error') return '';
@@ -38,13 +40,28 @@ function merged(all: readonly Known[]): Known {
   return { plain: join(all.map(one => one.plain)), percents: join(all.map(one => one.percents)) };
 }
 
-const FITS = /fit|score|predict|evaluate|train/;
+const SCORING = /score|metric|evaluat|loss|error|acc\b|acc_|_acc|result|summary|report|\bcv|_cv/i;
 
-/** Every number that a score may be. Rows of data shown before any modelling hold none. */
+const speaksOfScores = (text: string): boolean => SCORING.test(text) || NAMES_SCORE.test(text);
+const codeScores = remembered(({ source }: Module) => speaksOfScores(source));
+const showsScores = remembered((outputs: readonly Output[]) =>
+  speaksOfScores(shownBy(outputs).text)
+);
+
+/** Whether a cell's code or its output speaks of a score. */
+const isScoring = ({ module, outputs }: CodeCell): boolean =>
+  codeScores(module) || showsScores(outputs);
+
+/** An output with more numbers is a table of data, in which any two digits turn up by chance. */
+const FEW = 20;
+
+export const isGlance = ({ source }: Cell): boolean => /\.(head|tail|sample)\(/.test(source);
+
+/** Every number that a score may be. */
 export const resultsOf = remembered(({ code, runs }: Subject): Known => {
-  const start = code.findIndex(({ facts }) => facts.operations.some(op => FITS.test(op.name)));
-  const glance = /\.(head|tail|sample|describe|corr)\(/;
-  const cells = code.filter(({ source }, at) => at >= start || !glance.test(source));
+  const isShort = (cell: Cell): boolean =>
+    shownBy(cell.outputs).plain.length <= FEW && !isGlance(cell);
+  const cells = code.filter(cell => isShort(cell) || isScoring(cell));
   const recorded = [
     ...runs.map(({ state }) => JSON.stringify(state.metrics ?? '')),
     ...code.flatMap(({ measured }) => measured?.metrics?.map(({ value }) => value) ?? [])

@@ -9,7 +9,7 @@ import { remembered } from '../walk';
 import { digitsOf, followsFrom } from './arithmetic';
 import { type Claim, NAMES_SCORE } from './claims';
 import { type Passage, passagesOf } from './passages';
-import { hasPlot, numbersOf, resultsOf, shownBy } from './shown';
+import { hasPlot, isGlance, numbersOf, resultsOf, shownBy } from './shown';
 import { factAt } from './wording';
 
 /** How many cells above a text it may be drawing on. */
@@ -43,15 +43,29 @@ const scores = remembered(({ code }: Subject) =>
   )
 );
 
+/** Whether a score may have been read off a plot, which no check can read. */
+function isOffPlot({ figure, sentence }: Claim, near: readonly Cell[]): boolean {
+  const measure = NAMES_SCORE.exec(sentence)?.[0].toLowerCase().slice(0, 3) ?? 'score';
+  const names = (text: string): boolean => text.toLowerCase().includes(measure);
+  const shown = near.filter(({ outputs }) => outputs.length > 0);
+  const printed = shown.findIndex(({ outputs }) => names(shownBy(outputs).text));
+  return shown.slice(0, printed < 0 ? undefined : printed + 1).some((cell, at) => {
+    if (!hasPlot(cell)) return false;
+    if (at === 0 && digitsOf(figure) < 3 && printed !== 0) return true;
+    return (
+      LABELS_PLOT.test(cell.source) &&
+      (printed < 0 || names(cell.source) || /roc/i.test(cell.source))
+    );
+  });
+}
+
 /** Whether a claim is one that the notebook's outputs should bear out. */
-function isCheckable({ kind, figure, rough }: Claim, { origin }: Passage, near: Cell[]): boolean {
+function isCheckable(claim: Claim, { origin }: Passage, near: readonly Cell[]): boolean {
+  const { kind, figure, rough } = claim;
   const digits = digitsOf(figure);
+  if (kind === 'score') return digits > 1 && !isOffPlot(claim, near);
   const plots = near.filter(hasPlot);
   if (plots.some(({ source }) => LABELS_PLOT.test(source))) return false;
-  if (kind === 'score') {
-    const readOff = digits < 3 && near.find(({ outputs }) => outputs.length > 0) === plots[0];
-    return digits > 1 && !(readOff && plots.length > 0);
-  }
   if (rough || (digits < 3 && (plots.length > 0 || kind === 'other'))) return false;
   if (origin !== 'person') return digits > 1;
   // A person also writes down what they know from elsewhere, and what they read off a plot.
@@ -72,8 +86,12 @@ function readings({ figure, rough, kind }: Claim): Figure[] {
 
 function isSupported(subject: Subject, claim: Claim, near: readonly Cell[]): boolean {
   const isScore = claim.kind === 'score';
-  const known = isScore ? resultsOf(subject) : numbersOf(subject);
-  if (readings(claim).some(figure => isKnown(figure, known))) return true;
+  const nearest = near.slice(0, 3).filter(cell => !isGlance(cell));
+  const known = [
+    isScore ? resultsOf(subject) : numbersOf(subject),
+    ...nearest.map(({ outputs }) => shownBy(outputs))
+  ];
+  if (readings(claim).some(figure => known.some(numbers => isKnown(figure, numbers)))) return true;
   const beside = claim.beside
     .filter(other => other.text !== claim.figure.text && isKnown(other, numbersOf(subject)))
     .map(other => signed(other) / (other.percent ? 100 : 1));
