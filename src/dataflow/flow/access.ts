@@ -4,7 +4,7 @@ import { putItem } from './containers';
 import { ARRAYS, DESCRIPTIONS } from './libraries';
 import { modelAttribute } from './models';
 import type { Recorder } from './recorder';
-import { hasRows, keyOf, POSITION, shareSource, sideOf, union } from './rows';
+import { hasRows, keyOf, MIDDLE, POSITION, shareSource, sideOf, union } from './rows';
 import { maskRows, namedSide, pickRows, sliceRows } from './splits';
 import type { Rows } from './types';
 import {
@@ -52,23 +52,30 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
   if (!hasRows(object)) return derive(object);
   const counter = (value ?? lower ?? upper)?.counter ?? upper?.counter;
   if (object.single && (counter ?? value?.constant !== undefined)) return derive(object);
-  if (counter) return oneOf(derive(object, { rows: visited(recorder, rows, counter) }));
+  if (value && object.pieces) return derive(object, { rows: object.pieces });
+  const window = lower && upper && !counter?.blocks;
+  if (counter && (value ?? window))
+    return oneOf(derive(object, { rows: visited(recorder, rows, counter) }));
   if (!value) return derive(object, { rows: sliceRows(recorder, rows, lower, upper) });
   if (value.mask) return derive(object, { rows: maskRows(recorder, rows, value.mask) });
-  if (value.range) {
+  if (value.range && !value.rows.shuffled) {
     return derive(object, {
       rows: sliceRows(recorder, rows, value.range.lower, value.range.upper)
     });
   }
-  if (hasRows(value)) {
+  if (shareSource(rows, value.rows) || value.rows.parts[0]?.split) {
     const picked = derive(object, { rows: pickRows(rows, value.rows) });
     return value.single ? oneOf(picked) : picked;
   }
   if (value.single) return oneOf(object);
-  if (textOf(value) !== undefined) return derive(object);
+  if (textOf(value) !== undefined && !object.table) return derive(object);
   const how = { by: 'index', axis: POSITION };
   const split = recorder.split(rows, how, `index ${symbolOf(value)}`);
-  return derive(object, { rows: sideOf(rows, split, 1), single: value.constant !== undefined });
+  const shuffled = value.rows.shuffled ?? rows.shuffled;
+  return derive(object, {
+    rows: { ...sideOf(rows, split, MIDDLE), shuffled },
+    single: numberOf(value) !== undefined
+  });
 }
 
 function selectColumns(object: Value, { value, lower, upper }: Index): Value {

@@ -137,6 +137,13 @@ export function containerCall(runner: Runner, call: Call): Value | undefined {
     case 'xrange':
     case 'trange':
       return first && blank({ range: second ? { lower: first, upper: second } : { upper: first } });
+    case 'arange':
+      return (
+        first && {
+          ...runner.recorder.source(),
+          range: second ? { lower: first, upper: second } : { upper: first }
+        }
+      );
     case 'enumerate': {
       if (!first) return undefined;
       const positions = elementsOf(first)?.map((_, constant) => blank({ constant }));
@@ -168,7 +175,8 @@ export function containerCall(runner: Runner, call: Call): Value | undefined {
     case 'reversed':
       if (!first) return listOf([]);
       if (first.items) return listOf(first.keys ?? first.items, first.open);
-      if (first.range ?? first.splitter) return first;
+      if (first.range) return { ...runner.recorder.source(), range: first.range };
+      if (first.splitter) return first;
       if (first.table && !first.series) return blank();
       return derive(first, { items: [], open: true, table: false });
     case 'iter':

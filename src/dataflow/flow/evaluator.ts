@@ -1,8 +1,8 @@
 import type { Block, Expression, ExpressionOf } from '../ast';
 import { lastName } from '../values';
 import { attribute, type Index, store, storeAttribute, subscript } from './access';
+import { otherCall } from './calls';
 import { containerCall, dictOf, elementOf, elementsOf } from './containers';
-import { frameCall } from './frames';
 import { TRAINERS, USUAL_MODULES } from './libraries';
 import { estimatorOf, modelCall } from './models';
 import { forward, networkCall, trainByHand, unnamedModel } from './networks';
@@ -288,7 +288,7 @@ export abstract class Evaluator implements Runner {
       networkCall(this.recorder, call) ??
       modelCall(this.recorder, call) ??
       splitCall(this.recorder, call) ??
-      frameCall(this, call)
+      otherCall(this, call)
     );
   }
 

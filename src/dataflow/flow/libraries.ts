@@ -5,8 +5,9 @@ import type { Role } from './value';
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
 /** What these names mean when nothing in the notebook binds them. */
-export const USUAL_MODULES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn scipy
-  stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os`);
+export const USUAL_MODULES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn
+  stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os
+  cv2 random math re pickle joblib F scipy time`);
 
 /** The first match decides. Any other class that is fitted is a model. */
 export const ROLES: readonly (readonly [RegExp, Role])[] = [
@@ -82,7 +83,7 @@ export const CROSS_VALIDATIONS = words(`cross_val_score cross_validate cross_val
 export const MODEL_SCORERS = words(`plot_confusion_matrix plot_roc_curve from_estimator
   plot_precision_recall_curve`);
 export const METRICS =
-  /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|map?e|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc)$|entropy|deviance|_support$/i;
+  /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|map?e|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc|evaluate)$|entropy|deviance|_support$/i;
 /** These call the function that they are given again and again. */
 export const OPTIMISERS = words(`fmin optimize minimize gp_minimize forest_minimize
   BayesianOptimization interact interactive`);
@@ -93,6 +94,8 @@ export const READERS = /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|fro
 /** These give a data set that is kept in files. */
 export const STORES =
   /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|listdir|glob)$|_directory$|Folder$/;
+/** These read one picture or recording, which is one row. */
+export const ITEM_READERS = /(imread|load_img|dcmread|Image\.open|librosa\.load|wavfile\.read)$/;
 export const WRITERS = /^(to|write)_(csv|parquet|excel|pickle|feather|json)$|^(save|savetxt|dump)$/;
 /** Classes that hold data of their own. */
 export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/;
@@ -120,7 +123,7 @@ export const SCALINGS = words(`scale minmax_scale maxabs_scale robust_scale quan
 /** Calls that put their other arguments into the values of the first. */
 export const BLENDS = words(`fillna fill_null fill_nan replace where mask map clip nan_to_num impute
   combine_first update add sub subtract mul multiply div divide truediv dot matmul maximum minimum
-  cut digitize boxcox1p with_columns Normalize`);
+  cut digitize boxcox1p Normalize`);
 export const SIDE_BY_SIDE = words('hstack column_stack dstack merge join merge_asof');
 export const END_TO_END = words('concat concatenate vstack row_stack cat append ConcatDataset');
 export const WINDOWS = words('rolling expanding ewm resample');

@@ -203,7 +203,7 @@ export class Machine extends Evaluator {
       }
       case 'import':
         return statement.names.forEach(({ local, path }) => {
-          this.scope.names.set(local, blank({ imported: path }));
+          this.bind(local, blank({ imported: path }));
         });
       case 'delete':
         return statement.targets.forEach(target => {

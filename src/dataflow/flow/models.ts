@@ -32,6 +32,7 @@ import {
   derive,
   type Estimator,
   given,
+  isPredicted,
   leavesOf,
   listOf,
   type Mutable,
@@ -168,7 +169,7 @@ export function modelAttribute(recorder: Recorder, object: Value, name: string):
   if (name === 'oob_score_' && fit) {
     const split = recorder.split(fit.x.rows, { by: 'oob_score', random: true });
     const [bag, rest] = [0, 1].map(side => ({ ...fit.x, rows: sideOf(fit.x.rows, split, side) }));
-    recorder.evaluate(recorder.fit(object.estimator!, bag!, fit.y), rest!, { metric: 'score' });
+    recorder.evaluate(recorder.fit(object.estimator!, bag!, fit.y), rest!, { metric: 'oob_score' });
   }
   if (role === 'model' || !lesson || !name.endsWith('_')) return undefined;
   return blank({ rows: name === 'labels_' ? lesson.rows : NO_ROWS, marks: [{ lesson }] });
@@ -192,6 +193,17 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
     return fits ? subject : transform(estimator, x);
   }
   const { estimator } = subject;
+  // Spark's models predict by `transform`, and its evaluators take those predictions.
+  if (name === 'evaluate' && x && isPredicted(x) && !estimator?.fit) return undefined;
+  if (
+    name === 'transform' &&
+    x &&
+    estimator?.fit &&
+    !estimator.fit.y &&
+    /Classifier|Regress/.test(estimator.name)
+  ) {
+    return predict(recorder, estimator.fit, x);
+  }
   const runs = PREDICTIONS.has(name) || SCORES.has(name);
   if (estimator && (TRANSFORMS.has(name) || (runs && estimator.role !== 'model'))) {
     return SCORES.has(name) ? blank() : transform(estimator, x);

@@ -114,12 +114,13 @@ export function binary(recorder: Recorder, operator: string, left: Value, right:
     return { ...value, rows: narrower ? truth.rows : predicted.rows, residual: true };
   }
   if (hasRows(value)) return value;
+  const counter = left.counter ?? right.counter;
   const shifts = operator === '+' || operator === '-';
   return {
     ...value,
     symbol: `(${symbolOf(left)}${operator}${symbolOf(right)})`,
     lengthOf: shifts && !right.lengthOf ? left.lengthOf : undefined,
-    counter: left.counter ?? right.counter
+    counter: counter && (shifts ? counter : { ...counter, blocks: true })
   };
 }
 

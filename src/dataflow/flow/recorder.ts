@@ -86,6 +86,8 @@ export class Recorder {
 
   predict(fit: Mutable<Fit>, x: Value): Mutable<Prediction> {
     fit.predicted = true;
+    // Predictions that another model takes as features end in that model's.
+    for (const { prediction } of x.marks) if (prediction) prediction.blended = true;
     const prediction = { place: this.place(), fit, x: dataOf(x), blended: false, scored: false };
     this.predictions.push(prediction);
     return prediction;

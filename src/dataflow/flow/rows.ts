@@ -8,6 +8,8 @@ const MAX_DEPTH = 32;
 
 /** The axis of slices. Conditions have an axis that starts with `where`. */
 export const POSITION = 'position';
+/** Along that axis, side 0 is the first rows and side 1 the last. */
+export const MIDDLE = 2;
 
 /** Equal parts are one object, so that they compare by identity. */
 class Piece implements Part {
@@ -88,8 +90,9 @@ function relateParts(a: Part, b: Part): Relation {
         if (one.split !== other.split || one.side !== other.side) return 'apart';
       } else if (one.side !== other.side) {
         return one.copied && one.copied === other.copied ? 'copies' : 'apart';
-      } else if (axis === POSITION && one.split !== other.split && one.side !== 0) {
-        return 'apart';
+      } else if (axis === POSITION && one.split !== other.split) {
+        if (one.side === MIDDLE) return 'apart';
+        if (left.length === 1 && right.length === 1) return 'nested';
       }
     }
   }

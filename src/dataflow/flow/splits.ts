@@ -1,6 +1,6 @@
 import { sideNamed, SPLITTERS } from './libraries';
 import type { Recorder } from './recorder';
-import { hasRows, keyOf, pathOf, POSITION, shareSource, sideOf } from './rows';
+import { hasRows, keyOf, MIDDLE, pathOf, POSITION, shareSource, sideOf } from './rows';
 import type { Rows, Split } from './types';
 import {
   blank,
@@ -40,10 +40,16 @@ export function sliceRows(recorder: Recorder, rows: Rows, lower?: Value, upper?:
   const last = numberOf(from ?? to) ?? 0;
   const split = recorder.split(
     rows,
-    { by: 'slice', axis: POSITION, random: rows.shuffled, testSize: last < 0 ? -last : undefined },
+    {
+      by: 'slice',
+      axis: POSITION,
+      random: rows.shuffled,
+      folds: !!(from?.counter ?? to?.counter),
+      testSize: last < 0 ? -last : undefined
+    },
     `slice ${key} of ${keyOf(rows)}`
   );
-  return sideOf(rows, split, from ? 1 : 0);
+  return sideOf(rows, split, from && to ? MIDDLE : from ? 1 : 0);
 }
 
 /** The rows that are not among `others`, which were taken from them. */
@@ -157,6 +163,11 @@ function cutAt(recorder: Recorder, data: Value, bounds: readonly Value[]): Value
   return listOf([...bounds.map((upper, at) => piece(bounds[at - 1], upper)), piece(bounds.at(-1))]);
 }
 
+function equalPieces(recorder: Recorder, data: Value, by: string): Value {
+  const split = recorder.split(data.rows, { by, folds: true }, `pieces ${keyOf(data.rows)}`);
+  return { ...onSide(data, split, 0), table: false, pieces: sideOf(data.rows, split, 1) };
+}
+
 /** The result of a call that splits, draws or shuffles rows, if it is one. */
 export function splitCall(recorder: Recorder, call: Call): Value | undefined {
   const { name, subject, args } = call;
@@ -203,8 +214,10 @@ export function splitCall(recorder: Recorder, call: Call): Value | undefined {
     case 'split':
     case 'array_split':
     case 'vsplit':
-      if (subject || !args[1]?.items || given(call, 2, 'axis')?.constant) return undefined;
-      return cutAt(recorder, data, args[1].items);
+      if (subject || given(call, 2, 'axis')?.constant) return undefined;
+      return args[1]?.items
+        ? cutAt(recorder, data, args[1].items)
+        : equalPieces(recorder, data, name);
     case 'random_split':
     case 'randomSplit': {
       const split = recorder.split(data.rows, { by: name, random: true });

@@ -25,7 +25,7 @@ const ORIGINS = /date|time|year|month|week|day|(^|_)id$/i;
 /** Whether this function learns from the column that it transforms. */
 function scales(call: Call): boolean {
   const { name, subject } = call;
-  if (subject) return false;
+  if (subject) return name === 'rank' && !subject.by;
   if (name === 'cut') return numberOf(given(call, 1, 'bins')) !== undefined;
   if (name === 'normalize') return given(call, undefined, 'axis')?.constant === 0;
   if (name === 'boxcox' || name === 'yeojohnson') return !given(call, 1, 'lmbda');
@@ -69,7 +69,9 @@ export function statisticCall(recorder: Recorder, data: Value, call: Call): Valu
   }
   const at = /quantile|percentile/.test(name) ? undefined : subject ? 0 : 1;
   const axis = given(call, at, 'axis', 'dim');
-  const alongRows = [1, -1, 2, 'columns'].includes((axis?.items?.[0] ?? axis)?.constant as number);
+  const ofColumns = axis?.constant === 0 && !data.open && data.items?.every(item => item.series);
+  const alongRows =
+    ofColumns || [1, -1, 2, 'columns'].includes((axis?.items?.[0] ?? axis)?.constant as number);
   if (data.by === 'window' || alongRows || data.single) {
     const marks = name === 'max' ? asLabels(data.marks) : data.marks;
     return derive(data, { marks: spread(marks), by: undefined, series: true });

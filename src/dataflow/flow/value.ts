@@ -67,6 +67,8 @@ export interface Counter {
   readonly lower?: Value;
   readonly upper: Value;
   readonly round: number;
+  /** Whether it was multiplied, to step through the rows block by block. */
+  readonly blocks?: boolean;
 }
 
 /** What is known of one Python object. Aliases share it, so a change in place reaches them all. */
@@ -97,7 +99,9 @@ export interface Value {
   /** The rows of which it is the number, give or take a few. */
   lengthOf?: Rows;
   counter?: Counter;
-  range?: Omit<Counter, 'round'>;
+  range?: Pick<Counter, 'lower' | 'upper'>;
+  /** Rows cut into equal pieces: any one piece is held out from the others. */
+  pieces?: Rows;
 
   /** A list's items or a dict's values, and a dict's keys. */
   items?: Value[];

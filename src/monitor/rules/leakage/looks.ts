@@ -1,6 +1,7 @@
 import type { Evaluation, Fit, Flow, Lesson, Place, Rows, Source } from '../../../dataflow/flow';
 import { hasRows, overlaps, splitBetween } from '../../../dataflow/flow/rows';
 import type { Line } from '../../../summary/card';
+import { remembered } from '../walk';
 
 /** A trained model meets rows: it is scored on them, or only predicts them. */
 export interface Look {
@@ -16,32 +17,26 @@ export interface Look {
   readonly blended?: boolean;
 }
 
-const known = new WeakMap<Flow, readonly Look[]>();
-
 /** In the order of execution. */
-export function looksOf(flow: Flow): readonly Look[] {
-  const looks =
-    known.get(flow) ??
-    [
-      ...flow.evaluations.map((evaluation): Look => ({
-        ...evaluation,
-        evaluation,
-        labelled: true
-      })),
-      ...flow.predictions
-        .filter(({ scored, x }) => !scored && x.rows.parts.length > 0)
-        .map(({ place, fit, x: { rows, lessons }, blended }): Look => {
-          const split = splitBetween(fit.x.rows, rows);
-          const labelled = !!split && split.by !== 'mask';
-          const heldOut = !overlaps(fit.x.rows, rows);
-          return { place, fit, rows, lessons, heldOut, labelled, blended };
-        })
-    ]
-      .filter(({ fit }) => hasRows(fit.x))
-      .sort((a, b) => a.place.step - b.place.step);
-  known.set(flow, looks);
-  return looks;
-}
+export const looksOf = remembered((flow: Flow): readonly Look[] =>
+  [
+    ...flow.evaluations.map((evaluation): Look => ({
+      ...evaluation,
+      evaluation,
+      labelled: true
+    })),
+    ...flow.predictions
+      .filter(({ scored, x }) => !scored && x.rows.parts.length > 0)
+      .map(({ place, fit, x: { rows, lessons }, blended }): Look => {
+        const split = splitBetween(fit.x.rows, rows);
+        const labelled = !!split && split.by !== 'mask';
+        const heldOut = !overlaps(fit.x.rows, rows);
+        return { place, fit, rows, lessons, heldOut, labelled, blended };
+      })
+  ]
+    .filter(({ fit }) => hasRows(fit.x))
+    .sort((a, b) => a.place.step - b.place.step)
+);
 
 /** Whether the rows can serve as a test, unlike a grid for a plot or an example typed in. */
 export const isTest = ({ labelled, rows }: Look): boolean =>

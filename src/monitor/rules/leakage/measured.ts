@@ -1,6 +1,7 @@
 import type { Fit, Lesson, Place } from '../../../dataflow/flow';
 import type { MeasuredFit, Measurement } from '../../../trace/measurement';
 import type { Subject } from '../../subject';
+import { remembered } from '../walk';
 
 type Use = NonNullable<Measurement['uses']>[number];
 
@@ -13,7 +14,7 @@ export interface MeasuredUse extends Use {
 }
 
 /** What the kernel saw of the notebook's own fits, leaving out those inside library functions. */
-export class Measured {
+class Measured {
   private readonly fits = new Map<string, MeasuredFit[]>();
   /** The numbers of training rows of the splits that were seen, and their totals. */
   private readonly trainSizes = new Set<number>();
@@ -59,9 +60,4 @@ export class Measured {
   }
 }
 
-const known = new WeakMap<Subject, Measured>();
-
-export function measuredOf(subject: Subject): Measured {
-  if (!known.has(subject)) known.set(subject, new Measured(subject));
-  return known.get(subject)!;
-}
+export const measuredOf = remembered((subject: Subject) => new Measured(subject));

@@ -111,7 +111,10 @@ best = KNeighborsClassifier(max(scores, key=scores.get))
 best.fit(X_train, y_train).score(X_test, y_test)`
     }
   },
-  check({ flow }) {
+  check({ flow, runs }) {
+    // The final test of an analysis that is under way is still to come.
+    if (runs.some(({ state }) => state.status === 'running' || state.status === 'waiting'))
+      return [];
     const looks = looksOf(flow).filter(look => look.heldOut && isTest(look) && !look.fit.baseline);
     return [...groupBy(looks, look => sourceOf(look.fit)).values()].flatMap(alarmsOf);
   }

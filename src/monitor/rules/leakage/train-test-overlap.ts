@@ -1,5 +1,5 @@
 import type { Fit, Place } from '../../../dataflow/flow';
-import { relate, splitBetween, within } from '../../../dataflow/flow/rows';
+import { keyOf, pathOf, relate, splitBetween, within } from '../../../dataflow/flow/rows';
 import { count } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
@@ -28,6 +28,13 @@ const REPAIRS: Readonly<Record<Overlap['cause'], readonly string[]>> = {
 
 /** Far more rows match the training rows than would in a clean split. */
 const seenBefore = ({ overlap }: MeasuredUse): boolean => overlap.seen - overlap.chance > 0.2;
+
+/** A loop that collects rows may be a split in itself, unless the rows were split as well. */
+function isSure({ fit, rows }: Look): boolean {
+  const gathered = rows.gathered ?? fit.x.rows.gathered;
+  const split = rows.parts.flatMap(pathOf).some(({ split }) => split!.random);
+  return !gathered || split || keyOf(rows) === keyOf(fit.x.rows);
+}
 
 function overlapOf(look: Look): Overlap {
   const { fit, rows } = look;
@@ -67,6 +74,7 @@ function overlapsOf(subject: Subject): Overlap[] {
       honest.some(
         other =>
           !!other.evaluation?.crossValidated ||
+          other.evaluation?.metric === 'oob_score' ||
           other.place.step < fit.place.step ||
           sameLine(other.fit.place)
       )
@@ -76,7 +84,7 @@ function overlapsOf(subject: Subject): Overlap[] {
   return [...groupBy(looks, look => look.fit)].flatMap(([fit, own]) => {
     if (cleanFits.has(fit)) return [];
     const found = own
-      .filter(look => !look.heldOut)
+      .filter(look => !look.heldOut && isSure(look))
       .map(overlapOf)
       .filter(({ cause, look }) => look.evaluation ?? cause === 'copies');
     const worst = found.find(({ cause }) => cause !== 'training') ?? found[0];

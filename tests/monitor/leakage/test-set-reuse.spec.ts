@@ -1,0 +1,114 @@
+import { testSetReuse as rule } from '../../../src/monitor/rules/leakage/test-set-reuse';
+import { checkCases, FILES, LOAD, SCORE, SPLIT } from './cases';
+
+const split = (cases: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(cases).map(([name, code]) => [name, `${LOAD}\n${SPLIT}\n# %%\n${code}`])
+  );
+const SECOND = 'Lasso().fit(X_train, y_train).score(X_test, y_test)';
+const VALIDATE = 'X_fit, X_val, y_fit, y_val = train_test_split(X_train, y_train)';
+const network = (each: string, last: string) => `class Net(nn.Module):
+    def forward(self, x):
+        return self.layer(x)
+net, criterion = Net().to(device), nn.CrossEntropyLoss()
+loaders = {"train": DataLoader(TensorDataset(X_train, y_train)), "test": DataLoader(TensorDataset(X_test, y_test))}
+def test():
+    for data, target in loaders["test"]:
+        _, guess = torch.max(net(data.to(device)), 1)
+        hits = guess.eq(target).sum().item()${each ? ' # <-' : ''}
+for epoch in range(1, epochs + 1):
+    for i, (data, target) in enumerate(loaders["train"]):
+        loss = criterion(net(data), target)
+        loss.backward()
+    ${each}
+${last}`;
+const session = (
+  each: string,
+  last: string
+) => `from tensorflow.examples.tutorials.mnist import input_data
+mnist = input_data.read_data_sets("mnist")
+step = tf.train.AdamOptimizer().minimize(cost)
+with tf.Session() as sess:
+    for i in range(1000):
+        xs, ys = mnist.train.next_batch(100)
+        sess.run(step, feed_dict={x: xs, y: ys})
+        ${each}
+    ${last}`;
+const SESSION_TEST = 'accuracy.eval({x: mnist.test.images, y: mnist.test.labels})';
+
+describe('fires', () =>
+  checkCases(rule, {
+    ...split({
+      'two candidates': `${SCORE}\n${SECOND} # <-\nSVR().fit(X_train, y_train).score(X_test, y_test)`,
+      'one object refitted': `${SCORE}\nmodel.set_params(alpha=2).fit(X_train, y_train)\nr2_score(y_test, model.predict(X_test)) # <-`,
+      'a tuning loop': `for k in range(1, 40):
+    guess = KNeighborsClassifier(k).fit(X_train, y_train).predict(X_test)
+    errors.append(np.mean(guess != y_test)) # <-`,
+      'a while loop': `while depth < 9:\n    ${SECOND} # <-\n    depth += 1`,
+      'a comprehension': `[Ridge(a).fit(X_train, y_train).score(X_test, y_test) for a in np.logspace(0, 3)] # <-`,
+      'a dict of models': `for name, m in {"a": Ridge(), "b": Lasso()}.items():
+    m.fit(X_train, y_train)\n    print(name, m.score(X_test, y_test)) # <-`,
+      'a list that is built up': `models = []\nmodels.append(("a", Ridge()))\nmodels.append(("b", Lasso()))
+for i in range(len(models)):\n    models[i][1].fit(X_train, y_train).score(X_test, y_test) # <-`,
+      'trained first, scored later': `models = [Ridge(a).fit(X_train, y_train) for a in alphas]
+for m in models:\n    m.score(X_test, y_test) # <-`,
+      'a helper': `def attempt(m):\n    return m.fit(X_train, y_train).score(X_test, y_test) # <-\n# %%\nattempt(Ridge())\nattempt(Lasso())`,
+      'an optimiser': `def objective(trial):\n    return ${SECOND} # <-\nstudy.optimize(objective)`,
+      'other features, the same seed': `${SCORE}\na, b, c, d = train_test_split(X[["a"]], y, random_state=0)\nRidge().fit(a, c).score(b, d) # <-`,
+      'cross-validation on all rows': `cross_val_score(Ridge(), X, y) # <-`,
+      'folds cut by hand': `n = len(X) // 5
+for i in range(5):
+    rest = np.concatenate([X.values[:i * n], X.values[(i + 1) * n:]])
+    Ridge().fit(rest, y).score(X.values[i * n:(i + 1) * n], y) # <-`,
+      'a search that includes the test rows': `GridSearchCV(Ridge(), grid).fit(X, y) # <-\n${SCORE}`,
+      'the tuned model and the first': `${SCORE}\nGridSearchCV(Ridge(), grid).fit(X_train, y_train).score(X_test, y_test) # <-`,
+      'Keras validates on the test rows': `m = Sequential()\nm.fit(X_train, y_train, epochs=9, validation_data=(X_test, y_test)) # <-\nm.evaluate(X_test, y_test)`,
+      'early stopping on the test rows': `XGBRegressor().fit(X_train, y_train, eval_set=[(X_train, y_train), (X_test, y_test)]) # <-`,
+      Spark: `a, b = df.randomSplit([0.8, 0.2])
+for m in [LogisticRegression(), GBTClassifier()]:
+    BinaryClassificationEvaluator().evaluate(m.fit(a).transform(b)) # <-`,
+      lightgbm: `import lightgbm as lgb\nlgb.train({}, lgb.Dataset(X_train, y_train), valid_sets=[lgb.Dataset(X_test, y_test)]) # <-`,
+      'an example typed in is no final test': `${SCORE}\n${SECOND} # <-\nmodel.predict(np.array([[1, 2]]))`,
+      'PyTorch tests every epoch': network('test()', '')
+    }),
+    'TensorFlow 1 tests every step': session(`${SESSION_TEST} # <-`, ''),
+    'folders of images': `gen = ImageDataGenerator()
+a, b = gen.flow_from_directory("train"), gen.flow_from_directory("test")
+m = Sequential()\nm.fit_generator(a, epochs=9, validation_data=b) # <-`,
+    'every candidate predicts the test file': `${FILES}
+cross_val_score(SVC(), train, train.y) # <-
+SVC().fit(train, train.y).predict(test)\nRidge().fit(train, train.y).predict(test)`
+  }));
+
+describe('stays quiet', () =>
+  checkCases(rule, {
+    ...split({
+      'several metrics': `${SCORE}\nfor metric in [r2_score, mean_absolute_error]:\n    metric(y_test, model.predict(X_test))`,
+      'several thresholds': `${SCORE}\nfor t in np.linspace(0, 1):\n    f1_score(y_test, model.predict_proba(X_test)[:, 1] > t)`,
+      'a constant baseline': `${SCORE}\nDummyRegressor().fit(X_train, y_train).score(X_test, y_test)`,
+      'a search, then one test':
+        'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
+      'a validation set, then one test': `${VALIDATE}\nfor a in [1, 2]:\n    Ridge(a).fit(X_fit, y_fit).score(X_val, y_val)\n${SCORE}`,
+      'validation_split, then one test':
+        'm = Sequential()\nm.fit(X_train, y_train, epochs=9, validation_split=0.2)\nm.evaluate(X_test, y_test)',
+      'the best checkpoint is tested': `${VALIDATE}\nSequential().fit(X_fit, y_fit, epochs=9, validation_data=(X_val, y_val))\nload_model("best.h5").evaluate(X_test, y_test)`,
+      'one model or the other': `if fast:\n    ${SECOND}\nelse:\n    Ridge().fit(X_train, y_train).score(X_test, y_test)`,
+      'a model for each target': `a, b = train_test_split(df)\nfor t in ["y", "z"]:\n    Ridge().fit(a[["a"]], a[t]).score(b[["a"]], b[t])`,
+      'a model for each group': `for g in df.g.unique():\n    a, b = train_test_split(df[df.g == g])\n    Ridge().fit(a, a.y).score(b, b.y)`,
+      'PyTorch tests once': network('', 'test()')
+    }),
+    'TensorFlow 1 tests once': session('', SESSION_TEST),
+    'one model predicts the test file': `${FILES}
+for m in [SVC(), Ridge()]:\n    cross_val_score(m, train, train.y)\nm.fit(train, train.y).predict(test)`,
+    'the folds are averaged on the test file': `${FILES}
+total = 0
+for a, b in KFold().split(train):
+    m = Ridge().fit(train.iloc[a], train.y[a])
+    m.score(train.iloc[b], train.y[b])
+    total += m.predict(test) / 5`,
+    'models are stacked on the test file': `${FILES}
+cross_val_score(SVC(), train, train.y)
+a, b = SVC().fit(train, train.y), Ridge().fit(train, train.y)
+top = Lasso().fit(np.c_[a.predict(train), b.predict(train)], train.y)
+top.predict(np.c_[a.predict(test), b.predict(test)])`
+  }));
