@@ -1,7 +1,7 @@
 // Subscripts and attributes, read and stored.
 import { dropColumns, keepColumns, setColumns, spread } from './columns';
 import { putItem } from './containers';
-import { ARRAYS, DESCRIPTIONS } from './libraries';
+import { ARRAYS, BASELINES, DESCRIPTIONS } from './libraries';
 import { modelAttribute } from './models';
 import type { Recorder } from './recorder';
 import { hasRows, keyOf, MIDDLE, POSITION, shareSource, sideOf, union } from './rows';
@@ -12,6 +12,7 @@ import {
   blank,
   type Counter,
   derive,
+  leavesOf,
   listOf,
   type Mark,
   numberOf,
@@ -94,11 +95,19 @@ function selectColumns(object: Value, { value, lower, upper }: Index): Value {
   });
 }
 
+/** The item for an index that is not known. A model that is picked is hardly the baseline. */
+function anyOf(items: readonly Value[], index: Value | undefined): Value | undefined {
+  if (index?.counter) return items[index.counter.round % items.length];
+  const isBaseline = (item: Value): boolean =>
+    leavesOf(item).some(({ estimator }) => BASELINES.test(estimator?.name ?? ''));
+  return items.find(item => !isBaseline(item)) ?? items[0];
+}
+
 function itemAt(object: Value, { value, lower, upper }: Index): Value | undefined {
   const { items = [], keys, open } = object;
   if (keys) {
     const at = keys.findIndex(key => symbolOf(key) === symbolOf(value));
-    const item = items[at] ?? items[(value?.counter?.round ?? 0) % items.length];
+    const item = items[at] ?? anyOf(items, value);
     return item && (at >= 0 || item.constant === undefined) ? item : blank({ marks: object.marks });
   }
   // A list that was filled row by row is data like any other.
@@ -111,7 +120,7 @@ function itemAt(object: Value, { value, lower, upper }: Index): Value | undefine
   const at = numberOf(value);
   if (at !== undefined && !open) return items.at(at);
   if (hasRows(object) && open && !items[0]!.items && !items[0]!.table) return undefined;
-  const item = items[(value.counter?.round ?? 0) % items.length]!;
+  const item = anyOf(items, value)!;
   return item.constant === undefined ? item : blank({ single: true });
 }
 

@@ -20,7 +20,7 @@ import {
   VALIDATION
 } from './libraries';
 import type { Recorder } from './recorder';
-import { hasRows, NO_ROWS, sideOf } from './rows';
+import { hasRows, NO_ROWS, overlaps, sideOf } from './rows';
 import { foldsOf } from './splits';
 import type { Data, Evaluation, Fit } from './types';
 import {
@@ -210,8 +210,11 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
   }
   if (estimator && name === 'inverse_transform') return x && derive(x, { table: false });
   if (runs) {
+    // A model of unknown origin, as from a file, is taken to be the last one trained.
     const fit = estimator ? estimator.fit : recorder.lastTrained;
-    if (!fit) return x && derive(x, { marks: [] });
+    // That guess is too weak to show that a model met its own training rows.
+    if (!fit || (!estimator && x && overlaps(fit.x.rows, x.rows)))
+      return x && derive(x, { marks: [] });
     if (SCORES.has(name)) {
       if (x) recorder.evaluate(fit, dataOf(recorder.withRows(x)), { metric: name });
       return blank();

@@ -23,7 +23,7 @@ export class Recorder {
   /** What the notebook wrote to each file. */
   readonly files = new Map<string, Value>();
   readonly fits: Mutable<Fit>[] = [];
-  /** What a model that is loaded from a file is taken to be. */
+
   lastTrained?: Mutable<Fit>;
   private readonly predictions: Mutable<Prediction>[] = [];
   private readonly evaluations: { evaluation: Evaluation; of?: Prediction }[] = [];

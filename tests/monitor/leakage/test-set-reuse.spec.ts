@@ -86,6 +86,10 @@ describe('stays quiet', () =>
       'several metrics': `${SCORE}\nfor metric in [r2_score, mean_absolute_error]:\n    metric(y_test, model.predict(X_test))`,
       'several thresholds': `${SCORE}\nfor t in np.linspace(0, 1):\n    f1_score(y_test, model.predict_proba(X_test)[:, 1] > t)`,
       'a constant baseline': `${SCORE}\nDummyRegressor().fit(X_train, y_train).score(X_test, y_test)`,
+      'the best of a dict, beside its baseline': `models = {"dummy": DummyRegressor(), "a": Ridge(), "b": Lasso()}
+scores = {name: cross_val_score(m, X_train, y_train).mean() for name, m in models.items()}
+models[max(scores, key=scores.get)].fit(X_train, y_train).score(X_test, y_test)
+models["dummy"].fit(X_train, y_train).score(X_test, y_test)`,
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a validation set, then one test': `${VALIDATE}\nfor a in [1, 2]:\n    Ridge(a).fit(X_fit, y_fit).score(X_val, y_val)\n${SCORE}`,

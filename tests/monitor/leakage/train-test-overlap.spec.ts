@@ -126,6 +126,7 @@ Ridge().fit(a, y).score(b, y)`,
       'a split made elsewhere': `X_train, X_test, y_train, y_test = helpers.prepare(df)\n${SCORE}`,
       'a data set with its own parts': `(a_train, b_train), (a_test, b_test) = mnist.load_data()\nSVC().fit(a_train, b_train).score(a_test, b_test)`,
       'a forecast': 'fit = ARIMA(y[:80]).fit()\nmean_squared_error(y[80:], fit.forecast(20))',
+      'a model from a file': `${FIT}\njoblib.load("old.pkl").score(X, y)`,
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}
