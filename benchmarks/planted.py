@@ -28,6 +28,7 @@ MARKDOWN = "%%markdown\n"
 REQUIRED_SHARE = 0.9
 #: The rules whose plants are meant to raise an exception.
 FAILING = {"execution-error", "invented-data"}
+OVERWRITING = "overwriting-raw-data"
 
 Finding = dict[str, Any]
 
@@ -85,12 +86,10 @@ def notebook(cells: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def write(folder: Path, data: Path, analysis: Analysis, cells: dict[str, str]) -> Path:
-    """Each notebook has its own copy of the data, since some overwrite it."""
-    folder.mkdir(parents=True)
+def write(path: Path, data: Path, analysis: Analysis, cells: dict[str, str]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
     for name in analysis.files:
-        shutil.copyfile(data / name, folder / name)
-    path = folder / "analysis.ipynb"
+        shutil.copyfile(data / name, path.with_name(name))
     path.write_text(json.dumps(notebook(cells)), encoding="utf-8")
     return path
 
@@ -105,19 +104,22 @@ def save_outputs(path: Path, edits: dict[int, str]) -> None:
         NotebookNode(cells[index] | {"source": source, "metadata": NotebookNode()})
         for index, source in steps
     ]
-    NotebookClient(session, record_timing=False).execute(cwd=str(path.parent))
+    NotebookClient(session, record_timing=False).execute(
+        cwd=str(path.parent), stderr=subprocess.DEVNULL
+    )
     for (index, _), cell in zip(steps, session.cells, strict=True):
         cells[index] = cell
     path.write_text(json.dumps(saved), encoding="utf-8")
 
 
-def check(path: Path, *options: str) -> list[Finding]:
-    command = [JUPYTER, "muse", "check", str(path), "--format", "json", *options]
+def check(paths: list[Path], *options: str) -> list[list[Finding]]:
+    if not paths:
+        return []
+    command = [JUPYTER, "muse", "check", *map(str, paths), "--format", "json", *options]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1) or not done.stdout:
-        raise SystemExit(f"{path} could not be checked: {(done.stdout + done.stderr)[-500:]}")
-    warnings: list[Finding] = json.loads(done.stdout)[0]["warnings"]
-    return warnings
+        raise SystemExit(f"A notebook could not be checked:\n{done.stdout}{done.stderr}")
+    return [entry["warnings"] for entry in json.loads(done.stdout)]
 
 
 def named(warnings: list[Finding], cells: dict[str, str]) -> list[Finding]:
@@ -132,21 +134,31 @@ def badges(label: str, warnings: list[Finding]) -> list[str]:
     ]
 
 
-def check_correct(analysis: Analysis, data: Path, folder: Path) -> list[Finding]:
+def check_correct(names: list[str], data: Path, folder: Path) -> dict[str, list[Finding]]:
     """The warnings with measured facts, and those from the saved notebook alone."""
-    path = write(folder, data, analysis, analysis.cells)
-    measured = check(path, "--execute")
-    save_outputs(path, {})
-    return named(measured + [each for each in check(path) if each not in measured], analysis.cells)
+    paths = [write(folder / f"{n}.ipynb", data, ANALYSES[n], ANALYSES[n].cells) for n in names]
+    measured = check(paths, "--execute")
+    for path in paths:
+        save_outputs(path, {})
+    return {
+        name: named(run + [each for each in saved if each not in run], ANALYSES[name].cells)
+        for name, run, saved in zip(names, measured, check(paths), strict=True)
+    }
 
 
-def check_plant(plant: Plant, data: Path, folder: Path) -> list[Finding]:
-    analysis, cells = ANALYSES[plant.analysis], edited(plant)
-    if not plant.rerun:
-        return named(check(write(folder, data, analysis, cells), "--execute"), cells)
-    path = write(folder, data, analysis, analysis.cells)
-    save_outputs(path, {list(cells).index(name): cells[name] for name in plant.rerun})
-    return named(check(path), cells)
+def check_plants(plants: list[Plant], data: Path, out: Path) -> list[list[Finding]]:
+    """The warnings on each of one rule's plants."""
+    paths = []
+    for number, plant in enumerate(plants, 1):
+        analysis, cells = ANALYSES[plant.analysis], edited(plant)
+        # Notebooks in one folder share a server and a copy of the data, unless they spoil it.
+        folder = out / (f"{plant.rule}-{number}" if plant.rule == OVERWRITING else plant.rule)
+        path = folder / f"{plant.rule}-{number}.ipynb"
+        paths.append(write(path, data, analysis, analysis.cells if plant.rerun else cells))
+        if plant.rerun:
+            save_outputs(path, {list(cells).index(name): cells[name] for name in plant.rerun})
+    found = check(paths) if any(plant.rerun for plant in plants) else check(paths, "--execute")
+    return [named(each, edited(plant)) for plant, each in zip(plants, found, strict=True)]
 
 
 def analyst_alarms(data: Path, out: Path) -> list[str]:
@@ -158,7 +170,7 @@ def analyst_alarms(data: Path, out: Path) -> list[str]:
         copy = shutil.copyfile(data / case.file, folder / case.file)
         command = [JUPYTER, "muse", "run", str(copy), "--goal", case.goal, "--out", str(folder)]
         subprocess.run([*command, "--model", "builtin"], stdout=subprocess.DEVNULL, check=True)
-        alarms += badges(folder.name, check(folder / "analysis.ipynb", "--execute"))
+        alarms += badges(folder.name, check([folder / "analysis.ipynb"], "--execute")[0])
     return alarms
 
 
@@ -169,25 +181,22 @@ def benchmark(data: Path, out: Path, parts: list[str]) -> bool:
         if rule in parts
         for plant in read(HERE / "faults" / f"{rule}.toml")["plant"]
     ]
-    correct = {
-        name: check_correct(analysis, data, out / name)
-        for name, analysis in ANALYSES.items()
-        if "correct" in parts or any(plant.analysis == name for plant in plants)
-    }
+    needed = {plant.analysis for plant in plants}
+    names = [name for name in ANALYSES if "correct" in parts or name in needed]
+    correct = check_correct(names, data, out / "correct")
     alarms = [alarm for name, warnings in correct.items() for alarm in badges(name, warnings)]
-    if "analyst" in parts:
-        alarms += analyst_alarms(data, out)
 
     print("| Rule | Planted | Caught | On another cell |", "|---" * 4 + "|", sep="\n", flush=True)
     missed, broken, others = [], [], []
     for rule in (rule for rule in RULES if rule in parts):
         own = [plant for plant in plants if plant.rule == rule]
         caught = misplaced = 0
-        for number, plant in enumerate(own, 1):
+        for number, (plant, found) in enumerate(
+            zip(own, check_plants(own, data, out), strict=True), 1
+        ):
             label = f"{rule}-{number} ({plant.name})"
             # A note that the correct analysis gets too is no catch.
             usual = {(each["rule"], each["cell"]) for each in correct[plant.analysis]}
-            found = check_plant(plant, data, out / f"{rule}-{number}")
             found = [each for each in found if (each["rule"], each["cell"]) not in usual]
             cells = [each["cell"] for each in found if each["rule"] == rule]
             others += badges(label, [each for each in found if each["rule"] != rule])
@@ -199,6 +208,8 @@ def benchmark(data: Path, out: Path, parts: list[str]) -> bool:
                 misplaced += bool(cells)
                 missed.append(label + "".join(f", found in {cell}" for cell in cells))
         print(f"| {rule} | {len(own)} | {caught} | {misplaced} |", flush=True)
+    if "analyst" in parts:
+        alarms += analyst_alarms(data, out)
 
     for title, lines in {
         "Missed": missed,
