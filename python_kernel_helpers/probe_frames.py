@@ -24,6 +24,8 @@ _CODERS = {"LabelEncoder", "OrdinalEncoder", "fit_transform", "factorize", "code
 class Frames:
     def __init__(self) -> None:
         self._known: dict[int, Snapshot] = {}
+        # The names of the latest columns that were given category codes.
+        self.coded: dict[str, None] = {}
         self._statement: Statement | None = None
         self._sources: dict[str | None, Snapshot] = {}
 
@@ -83,6 +85,8 @@ class Frames:
                     entry["sentinels"] = _sentinels(after)
                 if before and statement.words & _CODERS:
                     entry["coded"] = _coded(before, entry, statement)
+                    for one in entry["coded"][:FEW]:
+                        remember(self.coded, one["column"], None)
                 if before and after.rows < before.rows and _PARTS.isdisjoint(statement.words):
                     entry["subset"] = _subset(before, after)
                 report.add("frames", entry)

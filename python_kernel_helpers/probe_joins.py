@@ -16,10 +16,11 @@ def observe_join(report: Report, operation: Any) -> Any:
     # pandas and seaborn make joins of their own.
     if entry is None or entry.pop("within") not in ("merge", "join"):
         return None
-    is_cross = type(operation).__name__ == "_CrossMergeOperation"
-    keys = [] if is_cross or operation.left_on is None else operation.left_on
-    entry["how"] = "cross" if is_cross else operation.how
-    entry["keys"] = [str(key) for key in keys if isinstance(key, (str, int))]
+    given = [] if operation.left_on is None else operation.left_on
+    keys = [str(key) for key in given if isinstance(key, (str, int))]
+    # Older pandas makes a cross join as an inner one, on a column of its own.
+    is_cross = "Cross" in type(operation).__name__ or any(key[:7] == "_cross_" for key in keys)
+    entry.update({"how": "cross"} if is_cross else {"how": operation.how, "keys": keys})
     entry["validate"] = _validate()
 
     def finish(result: tuple[Any, Any, Any]) -> None:

@@ -7,13 +7,14 @@ import itertools
 import math
 import sys
 import weakref
+from collections.abc import Collection
 from typing import Any
 
 from .probe_report import Entry, Report, remember
 from .probe_rows import FittedRows
 from .probe_spies import spy_on, spy_on_decorated, spy_on_method
 from .probe_splits import is_labelled, measure_sides, measure_split
-from .probe_tables import length
+from .probe_tables import is_frame, length
 from .probe_targets import Target
 
 _LIBRARIES = ("sklearn.", "xgboost.", "lightgbm.", "imblearn.")
@@ -44,7 +45,8 @@ class _Fit:
 
 
 class Models:
-    def __init__(self) -> None:
+    def __init__(self, coded: Collection[str]) -> None:
+        self._coded = coded
         self._watched: weakref.WeakSet[Any] = weakref.WeakSet()
         self._numbers = itertools.count(1)
         self._fits: dict[int, _Fit] = {}
@@ -94,6 +96,7 @@ class Models:
         shape: Any = getattr(data, "shape", ())
         entry.update(estimator=type(estimator).__name__, fit=fit.number, rows=rows)
         entry["columns"] = shape[1] if len(shape) > 1 else 1
+        entry["coded"] = [one for one in self._coded if is_frame(data) and one in data.columns]
         # Before the fit, which may change the rows in place.
         fit.content = report.attempt(FittedRows, data, rows)
 

@@ -51,13 +51,15 @@ class Snapshot:
             elif not isinstance(values, np.ndarray) or values.dtype.kind not in "iub":
                 to_test.append((values, at, _OBJECT if values.dtype.kind == "O" else 1))
 
-        cost = sum(values.size * weight for values, _, weight in to_test)
-        self.estimated = cost > _CELLS and self.rows > 100
-        # Scattered cells are slower to reach than neighbours.
-        size = min(max(self.rows * _CELLS // (10 * cost or 1), 100), _SAMPLED_FOR_NULLS)
-        for values, at, _ in to_test:
-            if self.estimated:
-                positions = spread(self.rows, size)
+        costs: Counter[int] = Counter()
+        for values, _, weight in to_test:
+            costs[weight] += values.size * weight
+        for values, at, weight in to_test:
+            if costs[weight] > _CELLS and self.rows > 100:
+                self.estimated = True
+                # A scattered number takes ten times as long to reach as a neighbour.
+                size = self.rows * _CELLS * weight // (costs[weight] * max(weight, 10))
+                positions = spread(self.rows, min(max(size, 100), _SAMPLED_FOR_NULLS))
                 values = values[:, positions] if values.ndim == 2 else values[positions]
             scale = self.rows / max(values.shape[-1], 1)
             is_float = isinstance(values, np.ndarray) and values.dtype.kind == "f"

@@ -32,7 +32,8 @@ class _Probes:
     def __init__(self, shell: Any) -> None:
         self.taken: deque[Entry] = deque(maxlen=_KEPT_CELLS)
         self._shell = shell
-        self._frames, self._files, self._models = Frames(), Files(), Models()
+        self._frames, self._files = Frames(), Files()
+        self._models = Models(self._frames.coded)
         self._modules = 0
         self._watches_pandas = False
         self._cell: Any = None

@@ -114,6 +114,8 @@ const fitSchema = z.object({
   predicts: z.boolean(),
   rows: count,
   columns: count,
+  /** Its columns that have the name of one that was `coded`. */
+  coded: few(label),
   target: targetSchema.optional(),
   /**
    * Features that determine the target almost exactly: one, or several by a `formula` such as

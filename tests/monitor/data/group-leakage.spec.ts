@@ -48,6 +48,7 @@ train, test = df.iloc[a], df.iloc[b]\n${SCORE}`,
     'a split by time': `df['day'] = pd.date_range('2020', periods=1000)
 train, test = train_test_split(df, shuffle=False)\n${SCORE}`,
     'a kind of thing': `df = df.rename(columns={'patient_id': 'store_id'})\n${SPLIT}\n${SCORE}`,
+    'copies that a join made': `df = df.assign(patient_id=range(1000), k=0).merge(pd.DataFrame({'k': [0, 0]}))\n${SPLIT}\n${SCORE}`,
     'no model': SPLIT
   }
 });

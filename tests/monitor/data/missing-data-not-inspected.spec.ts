@@ -48,6 +48,7 @@ fromCode(missingDataNotInspected, {
   quiet: {
     counted: 'df.isnull().sum()\n# %%\ndf = df.dropna()',
     'one column': "df['a'] = df['a'].fillna(0)",
+    'one column at a time': 'for c in wanted:\n  df[c] = df[c].fillna(0)',
     'the gaps of a lag': "df['b'] = df.a.shift(1)\ndf = df.dropna()",
     'no sign of gaps': 'df.mean()'
   }

@@ -20,13 +20,17 @@ onKernel(unjustifiedTransformation, {
     'a log of zeros': ["df['l'] = np.log(df.months) #!", /10 of 1,000 rows .* “l”/],
     'a log of negatives': ['y = np.log1p(df.months - 5) #!', /50 of 1,000 rows .* “y”/],
     'a log of an array': ['y = np.log(df.months.values) #!', /at or below zero/],
-    'a coercion': [`${PRICES}\n${COERCE} #!`, /empties 200 of 1,000/],
+    'a coercion': [`${PRICES}\n${COERCE} #!\ndf.spend.describe()`, /empties 200 of 1,000/],
     'a mapping that misses a label': [
       "df['plan'] = df.plan.map({'basic': 0, 'Plus': 1, 'trial': 2}) #!",
       /Recoding/
     ],
     'bins that are too narrow': ["df['band'] = pd.cut(df.months, [0, 50, 80]) #!", /200 of/],
     'codes in a linear model': [`${encode('plan')} #!\n${fit('plan')}`, /“plan” are numbered/],
+    'codes among columns that are worked out': [
+      `${encode('plan')} #!\n${LINEAR}\nX = df.iloc[:, :2]\nLinearRegression().fit(X, df.spend).score(X, df.spend)`,
+      /“plan”/
+    ],
     'codes made in a loop': [
       `for c in df.columns[1:3]:\n  df[c] = df[c].astype('category').cat.codes #!\n${fit('city')}`,
       /“city” are numbered/

@@ -18,6 +18,13 @@ function leaks({ entity, time, trainRows }: Measured<'splits'>): boolean {
   return targetLikeness > (fixedTraits > 0 ? 0.15 : 0.3) + luck;
 }
 
+/** Rows that a join or resampling multiplied have their own warning. */
+const hasCopies = (subject: Subject): boolean =>
+  subject.flow.splits.some(({ rows }) => rows.resampled) ||
+  subject.code.some(({ measured }) =>
+    measured?.joins?.some(({ manyToMany, how }) => manyToMany && how !== 'cross')
+  );
+
 /** A split made by hand shows only when a model is scored, but the line to change is the split's. */
 function spotOf(subject: Subject, split: Measured<'splits'>): Spot {
   if (split.by !== 'fit' || split.within) return split;
@@ -64,7 +71,7 @@ train, test = visits[~held], visits[held]`)
     // Mixed folds mislead little beside a final test on new entities.
     const hasCleanTest = splits.some(({ within, entity }) => !within && entity?.shared === 0);
     const split = splits.find(one => leaks(one) && !(one.within && hasCleanTest));
-    if (!split || !isTrained) return [];
+    if (!split || !isTrained || hasCopies(subject)) return [];
     const { column, shared, rowsEach, targetLikeness } = split.entity!;
     if (subject.flow.fits.some(({ x }) => !x.columns?.rest && x.columns?.named.includes(column))) {
       return [];

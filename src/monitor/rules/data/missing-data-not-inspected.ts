@@ -5,7 +5,7 @@ import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { factAt } from '../code/wording';
 import { holds } from '../evaluation/recipes';
-import { calledName, enclosing, remembered, sitesOf } from '../walk';
+import { calledName, enclosing, receiverOf, remembered, sitesOf } from '../walk';
 import { partOf } from './counts';
 import { everLooksAtNulls } from './looks';
 import { actAt, usesOf } from './statements';
@@ -47,20 +47,20 @@ const codeOf = remembered(({ code }: Subject) => {
   };
 });
 
+/** Undefined if a model is trained on the table, but the code does not show on which columns. */
 function isAnalysed(
   subject: Subject,
   cell: CodeCell,
   frame: MeasuredFrame,
   column: string
-): boolean {
+): boolean | undefined {
   const code = codeOf(subject);
   if (!code.analyses || code.columns.has(column)) return code.analyses;
   const load = actAt(cell, frame.line, frame.name)?.statement;
-  return (
-    !!load &&
-    !!usesOf(subject).trains.get(load)?.has(frame.name) &&
-    subject.flow.fits.some(({ x }) => x.columns && holds(x.columns, column))
-  );
+  if (!load || !usesOf(subject).trains.get(load)?.has(frame.name)) return false;
+  const { fits } = subject.flow;
+  if (fits.some(({ x }) => x.columns && holds(x.columns, column))) return true;
+  return fits.some(({ x }) => !x.columns) && !code.constants.has(column) ? undefined : false;
 }
 
 function frameAlarm(subject: Subject, cell: CodeCell, frame: MeasuredFrame): Alarm | undefined {
@@ -85,7 +85,10 @@ function frameAlarm(subject: Subject, cell: CodeCell, frame: MeasuredFrame): Ala
       text: `${quote(column)} is empty in ${partOf(count, after.rows, 'row', estimated)}`,
       risk: code.handles ? 'they are filled or dropped unseen' : 'the results may skip them unseen'
     }))
-  ].filter(({ column }) => isAnalysed(subject, cell, frame, column));
+  ].flatMap(one => {
+    const analysed = isAnalysed(subject, cell, frame, one.column);
+    return analysed === false ? [] : [{ ...one, isMaterial: one.isMaterial && analysed }];
+  });
   const worst = found.find(({ isMaterial }) => isMaterial) ?? found[0];
   return (
     worst && {
@@ -110,6 +113,7 @@ const isBlanket = (operation: Operation): boolean =>
   operation.kept &&
   operation.subject?.table === true &&
   !operation.subject.columns &&
+  receiverOf(operation.node)?.kind === 'name' &&
   !argument(operation, undefined, 'subset', 'how', 'thresh');
 
 function blanketAlarm(subject: Subject): Alarm | undefined {

@@ -1,10 +1,11 @@
+import type { Fit } from '../../../dataflow/flow';
 import { list, quote } from '../../../summary/words';
 import type { Alarm } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { codingOf, columnsOf } from '../code/codes';
 import { scenesOf } from '../code/tables';
 import { factAt } from '../code/wording';
-import { fact, positionOf } from '../evaluation/places';
+import { fact, measuredAt, positionOf } from '../evaluation/places';
 import { holds, targetOf } from '../evaluation/recipes';
 import { sitesOf } from '../walk';
 import { actAt, hasReason, usesOf } from './statements';
@@ -46,6 +47,11 @@ function codedIn(subject: Subject, position: number): Coded[] {
   });
 }
 
+function isGiven(subject: Subject, { x, place }: Fit, column: string): boolean {
+  if (x.columns) return holds(x.columns, column);
+  return measuredAt(subject, place, 'fits').some(({ coded }) => coded?.includes(column));
+}
+
 /** The first cell whose category codes reach a linear model as if they were amounts. */
 export function ordinalAlarm(subject: Subject): Alarm | undefined {
   const fits = subject.flow.fits.filter(({ model, used }) => used && LINEAR.test(model));
@@ -59,8 +65,7 @@ export function ordinalAlarm(subject: Subject): Alarm | undefined {
       const fit = fits.find(
         each =>
           positionOf(subject, each.place.caller) >= position &&
-          each.x.columns &&
-          holds(each.x.columns, one.column) &&
+          isGiven(subject, each, one.column) &&
           targetOf(each) !== one.column
       );
       const act = fit && actAt(cell, one.line);
