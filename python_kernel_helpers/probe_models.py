@@ -40,7 +40,7 @@ class _Fit:
         self.rows = rows
         self.content: FittedRows | None = None
         is_kept = is_labelled(data) and length(y) == rows <= _KEPT_ROWS
-        self.index = data.index if is_kept else None
+        self.index: Any = data.index if is_kept else None
         self.y = y.copy() if is_kept and hasattr(y, "copy") else None
 
 

@@ -32,8 +32,8 @@ def is_labelled(data: Any) -> bool:
 
 
 def measure_split(report: Report, arrays: tuple[Any, ...], train: Any, test: Any) -> Entry:
-    """`train` and `test` are positions in each of the arrays, of which the last may be a target."""
-    target = Target.of(arrays[-1], among=test) if len(arrays) > 1 else None
+    """`train` and `test` are positions in each array. A later array may be the target."""
+    target = next(filter(None, (Target.of(one, among=test) for one in arrays[1:])), None)
     entry: Entry = {"target": target and target.entry()}
     labelled = next(filter(is_labelled, arrays), None)
     source = _source(report, arrays, labelled)

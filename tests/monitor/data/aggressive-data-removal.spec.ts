@@ -31,6 +31,10 @@ onKernel(aggressiveDataRemoval, {
       'def tidy(t):\n  return t.dropna().reset_index(drop=True)\n# %%\ndf = tidy(df) #!',
       /406 of/
     ],
+    'outliers that are set aside first': [
+      'odd = df[df.months >= 70]\ndf = df.drop(odd.index, axis=0) #!',
+      /300 of/
+    ],
     'a chain from the file': ["df.to_csv('c.csv')\nt = pd.read_csv('c.csv').dropna() #!", /406 of/],
     'a small group that goes unnoticed': [
       "df.loc[df.plan == 'trial', 'age'] = np.nan\ndf = df.dropna(subset=['age']) #!",
@@ -52,6 +56,8 @@ onKernel(aggressiveDataRemoval, {
       '# %% [markdown]\n# We drop new customers because they pay nothing.\n# %%\ndf = df[df.months > 29]',
     'a split by a mask': `early = df[df.months < 70]\nlate = df[df.months >= 70]\n${fit('early')}`,
     'a split by a sample': `a = df.sample(200, random_state=0)\nb = df.drop(a.index)\n${fit('b')}`,
+    'a split in place': 'valid = df[df.months >= 70]\ndf = df[df.months < 70]',
+    'a random mask': 'df = df[rng.random(len(df)) < 0.5]',
     'a split by position': `first = df.iloc[:700]\n${fit('first')}`,
     'a subset to plot': `old = df[df.age > 50]\nold = old.dropna()\n# %%\nold.spend.describe()\n${fit('df')}`,
     'a selection that is shown': 'df[df.months > 50]',

@@ -16,6 +16,10 @@ onKernel(suspiciousJoin, {
       "paid = pd.DataFrame({'id': [*range(1000), *range(30)], 'paid': 1})\ndf = pd.merge(df, paid, on='id') #!",
       /repeats 30 of 1,000 rows \(3%\) and leaves 1,030 rows/
     ],
+    'repeats under a comment that does not expect them': [
+      `${fees('plus', 'plus')}\n# Each plan has a fee.\ndf = df.merge(fees, how='left') #!`,
+      /repeats/
+    ],
     'one stray repeat': [
       "paid = pd.DataFrame({'id': [*range(1000), 0], 'paid': 1})\ndf = df.merge(paid) #!",
       /repeats 1 of/,

@@ -1,9 +1,9 @@
 import type { Expression } from '../../../dataflow/ast';
 import type { MeasuredFrame } from '../../../trace/measurement';
 import type { CodeCell, Subject } from '../../subject';
-import { stringIn } from '../code/syntax';
+import { numberIn, stringIn } from '../code/syntax';
 import { positionOf } from '../evaluation/places';
-import { argumentOf, calledName, type Node, remembered } from '../walk';
+import { argumentOf, calledName, type Node, type NodeOf, remembered } from '../walk';
 import { type Act, actAt, callIn, usesOf } from './statements';
 
 /** A statement that took rows out of the table that the analysis goes on with. */
@@ -16,6 +16,7 @@ export interface Removal {
 export const DROPS = /^(dropna|drop_nulls|drop_duplicates|drop|query|filter|remove)$/;
 const RESHAPES =
   /^(merge|join|concat|pivot\w*|crosstab|melt|resample|agg|aggregate|value_counts|nlargest|nsmallest|unique|corr|diff|shift|rolling|pct_change)$/;
+const SAMPLES = /^(rand|random|randint|uniform|choice|permutation|arange|range|argsort)$/;
 const SIDE =
   /train|test|(?<![a-z])(val|dev|eval)(?![a-z])|(?<!in)valid(ation|_?(df|set|data)|$)|hold|fold/i;
 
@@ -43,17 +44,21 @@ function namesScope(node: Node): boolean {
   return /^(isin|is_in|eq|contains|startswith)$/.test(calledName(node));
 }
 
+function dropsColumns(call: NodeOf<'call'>): boolean {
+  const axis = argumentOf(call, 1, 'axis');
+  if (axis) return numberIn(axis) === 1 || stringIn(axis) === 'columns';
+  return argumentOf(call, undefined, 'columns') !== undefined;
+}
+
 function removesRows(act: Act): boolean {
   const grouped = callIn(act, /^group_?by$/) && !callIn(act, /^(transform|filter|over)$/);
-  if (grouped || callIn(act, RESHAPES)) return false;
+  if (grouped || callIn(act, RESHAPES) || callIn(act, SAMPLES)) return false;
   const drops = act.nodes.filter(node => {
     // Rows that are the same in every column lose nothing.
     if (node.kind === 'call' && calledName(node) === 'drop_duplicates') {
       return argumentOf(node, 0, 'subset') !== undefined;
     }
-    const keyword = (name: string): boolean =>
-      node.kind === 'call' && argumentOf(node, undefined, name) !== undefined;
-    const ofColumns = calledName(node) === 'drop' && (keyword('columns') || keyword('axis'));
+    const ofColumns = node.kind === 'call' && calledName(node) === 'drop' && dropsColumns(node);
     return DROPS.test(calledName(node)) && !ofColumns;
   });
   const conditions = conditionsIn(act);
@@ -77,7 +82,10 @@ function isSideOfSplit(subject: Subject, { name, from, before, after }: Measured
     .get(`${from} ${before!.rows}`)
     ?.get(before!.rows - after.rows);
   const isNamedSide = SIDE.test(name) && !SIDE.test(from ?? name);
-  return isNamedSide || [...(rest ?? [])].some(other => other !== name && name !== from);
+  // A table that loses the rows which were set aside as outliers has still lost them.
+  const isOtherSide = (other: string): boolean =>
+    other !== name && (name !== from || SIDE.test(other));
+  return isNamedSide || [...(rest ?? [])].some(isOtherSide);
 }
 
 /** The variables that hold a table as it was loaded or made, or all of its rows. */

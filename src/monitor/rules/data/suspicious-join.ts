@@ -72,7 +72,7 @@ function unmatched({ left, right, how }: MeasuredJoin, addsColumns: boolean): Fa
 }
 
 function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefined {
-  if (join.how === 'cross' || hasReason(subject, act, TOPIC)) return undefined;
+  if (join.how === 'cross') return undefined;
   const call = callIn(act, JOINS);
   const [left, right] = tablesOf(call);
   const withItself = right?.kind === 'name' && left?.kind === 'name' && left.id === right.id;
@@ -81,7 +81,7 @@ function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefi
   const addsColumns = !frame?.before || frame.added !== undefined;
   return (
     (join.validate || withItself ? undefined : multiplied(join)) ??
-    (isFlagged ? undefined : unmatched(join, addsColumns))
+    (isFlagged || hasReason(subject, act, TOPIC) ? undefined : unmatched(join, addsColumns))
   );
 }
 
@@ -161,7 +161,7 @@ export const suspiciousJoin: Rule = {
   firesWhen:
     'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
-    'Each row is looked up once, most rows have several matches by design, the join is validated or explained, or it only picks rows by a list.',
+    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, a loss is explained, or it only picks rows by a list.',
   examples: {
     fires: { run: true, notebook: example(`[('basic', 5), ('plus', 9), ('plus', 12)]`) },
     quiet: { run: true, notebook: example(`[('basic', 5), ('plus', 9)]`) }
