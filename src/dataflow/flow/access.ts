@@ -59,10 +59,12 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
     return oneOf(derive(object, { rows: visited(recorder, rows, counter) }));
   if (!value) return derive(object, { rows: sliceRows(recorder, rows, lower, upper) });
   if (value.mask) return derive(object, { rows: maskRows(recorder, rows, value.mask) });
-  if (value.range && !value.rows.shuffled) {
-    return derive(object, {
-      rows: sliceRows(recorder, rows, value.range.lower, value.range.upper)
-    });
+  const shuffled = value.rows.shuffled ?? rows.shuffled;
+  if (value.range) {
+    const taken = value.rows.shuffled
+      ? rows
+      : sliceRows(recorder, rows, value.range.lower, value.range.upper);
+    return derive(object, { rows: { ...taken, shuffled } });
   }
   if (shareSource(rows, value.rows) || value.rows.parts[0]?.split) {
     const picked = derive(object, { rows: pickRows(rows, value.rows) });
@@ -72,7 +74,6 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
   if (textOf(value) !== undefined && !object.table) return derive(object);
   const how = { by: 'index', axis: POSITION };
   const split = recorder.split(rows, how, `index ${symbolOf(value)}`);
-  const shuffled = value.rows.shuffled ?? rows.shuffled;
   return derive(object, {
     rows: { ...sideOf(rows, split, MIDDLE), shuffled },
     single: numberOf(value) !== undefined
@@ -144,7 +145,12 @@ export function subscript(recorder: Recorder, object: Value, indices: readonly I
   if (side) return side;
   if (!hasRows(object) || object.summary) {
     // A look-up in a table of statistics gives what the table learnt.
-    if (first.value && hasRows(first.value) && !first.value.mask && !first.value.summary) {
+    if (
+      first.value &&
+      hasRows(first.value) &&
+      !first.value.mask &&
+      !shareSource(first.value.rows, object.rows)
+    ) {
       return derive(first.value, { marks: addMarks(first.value.marks, spread(object.marks)) });
     }
     if (!hasRows(object)) return blank({ marks: addMarks(object.marks, choices(first.value)) });

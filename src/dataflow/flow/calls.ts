@@ -45,6 +45,7 @@ function load(recorder: Recorder, call: Call): Value {
         ? name + settings.map(symbolOf).join()
         : undefined;
   const value = recorder.source(key, file, known.STORES.test(name) && !path.startsWith('PIL'));
+  if (name === 'permutation' && args[0]) value.range = { upper: args[0] };
   if (known.RANDOM.has(name)) value.rows = { ...value.rows, shuffled: true };
   return { ...value, table, single: known.ITEM_READERS.test(path || name) };
 }
@@ -70,7 +71,7 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
   }
   if (known.READERS.test(name) && !subject) {
     // It is given an open file, or else a name that was worked out from other data.
-    return main.single || name === 'open'
+    return main.single || name === 'open' || !main.rows.parts[0]!.source.stored
       ? load(recorder, call)
       : derive(main, { table: /^read_/.test(name) });
   }
@@ -95,6 +96,14 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
       else setColumns(value, [key], item, true, recorder.place());
     });
     if (main.items.length === 0) value.marks = main.marks;
+  }
+  const asksByName = !main.table && call.args.some(arg => textOf(arg) !== undefined);
+  if (
+    subject
+      ? asksByName && name !== 'astype'
+      : path.includes('.') && !known.KNOWN_MODULES.test(path)
+  ) {
+    value.rows = { ...value.rows, gathered: true };
   }
   const columns = table ? textsOf(call.keywords.get('columns')) : undefined;
   if (columns)
@@ -142,6 +151,7 @@ export function otherCall(runner: Runner, call: Call): Value {
       true
     );
   }
+  if (known.GENERATORS.has(name)) return blank({ imported: 'numpy.random' });
   if (name === 'len') return lengthOf(args[0] ?? blank());
   if (path === 'os.path.join') {
     return textFrom(args.flatMap((part, at) => (at ? [blank({ constant: '/' }), part] : [part])));

@@ -60,8 +60,10 @@ export abstract class Evaluator implements Runner {
   repeat(body: (round: number) => void): void {
     const { events } = this.recorder;
     this.doubts++;
+    this.recorder.loops++;
     body(0);
     if (this.recorder.events > events && this.fuel > 0) body(1);
+    this.recorder.loops--;
     this.doubts--;
   }
 
@@ -221,7 +223,7 @@ export abstract class Evaluator implements Runner {
         : this.evaluate(callee.kind === 'attribute' ? callee.object : callee);
     const args = this.all(node.args);
     const [first] = node.args;
-    // Which rows a loop put in a list shows only in the list's name.
+    // Which rows were gathered shows only in the name that they were given.
     if (
       first?.kind === 'name' &&
       args[0]!.rows.gathered &&
@@ -297,7 +299,7 @@ export abstract class Evaluator implements Runner {
     const has = (name: string): Closure | undefined => type.fields!.get(name)?.closure;
     const instance = blank({ instanceOf: type, fields: new Map() });
     const fit = has('fit');
-    if ((fit && has('predict')) ?? has('forward') ?? has('call')) {
+    if (((fit ?? has('train')) && has('predict')) ?? has('forward') ?? has('call')) {
       instance.estimator = { name: call.name, role: 'model' };
     } else if (has('transform')) {
       const learns =

@@ -56,6 +56,8 @@ export function joinCall(runner: Runner, call: Call): Value | undefined {
     .flatMap(input => (input.items?.length && !input.items[0]!.single ? input.items : [input]))
     .filter(piece => hasRows(piece) || piece.marks.length > 0);
   const axis = given(call, name === 'append' ? 2 : 1, 'axis', 'dim', 'how');
+  // A join keeps the rows of its left side, even if those are groups.
+  if (sideways && pieces[0]?.summary) pieces[0] = derive(pieces[0], { summary: false });
   const value = sideways || isColumnAxis(axis) ? combine(pieces) : endToEnd(runner, pieces, name);
   const table = value.table || call.path.startsWith('pandas');
   return sideways || isColumnAxis(axis)
@@ -193,6 +195,14 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
       });
     }
     case 'drop_duplicates': {
+      // A few columns without their repeats list the groups, such as the customers of all orders.
+      if (
+        data.columns?.rest === false &&
+        data.columns.named.length <= 2 &&
+        data.marks.length === 0
+      ) {
+        return derive(data, { rows: recorder.source().rows });
+      }
       const [whole, part] = data.rows.parts;
       const unpaired = keywords.get('keep')?.constant === false && whole && part;
       const rows = unpaired ? otherRows({ parts: [whole] }, { parts: [part] }) : data.rows;

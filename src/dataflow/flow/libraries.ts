@@ -9,6 +9,10 @@ export const USUAL_MODULES = words(`pd np pl plt sns sm smf tf keras torch nn xg
   stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os
   cv2 random math re pickle joblib F scipy time`);
 
+/** Functions of other modules may pick rows in ways that nothing here knows. */
+export const KNOWN_MODULES =
+  /^(np|numpy|pd|pandas|scipy|sklearn|statsmodels|sm|torch|tf|tensorflow|keras|xgb|xgboost|lgb|lightgbm|catboost|polars)\b/;
+
 /** The first match decides. Any other class that is fitted is a model. */
 export const ROLES: readonly (readonly [RegExp, Role])[] = [
   [/SMOTE|^ADASYN$|OverSampler$/, 'oversampler'],
@@ -70,7 +74,7 @@ export const SCORERS = /^(Sequential|Model|Booster|(MN)?Logit|logit|Probit|probi
 export const NETWORK_METHODS = words('parameters named_parameters compile zero_grad forward');
 /** Names of the notebook's own functions that train a model which is written out by hand. */
 export const TRAINERS =
-  /train(?!_?test)|fit|regression|descent|model|knn|network|classif|perceptron/i;
+  /^(?!.*(plot|show|print|prep|data|save|split|scal|build|creat)).*(train|fit|regression|descent|model|knn|network|classif|perceptron)/i;
 export const SCORES = words('score evaluate evaluate_generator test_on_batch');
 /** What a fitted object tells of the columns. */
 export const RANKINGS = words(`feature_importances_ coef_ support_ ranking_ scores_ pvalues_ pvalues
@@ -80,8 +84,8 @@ export const VALIDATION = ['validation_data', 'eval_set', 'evals', 'valid_sets',
 export const CROSS_VALIDATIONS = words(`cross_val_score cross_validate cross_val_predict
   learning_curve validation_curve permutation_test_score`);
 /** Functions that take a fitted model and rows, and score it. */
-export const MODEL_SCORERS = words(`plot_confusion_matrix plot_roc_curve from_estimator
-  plot_precision_recall_curve`);
+export const MODEL_SCORERS =
+  /confusion|roc_curve|recall_curve|from_estimator|eval|score|accuracy|report/i;
 export const METRICS =
   /score$|error$|loss$|accuracy|confusion|^classification_report|_curve$|auc|^(r?ms[el]+|map?e|r2|crosstab|matthews_corrcoef|from_predictions|criterion|plot_roc|evaluate)$|entropy|deviance|_support$/i;
 /** These call the function that they are given again and again. */
@@ -103,6 +107,7 @@ export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/
 export const BLANKS = words(`zeros ones empty full zeros_like ones_like empty_like full_like ndarray
   list dict set tuple defaultdict OrderedDict int float str round abs min max sum ceil floor sqrt
   log exp time now format join type isinstance bool input randint`);
+export const GENERATORS = words('RandomState default_rng Random');
 export const RANDOM = words('rand random uniform random_sample permutation choice binomial');
 export const SHOWS = words('print pprint display');
 export const PLOTS =

@@ -88,6 +88,7 @@ function crossValidate(
 ): { fit: Mutable<Fit>; held: Value } {
   const splitter = call.keywords.get('cv')?.splitter ?? estimator.splitter;
   const split = foldsOf(recorder, x.rows, call.name, splitter);
+  recorder.rotated.add(split);
   const side = (value: Value, at: number): Value =>
     derive(value, { rows: sideOf(value.rows, split, at) });
   const fit = recorder.fit(estimator, dataOf(side(x, 0)), y && dataOf(side(y, 0)));
@@ -108,7 +109,7 @@ function train(recorder: Recorder, estimator: Estimator, call: Call, x: Value, y
     const how = { metric: estimator.scoring ?? 'score', repeated: 'search' } as const;
     crossValidate(recorder, estimator, call, [x, y], how);
   }
-  const native = call.name === 'train';
+  const native = !call.subject;
   const watched = given(call, native && call.args[3]?.items ? 3 : undefined, ...VALIDATION);
   const sets = validationSets(watched, !native);
   let trained: Data = dataOf(x);
@@ -178,7 +179,8 @@ export function modelAttribute(recorder: Recorder, object: Value, name: string):
 function method(recorder: Recorder, subject: Value, call: Call): Value | undefined {
   const { name } = call;
   const x = featuresOf(call);
-  const fits = FITS.has(name) && (name !== 'search' || !!subject.estimator?.search);
+  const trains = name === 'train' && !!subject.estimator && call.args.filter(hasRows).length > 1;
+  const fits = trains || (FITS.has(name) && (name !== 'search' || !!subject.estimator?.search));
   if (fits || RESAMPLES.has(name) || /^fit_(transform|predict)$/.test(name)) {
     const role = RESAMPLES.has(name) ? 'oversampler' : 'model';
     const estimator = (subject.estimator ??= { name: 'model', role });
@@ -231,6 +233,8 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
     return subject;
   }
   if (/^save/.test(name) && estimator.fit) estimator.fit.used = true;
+  if (name === 'get_feature_names_out' && SELECTORS.test(estimator.name))
+    return modelAttribute(recorder, subject, 'support_');
   return RANKINGS.has(name) || COEFFICIENTS.has(name)
     ? modelAttribute(recorder, subject, name)
     : undefined;
@@ -257,7 +261,7 @@ export function modelCall(recorder: Recorder, call: Call): Value | undefined {
       PREDICTIONS.get(textOf(call.keywords.get('method')) ?? 'predict')
     );
   }
-  if (MODEL_SCORERS.has(name) && model?.fit) {
+  if (model?.fit && MODEL_SCORERS.test(name)) {
     const x = featuresOf(call, 1);
     if (x) recorder.evaluate(model.fit, dataOf(x), { metric: name });
     return blank();
@@ -273,6 +277,11 @@ export function modelCall(recorder: Recorder, call: Call): Value | undefined {
         metric: 'validation',
         repeated: 'folds'
       });
+    return blank({ estimator });
+  }
+  if (/Classifier\.train$/.test(path) && call.args[0]) {
+    const estimator: Estimator = { name: path.split('.').at(-2)!, role: 'model' };
+    train(recorder, estimator, call, recorder.withRows(call.args[0]), call.args[0]);
     return blank({ estimator });
   }
   if (model && /^(clone|clone_model)$/.test(name)) {

@@ -23,14 +23,17 @@ export function backward(recorder: Recorder, loss: Value): void {
   }
 }
 
-/** Notes that a function of the notebook, named as if it trains, was given a split's training rows. */
+/** Notes that a function of the notebook, named as if it trains, was given the sides of a split. */
 export function trainByHand(recorder: Recorder, args: readonly Value[]): void {
-  const [x, y] = args.filter(({ rows }) =>
-    rows.parts
-      .flatMap(pathOf)
-      .some(({ split, side }) => split!.by === 'train_test_split' && side === 0)
-  );
-  if (x && y) recorder.fit(unnamedModel(), dataOf(x), dataOf(y));
+  const [[x, y], [test, answers]] = [0, 1].map(side =>
+    args.filter(({ rows: { parts } }) => {
+      const steps = parts.flatMap(pathOf);
+      return steps.findLast(({ split }) => split!.by === 'train_test_split')?.side === side;
+    })
+  ) as [Value[], Value[]];
+  if (!x || !y) return;
+  const fit = recorder.fit(unnamedModel(), dataOf(x), dataOf(y));
+  if (test && answers) recorder.evaluate(fit, dataOf(test), { metric: 'by hand' });
 }
 
 /** The result of a call that shows an object to be a network, or feeds rows to a session. */

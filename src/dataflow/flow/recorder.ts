@@ -31,6 +31,10 @@ export class Recorder {
   private readonly retracted = new Set<Prediction | undefined>();
   private readonly sources = new Map<string, Rows>();
   private readonly splits = new Map<string, Split>();
+  /** The splits into folds that were trained on round after round, and not just once. */
+  readonly rotated = new Set<Split>();
+  /** How many loops of unknown length are running. */
+  loops = 0;
   private steps = 0;
 
   /** Grows whenever a model is trained or run. */
@@ -75,6 +79,8 @@ export class Recorder {
   fit(estimator: Estimator, x: Data, y?: Data): Mutable<Fit> {
     const { name: model, inner = estimator } = estimator;
     const baseline = BASELINES.test(model);
+    if (this.loops > 0)
+      for (const { split } of x.rows.parts.flatMap(pathOf)) this.rotated.add(split!);
     const fit = { place: this.place(), model, baseline, x, y, used: false, predicted: false };
     return this.fits[this.fits.push({ ...fit, estimator: inner }) - 1]!;
   }
@@ -107,7 +113,9 @@ export class Recorder {
     fit.used = true;
     if (of) of.scored = true;
     const heldOut = !overlaps(fit.x.rows, rows);
-    const crossValidated = splitBetween(fit.x.rows, rows)?.folds ?? false;
+    const split = splitBetween(fit.x.rows, rows);
+    const crossValidated =
+      !!split?.folds && (split.by === 'slice' ? this.loops > 0 : this.rotated.has(split));
     const evaluation = { place: this.place(), fit, rows, lessons, heldOut, crossValidated, ...how };
     this.evaluations.push({ evaluation, of });
   }
@@ -130,6 +138,10 @@ export class Recorder {
       ...evaluations.map(({ fit, rows }) => splitBetween(fit.x.rows, rows)),
       ...predictions.map(({ fit, x }) => splitBetween(fit.x.rows, x.rows))
     ]);
+    for (const split of splits) {
+      if (split && split.by !== 'slice')
+        (split as Mutable<Split>).folds &&= this.rotated.has(split);
+    }
     return {
       splits: [...splits].filter(split => !!split).sort((a, b) => a.place.step - b.place.step),
       fits,

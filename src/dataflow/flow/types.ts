@@ -44,7 +44,7 @@ export interface Rows {
   /** Where some of them were copied, or blended into new ones. */
   readonly copied?: Place;
   readonly shuffled?: boolean;
-  /** Whether they were collected one by one, by code that may have left any of them out. */
+  /** Whether they passed through a loop or an unknown function, which may have left any out. */
   readonly gathered?: boolean;
 }
 

@@ -77,6 +77,12 @@ X = CountVectorizer().fit_transform(corpus).toarray() # <-`),
     'columns chosen by a selector': before(
       's = RFE(Ridge()).fit(X, y) # <-\nX = X[X.columns[s.support_]]'
     ),
+    'columns named by a selector': before(
+      's = SelectKBest().fit(X, y) # <-\nX = X[list(s.get_feature_names_out())]'
+    ),
+    'group means joined on': before(
+      'X = X.merge(df.groupby("g").a.mean().reset_index(), on="g") # <-'
+    ),
     'columns chosen by correlation': before(
       'c = df.corr()["y"].abs() # <-\nX = df[c[c > 0.3].index]'
     ),
@@ -172,6 +178,12 @@ for n in range(100):
     'rows filtered by a statistic': before('X = X[X.a < X.a.quantile(0.99)]'),
     'columns dropped for their gaps': before('X = X.loc[:, X.isnull().mean() < 0.5]'),
     'a table of one row for each group': before('X = df.groupby("customer").mean()'),
+    'groups joined to their names': before(
+      'X = df.groupby("customer").mean().merge(df[["customer", "name"]])'
+    ),
+    'names joined to their groups': before(
+      'X = df[["customer"]].drop_duplicates().merge(df.groupby("customer").mean())'
+    ),
     'statistics of another table': before(
       'X = X.merge(pd.read_csv("shops.csv").groupby("g").mean(), on="g")'
     ),

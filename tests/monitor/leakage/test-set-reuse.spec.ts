@@ -67,6 +67,16 @@ for i in range(5):
       Spark: `a, b = df.randomSplit([0.8, 0.2])
 for m in [LogisticRegression(), GBTClassifier()]:
     BinaryClassificationEvaluator().evaluate(m.fit(a).transform(b)) # <-`,
+      'a model written by hand': `def knn(a, b, c, d, k):
+    return np.sort(a - c)[:k]
+for k in range(9):
+    knn(X_train, y_train, X_test, y_test, k) # <-`,
+      'a scorer from another file': `import tools
+for m in [Ridge(), Lasso()]:
+    tools.evaluate_model(m.fit(X_train, y_train), X_test, y_test) # <-`,
+      NLTK: `import nltk
+for kind in [nltk.NaiveBayesClassifier, nltk.MaxentClassifier]:
+    nltk.classify.accuracy(kind.train(X_train), X_test) # <-`,
       lightgbm: `import lightgbm as lgb\nlgb.train({}, lgb.Dataset(X_train, y_train), valid_sets=[lgb.Dataset(X_test, y_test)]) # <-`,
       'an example typed in is no final test': `${SCORE}\n${SECOND} # <-\nmodel.predict(np.array([[1, 2]]))`,
       'PyTorch tests every epoch': network('test()', '')
@@ -90,6 +100,13 @@ describe('stays quiet', () =>
 scores = {name: cross_val_score(m, X_train, y_train).mean() for name, m in models.items()}
 models[max(scores, key=scores.get)].fit(X_train, y_train).score(X_test, y_test)
 models["dummy"].fit(X_train, y_train).score(X_test, y_test)`,
+      'one fold as the test': `a, b = next(GroupKFold().split(X, y, df.g))
+cross_val_score(Ridge(), X.iloc[a], y[a])
+Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
+      'a search that overlaps its test':
+        'GridSearchCV(Ridge(), grid).fit(X, y).score(X_test, y_test)',
+      'models that are only drawn':
+        'for m in [Ridge(), Lasso()]:\n    plt.plot(m.fit(X_train, y_train).predict(X_test))',
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a validation set, then one test': `${VALIDATE}\nfor a in [1, 2]:\n    Ridge(a).fit(X_fit, y_fit).score(X_val, y_val)\n${SCORE}`,

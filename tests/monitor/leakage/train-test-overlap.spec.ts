@@ -19,6 +19,8 @@ describe('fires', () =>
       'a search on all rows': `${SPLIT}\ng = GridSearchCV(SVC(), grid).fit(X, y) # <-\ng.best_estimator_.score(X_test, y_test)`,
       'a tail of its training rows': `${FIT} # <-\nmodel.score(X[-100:], y[-100:])`,
       'the first rows twice': 'Ridge().fit(X[:80], y[:80]).score(X[:20], y[:20]) # <-',
+      'all of a permutation':
+        'at = np.random.permutation(len(X))\nm = Ridge().fit(X.iloc[at], y) # <-\nm.score(X.iloc[at[80:]], y)',
       'split again after training': `${SPLIT}\nmodel = Ridge().fit(X_train, y_train) # <-
 X_train, X_test, y_train, y_test = train_test_split(X, y)\nmodel.score(X_test, y_test)`,
       'the same file read twice': `${FIT}\nagain = pd.read_csv("data.csv")\nmodel.score(again, again.y) # <-`,
@@ -127,6 +129,12 @@ Ridge().fit(a, y).score(b, y)`,
       'a data set with its own parts': `(a_train, b_train), (a_test, b_test) = mnist.load_data()\nSVC().fit(a_train, b_train).score(a_test, b_test)`,
       'a forecast': 'fit = ARIMA(y[:80]).fit()\nmean_squared_error(y[80:], fit.forecast(20))',
       'a model from a file': `${FIT}\njoblib.load("old.pkl").score(X, y)`,
+      'two draws of one generator':
+        'r = np.random.RandomState(0)\na, b = r.rand(9), r.rand(9)\nRidge().fit(a, y).score(b, y)',
+      'two queries of one database':
+        'c = connect()\na, b = pd.read_sql(old, c), pd.read_sql(new, c)\nRidge().fit(a, y).score(b, y)',
+      'sides that a module picks':
+        'import tools\nX_train = tools.pick(X, 0)\nX_test = tools.pick(X, 1)\nRidge().fit(X_train, y).score(X_test, y)',
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}

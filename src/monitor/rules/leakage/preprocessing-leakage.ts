@@ -99,7 +99,10 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
   const { lesson, look, apart } = first;
   const rows = measuredOf(subject).fitAt(lesson.place, lesson.by)?.rows;
   const from = rows === undefined ? 'rows' : count(rows, 'row');
-  const columns = lesson.columns.length > 0 ? ` of ${list(lesson.columns.map(quote), 3)}` : '';
+  const columns =
+    lesson.kind !== 'selection' && lesson.columns.length > 0
+      ? ` of ${list(lesson.columns.map(quote), 3)}`
+      : '';
   const what = `${nameOf(lesson)}${columns}`;
   const others = lines.length > 1 ? `, as in ${count(lines.length - 1, 'other step')}` : '';
   const split = splitBetween(look.fit.x.rows, look.rows);

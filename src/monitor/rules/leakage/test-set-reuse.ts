@@ -115,7 +115,22 @@ best.fit(X_train, y_train).score(X_test, y_test)`
     // The final test of an analysis that is under way is still to come.
     if (runs.some(({ state }) => state.status === 'running' || state.status === 'waiting'))
       return [];
-    const looks = looksOf(flow).filter(look => look.heldOut && isTest(look) && !look.fit.baseline);
+    // A search that was fitted on its own test rows has one fault, which is the overlap.
+    const spoilt = new Set(
+      looksOf(flow)
+        .filter(
+          ({ heldOut, evaluation, rows }) => !heldOut && evaluation && rows.parts[0]!.side === 1
+        )
+        .map(({ fit }) => fit.estimator)
+    );
+    const looks = looksOf(flow).filter(
+      look =>
+        look.heldOut &&
+        isTest(look) &&
+        (look.fit.used || !look.labelled) &&
+        !look.fit.baseline &&
+        !(look.evaluation?.repeated === 'search' && spoilt.has(look.fit.estimator))
+    );
     return [...groupBy(looks, look => sourceOf(look.fit)).values()].flatMap(alarmsOf);
   }
 };

@@ -29,7 +29,7 @@ const REPAIRS: Readonly<Record<Overlap['cause'], readonly string[]>> = {
 /** Far more rows match the training rows than would in a clean split. */
 const seenBefore = ({ overlap }: MeasuredUse): boolean => overlap.seen - overlap.chance > 0.2;
 
-/** A loop that collects rows may be a split in itself, unless the rows were split as well. */
+/** Code that gathers rows may be a split in itself, unless the rows were split as well. */
 function isSure({ fit, rows }: Look): boolean {
   const gathered = rows.gathered ?? fit.x.rows.gathered;
   const split = rows.parts.flatMap(pathOf).some(({ split }) => split!.random);
@@ -42,7 +42,7 @@ function overlapOf(look: Look): Overlap {
   const relation = relate(fit.x.rows, rows);
   if (copied && relation === 'copies') return { cause: 'copies', place: copied, look };
   const isTest = rows.parts.every(part => part.side) && !within(fit.x.rows, rows);
-  return isTest && !fit.x.rows.parts.every(part => part.side)
+  return isTest
     ? { cause: 'early', place: fit.place, look }
     : { cause: 'training', place: look.place, look };
 }
@@ -102,7 +102,8 @@ function alarmOf(subject: Subject, overlaps: readonly Overlap[]): Alarm {
     .usesOf(look.fit)
     .find(use => use.scored && use.overlap.seen > 0);
   const measured = use ? ` (${shareOf(use)} match a training row)` : '';
-  const models = looks.length > 1 ? `${looks.length} models are` : 'The model is';
+  const several = distinctLines(overlaps.map(overlap => overlap.look.fit)).length > 1;
+  const models = several ? 'Several models are' : 'The model is';
   const split = splitBetween(look.fit.x.rows, look.rows) ?? look.rows.parts[0]?.split;
   const messages = {
     copies: `Rows are copied before the test rows are set aside, so the model is tested on copies of rows that it trained on${measured} and its score is too good.`,
