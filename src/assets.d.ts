@@ -16,3 +16,5 @@ declare module '*.wasm' {
   const location: string;
   export default location;
 }
+
+declare module '*.css';

@@ -1,6 +1,7 @@
 import type { JupyterFrontEnd } from '@jupyterlab/application';
 import type { ICommandPalette } from '@jupyterlab/apputils';
 import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import type { INotebookTracker } from '@jupyterlab/notebook';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { CommandRegistry } from '@lumino/commands';
 import type { RunView } from '../run/view';
@@ -14,6 +15,7 @@ import { museIcon, type MusePanel } from './panel';
 export function addCommands(
   app: JupyterFrontEnd,
   panel: MusePanel,
+  notebooks: INotebookTracker,
   trans: TranslationBundle,
   palette: ICommandPalette | null,
   browsers: IFileBrowserFactory | null
@@ -87,6 +89,15 @@ export function addCommands(
       const report = panel.controller?.run && finalReport(panel.controller.run);
       return report && panel.controller?.follow([report]);
     }
+  });
+  add('muse:next-warning', {
+    label: trans.__('Go to the Next MUSE Warning'),
+    execute: async () => (await show()).nextWarning()
+  });
+  add('muse:review-notebook', {
+    label: trans.__('Ask a Model to Review This Notebook…'),
+    isEnabled: () => notebooks.currentWidget !== null,
+    execute: async () => (await show()).review()
   });
 
   app.commands.addCommand('muse:set-level', {

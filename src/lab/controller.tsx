@@ -9,7 +9,9 @@ import type { ISettingRegistry } from '@jupyterlab/settingregistry';
 import type { ITranslator, TranslationBundle } from '@jupyterlab/translation';
 import { ReactWidget } from '@jupyterlab/ui-components';
 import * as React from 'react';
+import '../../style/app.css';
 import { connect } from '../jupyter/session';
+import type { Warning } from '../monitor/warning';
 import { DEFAULT_SETTINGS, type RunView, type Settings } from '../run/view';
 import type { Level, Link } from '../summary/card';
 import { messageOf } from '../trace/errors';
@@ -19,10 +21,13 @@ import { draftOf, setLevel } from '../ui/host';
 import type { Host, NotebookDocument, PanelState } from '../ui/host';
 import { Models } from '../ui/models';
 import { Store } from '../ui/store';
+import { cardsByCell, isFlagged, NO_CARD, placeOf } from '../ui/warnings/select';
 import { DataFiles } from './data-files';
 import { Documents } from './documents';
 import { acceptDrops } from './drops';
+import { measureExecutions } from './executions';
 import { openFile, revealCells } from './links';
+import { offerReview } from './review';
 
 export interface Services {
   readonly app: JupyterFrontEnd;
@@ -45,6 +50,7 @@ export class Controller implements Host {
   private readonly documents: Documents;
   private readonly files: DataFiles;
   private shown: NotebookPanel | null = null;
+  private lastWarning?: string;
 
   constructor(private readonly services: Services) {
     const { app, notebooks, settings } = services;
@@ -56,11 +62,17 @@ export class Controller implements Host {
       server,
       services,
       () => this.settings,
-      () => this.state.value.visible
+      () => this.state.value.visible,
+      warning => void app.commands.execute('muse:show-panel').then(() => this.showWarning(warning))
     );
     this.files = new DataFiles(services);
     let level = this.settings.defaultLevel;
-    this.state = new Store<PanelState>({ visible: false, level, cardLevels: new Map() });
+    this.state = new Store<PanelState>({
+      visible: false,
+      level,
+      cardLevels: new Map(),
+      rulesOff: this.settings.rulesOff.length
+    });
     this.widget = ReactWidget.create(<App host={this} />);
     this.widget.addClass('muse-App');
 
@@ -68,9 +80,12 @@ export class Controller implements Host {
       paths: paths => void this.addFiles(paths),
       uploads: files => void this.upload(files)
     });
+    measureExecutions(notebooks, this.documents);
     notebooks.currentChanged.connect(() => void this.showCurrent());
     notebooks.activeCellChanged.connect(this.describeCurrent, this);
     settings?.changed.connect(() => {
+      this.state.set({ rulesOff: this.settings.rulesOff.length });
+      this.documents.recheck();
       if (level !== this.settings.defaultLevel) {
         setLevel(this.state, (level = this.settings.defaultLevel));
       }
@@ -107,6 +122,26 @@ export class Controller implements Host {
     }
   }
 
+  async nextWarning(): Promise<void> {
+    await this.showCurrent();
+    const flagged = this.document?.session.view.checks.warnings.filter(isFlagged) ?? [];
+    const next =
+      flagged[flagged.findIndex(({ key }) => key === this.lastWarning) + 1] ?? flagged[0];
+    if (!next) {
+      Notification.info(this.trans.__('There is no open warning to go to.'), { autoClose: 4000 });
+      return;
+    }
+    // A report would open over the notebook, which is too much for a step through the list.
+    if (!next.file) await this.follow([placeOf(next)]);
+    this.showWarning(next);
+  }
+
+  async review(): Promise<void> {
+    await this.showCurrent();
+    const session = this.document?.session;
+    if (session && !session.view.reviewing) await offerReview(session, this.trans);
+  }
+
   pickFiles(): Promise<void> {
     return this.addToDraft(() => this.files.pick(this.folder));
   }
@@ -139,8 +174,24 @@ export class Controller implements Host {
     }
   }
 
-  private get settings(): Settings & { defaultLevel: Level } {
-    return { ...DEFAULT_SETTINGS, defaultLevel: 2, ...this.services.settings?.composite };
+  private get settings(): Required<Settings> & { defaultLevel: Level } {
+    const chosen = this.services.settings?.composite ?? {};
+    const rulesOff = Object.entries(chosen.rulesOff ?? {}).flatMap(([id, off]) => (off ? id : []));
+    return { ...DEFAULT_SETTINGS, defaultLevel: 2, ...chosen, rulesOff };
+  }
+
+  private showWarning({ key, cellId }: Warning): void {
+    const view = this.document?.session.view;
+    // A request for the keyboard that nothing takes up would be met later, while the user types.
+    if (!view?.checks.warnings.some(warning => warning.key === key && isFlagged(warning))) return;
+    const card = cardsByCell(view.cards).get(cellId);
+    this.lastWarning = key;
+    this.state.set({
+      composing: false,
+      reading: true,
+      pinnedCard: card?.id ?? NO_CARD,
+      focus: `warning ${key}`
+    });
   }
 
   /** Beside the notebook, or with none open, where the file browser is. */
@@ -184,6 +235,9 @@ export class Controller implements Host {
       this.state.set({
         document: panel ? (this.documents.find(panel) ?? 'opening') : undefined,
         cardLevels: new Map(),
+        reading: false,
+        pinnedCard: undefined,
+        dismissing: undefined,
         composing: false,
         correcting: false,
         formProblem: undefined

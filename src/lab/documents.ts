@@ -1,14 +1,16 @@
 import { PathExt } from '@jupyterlab/coreutils';
-import type { NotebookPanel } from '@jupyterlab/notebook';
+import type { Notebook as NotebookWidget, NotebookPanel } from '@jupyterlab/notebook';
 import { UUID } from '@lumino/coreutils';
 import * as z from 'zod';
 import { loadParser } from '../dataflow/parser';
 import { openSession, type Server } from '../jupyter/session';
+import type { Warning } from '../monitor/warning';
 import type { Settings } from '../run/view';
 import type { Draft, NotebookDocument } from '../ui/host';
 import { Store } from '../ui/store';
 import type { Services } from './controller';
 import { followOtherTab } from './follow';
+import { Marks } from './marks';
 import { LiveNotebook, type NotebookContext } from './notebook';
 
 const suggestionSchema = z.object({ text: z.string(), inputs: z.array(z.string()) });
@@ -29,7 +31,8 @@ export class Documents {
     private readonly server: Server,
     private readonly services: Services,
     private readonly settings: () => Settings,
-    private readonly panelShows: () => boolean
+    private readonly panelShows: () => boolean,
+    private readonly showWarning: (warning: Warning) => void
   ) {}
 
   find({ context }: NotebookPanel): NotebookDocument | undefined {
@@ -48,6 +51,10 @@ export class Documents {
     return opening;
   }
 
+  recheck(): void {
+    for (const { session } of this.opened.values()) session.recheck();
+  }
+
   closeAll(): void {
     for (const context of this.opening.keys()) this.close(context);
   }
@@ -62,9 +69,10 @@ export class Documents {
     const { rendermime } = content;
     const [parser] = await Promise.all([loadParser(), context.ready]);
     if (context.isDisposed) throw new Error('The notebook was closed.');
-    const notebook = new LiveNotebook(context, () =>
-      this.services.notebooks.filter(view => view.context === context).map(view => view.content)
-    );
+    const { notebooks, trans } = this.services;
+    const views = (): NotebookWidget[] =>
+      notebooks.filter(view => view.context === context).map(view => view.content);
+    const notebook = new LiveNotebook(context, views);
     const session = openSession({
       server: this.server,
       notebook,
@@ -77,6 +85,8 @@ export class Documents {
         return context.sessionContext.session?.kernel ?? null;
       }
     });
+    const marks = new Marks(session, views, trans, this.showWarning);
+    notebooks.widgetAdded.connect(marks.redraw, marks);
     const document = {
       id: UUID.uuid4(),
       session,
@@ -85,6 +95,8 @@ export class Documents {
       suggestion: suggestionOf(context),
       request: new Store({ text: '' }),
       close: () => {
+        notebooks.widgetAdded.disconnect(marks.redraw, marks);
+        marks.dispose();
         session.dispose();
         notebook.dispose();
       }

@@ -60,7 +60,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     });
     app.shell.add(panel, 'right', { rank: 50, type: 'MUSE' });
     restorer?.add(panel, panel.id);
-    addCommands(app, panel, trans, palette, browsers);
+    addCommands(app, panel, notebooks, trans, palette, browsers);
   }
 };
 

@@ -37,6 +37,8 @@ export interface PanelState {
   readonly cardLevels: ReadonlyMap<string, Level>;
   /** The user asked for the start form on a notebook that has something else to show. */
   readonly composing?: boolean;
+  /** The user asked for a warning on a notebook that would otherwise show the start form. */
+  readonly reading?: boolean;
   /** Absent until the user edits the form. */
   readonly draft?: Draft;
   readonly correcting?: boolean;
@@ -44,8 +46,14 @@ export interface PanelState {
   readonly busy?: string;
   /** Why the form's last action failed. */
   readonly formProblem?: string;
+  /** The card whose warnings stay open. */
+  readonly pinnedCard?: string;
+  /** The reason being typed. It is kept here to outlast a check during which its warning is gone. */
+  readonly dismissing?: { readonly key: string; readonly reason: string };
+  /** How many rules are switched off. */
+  readonly rulesOff?: number;
   /** The control that is to take the keyboard once it is on the page. */
-  readonly focus?: 'goal' | 'request' | 'framing';
+  readonly focus?: 'goal' | 'request' | 'framing' | 'reason' | 'dismissed' | `warning ${string}`;
 }
 
 /** What the panel needs from the application around it. No action rejects. */
@@ -56,6 +64,10 @@ export interface Host {
   readonly languages: IEditorLanguageRegistry | null;
   /** Shows the cells among these links, or else opens the first file. */
   follow(links: readonly Link[]): Promise<void>;
+  /** Goes to the next high or medium warning, in the notebook and in the panel. */
+  nextWarning(): Promise<void>;
+  /** Asks for the user's consent, and then for a model's review. */
+  review(): Promise<void>;
   pickFiles(): Promise<void>;
   /** Starts the draft in the current notebook, or in a new one if none is open. */
   start(driver: Driver): Promise<void>;

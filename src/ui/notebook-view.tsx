@@ -11,6 +11,7 @@ import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
 import { isWorking, takesMessages } from './run/status';
 import { StartForm } from './start/start-form';
+import { Overview, ReviewOffer } from './warnings/overview';
 
 export function Loading(): JSX.Element {
   const { trans } = useHost();
@@ -21,12 +22,13 @@ export function Loading(): JSX.Element {
 export function NotebookView(): JSX.Element {
   const { trans, state } = useHost();
   const { session, suggestion } = useDocument();
-  const { loading, runs, cards, problem } = useLive(session, () => session.view);
+  const { loading, runs, cards, checks, reviewing, problem } = useLive(session, () => session.view);
   const composing = usePanel(all => all.composing);
+  const reading = usePanel(all => all.reading);
   if (loading) return <Loading />;
 
   const run = runs.at(-1);
-  const fresh = !run && (cards.length === 0 || suggestion !== undefined);
+  const fresh = !run && (cards.length === 0 || (suggestion !== undefined && !reading));
   const problemNotice = problem && (
     <div className="muse-Problem">
       <Notice kind="failed">{problem}</Notice>
@@ -63,6 +65,7 @@ export function NotebookView(): JSX.Element {
       )}
       {problemNotice}
       {question && <QuestionView key={question.key} question={question} />}
+      <Overview checks={checks} cards={cards} />
       {cards.length > 0 && <LevelSlider />}
       <div className="muse-Scroll">
         {run?.state.framing && (
@@ -72,7 +75,8 @@ export function NotebookView(): JSX.Element {
             readOnly={run.status === 'elsewhere'}
           />
         )}
-        <CardList cards={cards} runs={runs} />
+        <CardList cards={cards} runs={runs} warnings={checks.warnings} />
+        {cards.length > 0 && !(run && isWorking(run)) && <ReviewOffer reviewing={reviewing} />}
       </div>
       {run && (
         <React.Fragment key={`chat ${run.state.id}`}>

@@ -2,6 +2,7 @@ import { RenderMimeRegistry, standardRendererFactories } from '@jupyterlab/rende
 import { nullTranslator } from '@jupyterlab/translation';
 import * as React from 'react';
 import { createRoot } from 'react-dom/client';
+import type { Warning } from '../../src/monitor/warning';
 import type { RunView, SessionView } from '../../src/run/view';
 import type { Card } from '../../src/summary/card';
 import { initialState } from '../../src/trace/reduce';
@@ -36,11 +37,26 @@ function run(status: RunView['status'], state: object = {}): RunView {
   return { dir: 'a.muse', status, state: { ...initialState(goal as any), ...state } };
 }
 
+function warning(cellId: string, changes: Partial<Warning> = {}): Warning {
+  const words = { title: 'Title', why: 'Why', message: `<b>Wrong</b> in ${cellId}` };
+  const place = { cellId, line: 2, evidence: [], repairs: [] };
+  return { key: cellId, rule: 'r', severity: 'medium', ...words, ...place, ...changes };
+}
+
+const checks = (...warnings: Warning[]) => ({ warnings, unchecked: [] });
+
 let unmount: () => void;
 afterEach(() => act(unmount));
 
 async function show(initial: Partial<SessionView>) {
-  const view = new Store<SessionView>({ loading: false, runs: [], cards: [], ...initial });
+  const view = new Store<SessionView>({
+    loading: false,
+    runs: [],
+    cards: [],
+    checks: checks(),
+    reviewing: false,
+    ...initial
+  });
   const session = {
     get view() {
       return view.value;
@@ -62,6 +78,7 @@ async function show(initial: Partial<SessionView>) {
     follow: jest.fn()
   };
   const node = document.body.appendChild(document.createElement('div'));
+  Element.prototype.scrollIntoView = () => undefined;
   const root = createRoot(node);
   unmount = () => root.unmount();
   await act(() => root.render(<App host={host as any} />));
@@ -77,6 +94,45 @@ it('renders only the card that changed, among a thousand', async () => {
   read.clear();
   await act(() => view.set({ cards: cards.with(500, watched('changed')) }));
   expect([...read]).toEqual(['changed']);
+});
+
+it('renders only the card whose warning changed', async () => {
+  const read = new Set<string>();
+  const cards = ['a', 'b', 'c'].map(id => card(id, () => read.add(id)));
+  const { view } = await show({ cards, checks: checks(warning('a'), warning('b')) });
+  read.clear();
+  await act(() => view.set({ checks: checks(warning('a'), warning('b', { message: 'New' })) }));
+  expect([...read]).toEqual(['b']);
+});
+
+it('gives no badge to a note or a dismissed warning, and shows notes from L4', async () => {
+  const { node, state } = await show({
+    cards: [card('a'), card('b')],
+    checks: checks(warning('a', { severity: 'note' }), warning('b', { dismissed: '' }))
+  });
+  const shown = () => [...node.querySelectorAll('.muse-Badge, .muse-Count, .muse-Warning')];
+  await act(() => state.set({ level: 3 }));
+  expect(shown()).toEqual([]);
+  await act(() => state.set({ level: 4 }));
+  expect(shown().map(each => each.textContent)).toEqual([
+    expect.stringContaining('Note: Title<b>Wrong</b> in a')
+  ]);
+});
+
+it('keeps a warning whose cell is on no card, and leads to its report', async () => {
+  const stray = warning('gone', { file: 'a.muse/report.md' });
+  const { node, host, buttons } = await show({ cards: [card('a')], checks: checks(stray) });
+  await act(() => buttons('.muse-Flag')[0].click());
+  await act(() => node.querySelector<HTMLElement>('.muse-Warning [role=link]')!.click());
+  expect(host.follow).toHaveBeenCalledWith([{ type: 'file', path: 'a.muse/report.md' }]);
+});
+
+it('says that a rule did not run', async () => {
+  const unchecked = [{ rule: 'r', message: 'The rule r did not run: oops' }];
+  const { node } = await show({ cards: [card('a')], checks: { warnings: [], unchecked } });
+  expect(node.querySelector('.muse-Overview')!.textContent).toBe(
+    'Not checkedThe rule r did not run: oops'
+  );
 });
 
 it('ignores the session while hidden, and catches up when shown', async () => {

@@ -34,11 +34,17 @@ export async function startLab(extraEnv: Record<string, string> = {}) {
       checkForUpdates: false
     }
   );
-  writeJson(path.join(data, 'kernels/echo/kernel.json'), {
-    argv: [python, path.join(__dirname, 'echo_kernel.py'), '-f', '{connection_file}'],
-    display_name: 'Echo',
-    language: 'echo'
-  });
+  // R need not be installed: the echo kernel stands in under its name.
+  for (const [name, display_name, language] of [
+    ['echo', 'Echo', 'echo'],
+    ['ir', 'R', 'R']
+  ]) {
+    writeJson(path.join(data, 'kernels', name, 'kernel.json'), {
+      argv: [python, path.join(__dirname, 'echo_kernel.py'), '-f', '{connection_file}'],
+      display_name,
+      language
+    });
+  }
   const token = randomUUID();
   const log = path.join(home, 'server.log');
   const output = fs.openSync(log, 'w');

@@ -1,24 +1,31 @@
 import * as React from 'react';
+import type { Warning } from '../../monitor/warning';
 import type { RunView } from '../../run/view';
 import type { Card } from '../../summary/card';
 import { usePanel } from '../hooks';
 import { ActivityView } from '../run/activity';
 import { isWorking } from '../run/status';
+import { Badge } from '../warnings/badge';
+import { cardsByCell, groupBy, isFlagged, isOpen, NO_CARD } from '../warnings/select';
 import { CardView } from './card';
 
 interface Props {
   readonly cards: readonly Card[];
   readonly runs: readonly RunView[];
+  readonly warnings: readonly Warning[];
 }
 
-export function CardList({ cards, runs }: Props): JSX.Element {
+export function CardList({ cards, runs, warnings }: Props): JSX.Element {
   const level = usePanel(state => state.level);
   const cardLevels = usePanel(state => state.cardLevels);
   const activeCellId = usePanel(state => state.activeCellId);
-  const selected = React.useMemo(
-    () => cards.find(card => activeCellId !== undefined && card.cellIds.includes(activeCellId)),
-    [cards, activeCellId]
+  const cardOf = React.useMemo(() => cardsByCell(cards), [cards]);
+  const selected = cardOf.get(activeCellId ?? '');
+  const byCard = groupBy(
+    warnings.filter(isOpen),
+    ({ cellId }) => cardOf.get(cellId)?.id ?? NO_CARD
   );
+  const strays = byCard.get(NO_CARD)?.filter(isFlagged) ?? [];
   const run = runs.at(-1);
   const working =
     run && isWorking(run)
@@ -32,11 +39,13 @@ export function CardList({ cards, runs }: Props): JSX.Element {
   );
   return (
     <div className="muse-Cards">
+      {strays.length > 0 && <Badge cardId={NO_CARD} warnings={strays} />}
       {cards.map(card => (
         <React.Fragment key={card.id}>
           {goals.has(card) && <h3 className="muse-Cards-goal">{goals.get(card)}</h3>}
           <CardView
             card={card}
+            warnings={byCard.get(card.id)}
             level={cardLevels.get(card.id) ?? level}
             selected={card === selected}
             halted={card.status === 'running' && card.run !== undefined && card !== working}

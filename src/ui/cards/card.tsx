@@ -1,9 +1,13 @@
 import * as React from 'react';
+import type { Warning } from '../../monitor/warning';
 import type { Activity } from '../../run/view';
 import type { Card, Level } from '../../summary/card';
 import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { ActivityView } from '../run/activity';
+import { Badge } from '../warnings/badge';
+import { isFlagged } from '../warnings/select';
+import { WarningList } from '../warnings/warning';
 import { Details } from './details';
 import { CardLevel } from './level-controls';
 import { LineText, LinkText } from './line';
@@ -41,6 +45,8 @@ const Body = React.memo(function Body({
 
 interface Props {
   readonly card: Card;
+  /** Those that are not dismissed. */
+  readonly warnings?: readonly Warning[];
   readonly level: Level;
   /** It holds the notebook's active cell. */
   readonly selected: boolean;
@@ -56,8 +62,18 @@ function bringIntoView(node: HTMLElement): void {
   if (card.bottom <= view.top || card.top >= view.bottom) node.scrollIntoView({ block: 'nearest' });
 }
 
+/** Each check makes new warnings, so those are compared by what they say. */
+function sameProps(a: Props, b: Props): boolean {
+  return (Object.keys(b) as (keyof Props)[]).every(name =>
+    name === 'warnings' ? JSON.stringify(a[name]) === JSON.stringify(b[name]) : a[name] === b[name]
+  );
+}
+
 export const CardView = React.memo(function CardView(props: Props) {
-  const { card, level, selected, halted, activity } = props;
+  const { card, warnings = [], level, selected, halted, activity } = props;
+  const flagged = warnings.filter(isFlagged);
+  // A green tick beside a warning would read as approval.
+  const status = card.status === 'done' && flagged.length > 0 ? 'attention' : card.status;
   const ref = React.useRef<HTMLElement>(null);
   const wasSelected = React.useRef(selected);
   React.useEffect(() => {
@@ -74,14 +90,16 @@ export const CardView = React.memo(function CardView(props: Props) {
       data-level={level}
     >
       <header>
-        <Mark kind={halted ? 'paused' : card.status} />
+        <Mark kind={halted ? 'paused' : status} />
         <h4>
           <LinkText links={card.title.links}>{card.title.text}</LinkText>
         </h4>
         <CardLevel cardId={card.id} level={level} />
       </header>
+      {flagged.length > 0 && <Badge cardId={card.id} warnings={flagged} />}
       {level >= 2 && <Body card={card} level={level} halted={halted} />}
+      {level >= 4 && <WarningList warnings={warnings.filter(warning => !isFlagged(warning))} />}
       {activity && <ActivityView activity={activity} brief={level === 1} />}
     </article>
   );
-});
+}, sameProps);
