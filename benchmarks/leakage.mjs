@@ -5,11 +5,9 @@
 // lists each file's warnings beside its labels.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
+import { muse, parser } from './bundle.mjs';
 
 const RULES = {
   preprocessing: 'preprocessing-leakage',
@@ -38,25 +36,6 @@ function readTable(file) {
 
 const partOf = file =>
   createHash('sha256').update(`1:${file}`).digest().readUInt32BE() % 3 === 0 ? 'aside' : 'tuning';
-
-const outdir = fs.mkdtempSync(path.join(os.tmpdir(), 'muse-leakage-'));
-await build({
-  stdin: {
-    resolveDir: path.join(import.meta.dirname, '../src'),
-    contents: `export { loadParser } from './dataflow/parser';
-      export { Checker } from './monitor/checker';
-      export { LEAKAGE_RULES } from './monitor/rules/leakage';
-      export { scriptCells } from './workspace/script';`
-  },
-  outfile: path.join(outdir, 'muse.mjs'),
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  loader: { '.py': 'text', '.md': 'text', '.wasm': 'file' }
-});
-const muse = await import(pathToFileURL(path.join(outdir, 'muse.mjs')));
-const parser = await muse.loadParser(asset => path.join(outdir, asset));
-fs.rmSync(outdir, { recursive: true });
 
 const excluded = new Set(
   readTable(path.join(import.meta.dirname, 'leakage.excluded.csv')).map(

@@ -16,6 +16,7 @@ import {
   blank,
   type Call,
   derive,
+  type Estimator,
   given,
   isPredicted,
   leavesOf,
@@ -27,27 +28,75 @@ import {
   type Value
 } from './value';
 
+/** The same for calls that surely give the same rows. */
+function identityOf(call: Call, file: string | undefined): string | undefined {
+  const { name, keywords } = call;
+  if (file) {
+    const inParts = /excel|hdf/.test(name) || keywords.has('skiprows');
+    return inParts ? undefined : file;
+  }
+  const settings = argumentsOf(call);
+  const fixed = /^(load|fetch)_/.test(name) && settings.every(arg => arg.constant !== undefined);
+  return fixed ? name + settings.map(symbolOf).join() : undefined;
+}
+
 /** New data, from a file, a library's collection or a generator. */
 function load(recorder: Recorder, call: Call): Value {
-  const { name, path, args, keywords } = call;
-  const file = known.READERS.test(name) ? textOf(args[0] ?? [...keywords.values()][0]) : undefined;
+  const { name, path, args } = call;
+  const file = known.READERS.test(name) ? textOf(argumentsOf(call)[0]) : undefined;
   const written = recorder.files.get(file ?? '');
   if (written) return derive(written, { estimator: written.estimator });
-  const settings = [...args, ...keywords.values()];
-  const table = /^(pandas|polars|pd|seaborn)\b/.test(path) || /^read_(csv|table|excel)$/.test(name);
-  const parts = ['sheet_name', 'skiprows', 'key'].some(keyword => keywords.has(keyword));
-  const repeatable =
-    /^(load|fetch)_/.test(name) && settings.every(arg => arg.constant !== undefined);
-  const key =
-    file && !parts && !/excel|hdf/.test(name)
-      ? file
-      : repeatable
-        ? name + settings.map(symbolOf).join()
-        : undefined;
-  const value = recorder.source(key, file, known.STORES.test(name) && !path.startsWith('PIL'));
+  const single = known.ITEM_READERS.test(path || name);
+  const value = recorder.source(identityOf(call, file), file, known.STORES.test(name) && !single);
   if (name === 'permutation' && args[0]) value.range = { upper: args[0] };
   if (known.RANDOM.has(name)) value.rows = { ...value.rows, shuffled: true };
-  return { ...value, table, single: known.ITEM_READERS.test(path || name) };
+  const table = /^(pandas|polars|pd|seaborn)\b/.test(path) || /^read_(csv|table|excel)$/.test(name);
+  return { ...value, table: table || known.TABLES.has(name), single };
+}
+
+/** A call that is given no rows makes an object, a number, room for data, or new data. */
+function make(
+  recorder: Recorder,
+  call: Call,
+  inputs: readonly Value[],
+  estimator?: Estimator
+): Value {
+  const { name, subject, args } = call;
+  const [first] = inputs;
+  if (/^(int|round|floor|ceil)$/.test(name) && first) {
+    return { ...first, constant: undefined, symbol: `${name}(${symbolOf(first)})` };
+  }
+  const marks = marksOf(inputs);
+  const table = known.TABLES.has(name);
+  const isEmpty = known.BLANKS.has(name) || marks.length > 0 || (table && !args[0]);
+  return isEmpty || estimator || textOf(subject) !== undefined
+    ? blank({ marks, estimator, table })
+    : load(recorder, call);
+}
+
+/** A table that is made of other data, whose columns may be named by a dict or by `columns`. */
+function tableOf(recorder: Recorder, call: Call, data: Value): Value {
+  const table = derive(data, { table: true, series: call.name === 'Series', single: false });
+  const { items, keys } = data;
+  if (items?.length) table.columns = joinColumns(items);
+  if (items && keys) {
+    Object.assign(table, { rows: (mainOf(items) ?? data).rows, marks: [] });
+    items.forEach((item, at) => {
+      const key = textOf(keys[at]);
+      if (key === undefined) table.marks = addMarks(table.marks, item.marks);
+      else setColumns(table, [key], item, true, recorder.place());
+    });
+  }
+  const columns = textsOf(call.keywords.get('columns'));
+  if (columns)
+    table.marks = table.marks.map(mark => (mark.prediction ? { ...mark, columns } : mark));
+  return table;
+}
+
+/** Whether a call that nothing here knows may have picked some of the rows. */
+function mayPick({ name, path, subject, args }: Call, data: Value): boolean {
+  if (!subject) return path.includes('.') && !known.KNOWN_MODULES.test(path);
+  return !data.table && name !== 'astype' && args.some(arg => textOf(arg) !== undefined);
 }
 
 /** Anything not known to do otherwise works row by row on its first data. */
@@ -57,72 +106,31 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
   const holdsData = !isClass || known.DATASETS.test(path) || known.DATASETS.test(name);
   const estimator = holdsData ? undefined : estimatorOf(call);
   const main = mainOf(inputs);
-  const table = /^(DataFrame|Series|from_dict|from_records)$/.test(name);
-  if (!main) {
-    const marks = marksOf(inputs);
-    const [first] = inputs;
-    if (/^(int|round|floor|ceil)$/.test(name) && first) {
-      return { ...first, constant: undefined, symbol: `${name}(${symbolOf(first)})` };
-    }
-    const isEmpty = known.BLANKS.has(name) || marks.length > 0 || (table && !call.args[0]);
-    if (isEmpty || !holdsData || textOf(subject) !== undefined)
-      return blank({ marks, estimator, table });
-    return { ...load(recorder, call), ...(table && { table }) };
-  }
-  if (known.READERS.test(name) && !subject) {
-    // It is given an open file, or else a name that was worked out from other data.
-    return main.single || name === 'open' || !main.rows.parts[0]!.source.stored
-      ? load(recorder, call)
-      : derive(main, { table: /^read_/.test(name) });
-  }
-  if (known.BLANKS.has(name) && /_like$/.test(name)) return blank();
-  const sampler = call.keywords.get('sampler');
-  const fixedBands = name === 'cut' && given(call, 1, 'bins')?.items?.some(edge => edge.constant);
-  const others =
-    known.BLENDS.has(name) && !fixedBands
-      ? inputs
-      : inputs.filter(
-          input => input === main || (shareSource(input.rows, main.rows) && !input.mask)
-        );
-  const value = others.length > 1 ? combine(others) : derive(main);
-  if (sampler && hasRows(sampler)) value.rows = pickRows(value.rows, sampler.rows);
-  if (main.items && table) {
-    value.rows = main.keys ? (mainOf(main.items) ?? main).rows : main.rows;
-    value.columns = joinColumns(main.items);
-    value.marks = [];
-    main.items.forEach((item, at) => {
-      const key = textOf(main.keys?.[at]);
-      if (key === undefined) value.marks = addMarks(value.marks, item.marks);
-      else setColumns(value, [key], item, true, recorder.place());
-    });
-    if (main.items.length === 0) value.marks = main.marks;
-  }
-  const asksByName = !main.table && call.args.some(arg => textOf(arg) !== undefined);
-  if (
-    subject
-      ? asksByName && name !== 'astype'
-      : path.includes('.') && !known.KNOWN_MODULES.test(path)
-  ) {
-    value.rows = { ...value.rows, gathered: true };
-  }
-  const columns = table ? textsOf(call.keywords.get('columns')) : undefined;
-  if (columns)
-    value.marks = value.marks.map(mark => (mark.prediction ? { ...mark, columns } : mark));
-  if (/^(ravel|flatten)$/.test(name)) value.series = true;
-  if (table) Object.assign(value, { table, series: name === 'Series', single: false });
-  else if (
-    isClass ||
-    known.ARRAYS.has(name) ||
-    /^(numpy|np|torch)\.(as|from_)?(array|matrix|numpy|tensor)$/.test(path)
-  ) {
-    value.table = false;
-  }
-  if (/^(argmax|round|rint|around|astype|max)$/.test(name)) value.marks = asLabels(value.marks);
-  if (/^(astype|copy|to_numpy|array|ravel|flatten|fillna)$/.test(name)) value.mask = main.mask;
+  if (!main) return make(recorder, call, inputs, estimator);
+  if (/^(zeros|ones|empty|full)(_like)?$/.test(name)) return blank();
+  if (known.TABLES.has(name)) return tableOf(recorder, call, main);
   if (known.EMBEDDINGS.has(name)) {
     return blank({ marks: [{ lesson: recorder.learn('transformer', name, main) }] });
   }
-  return estimator ? { ...value, estimator } : value;
+  if (known.READERS.test(name) && !subject) {
+    const isOpenFile = !main.single && name !== 'open' && main.rows.parts[0]!.source.stored;
+    return isOpenFile ? derive(main, { table: name.startsWith('read_') }) : load(recorder, call);
+  }
+  const fixedBands = name === 'cut' && given(call, 1, 'bins')?.items?.some(edge => edge.constant);
+  const blends = known.BLENDS.has(name) && !fixedBands;
+  const used = inputs.filter(
+    input => blends || input === main || (shareSource(input.rows, main.rows) && !input.mask)
+  );
+  const value = used.length > 1 ? combine(used) : derive(main);
+  const sampler = call.keywords.get('sampler');
+  if (sampler && hasRows(sampler)) value.rows = pickRows(value.rows, sampler.rows);
+  if (mayPick(call, main)) value.rows = { ...value.rows, gathered: true };
+  if (isClass || known.ARRAYS.has(name)) value.table = false;
+  if (/^(ravel|flatten)$/.test(name)) value.series = true;
+  if (/^(argmax|round|rint|around|astype)$/.test(name)) value.marks = asLabels(value.marks);
+  if (/^(astype|copy|to_numpy|array|ravel|flatten|fillna)$/.test(name)) value.mask = main.mask;
+  value.estimator = estimator;
+  return value;
 }
 
 function dataCall(runner: Runner, call: Call, inputs: readonly Value[]): Value {

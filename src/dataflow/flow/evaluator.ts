@@ -3,7 +3,7 @@ import { lastName } from '../values';
 import { attribute, type Index, store, storeAttribute, subscript } from './access';
 import { otherCall } from './calls';
 import { containerCall, dictOf, elementOf, elementsOf } from './containers';
-import { TRAINERS, USUAL_MODULES } from './libraries';
+import { TRAINERS, USUAL_NAMES } from './libraries';
 import { estimatorOf, modelCall } from './models';
 import { forward, networkCall, trainByHand, unnamedModel } from './networks';
 import { binary, combine, compare, textFrom, unary } from './operators';
@@ -99,7 +99,7 @@ export abstract class Evaluator implements Runner {
       if (value) return value;
     }
     this.unbound.add(name);
-    if (called || USUAL_MODULES.has(name)) return blank({ imported: name });
+    if (called || USUAL_NAMES.has(name)) return blank({ imported: name });
     if (name === '__name__') return blank({ constant: '__main__' });
     const value = { ...this.recorder.source(), table: true };
     this.globals.names.set(name, value);

@@ -4,10 +4,11 @@ import type { Role } from './value';
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
-/** What these names mean when nothing in the notebook binds them. */
-export const USUAL_MODULES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn
+/** When nothing in the notebook binds them, these are modules or built-ins, and not data. */
+export const USUAL_NAMES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn
   stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os
-  cv2 random math re pickle joblib F scipy time`);
+  cv2 random math re pickle joblib F scipy time int float str bool object list dict set tuple len
+  abs sum min max round sorted`);
 
 /** Functions of other modules may pick rows in ways that nothing here knows. */
 export const KNOWN_MODULES =
@@ -104,7 +105,7 @@ export const WRITERS = /^(to|write)_(csv|parquet|excel|pickle|feather|json)$|^(s
 /** Classes that hold data of their own. */
 export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/;
 /** These make room for data, or a number. */
-export const BLANKS = words(`zeros ones empty full zeros_like ones_like empty_like full_like ndarray
+export const BLANKS = words(`zeros ones empty full ndarray
   list dict set tuple defaultdict OrderedDict int float str round abs min max sum ceil floor sqrt
   log exp time now format join type isinstance bool input randint`);
 export const GENERATORS = words('RandomState default_rng Random');
@@ -133,7 +134,9 @@ export const SIDE_BY_SIDE = words('hstack column_stack dstack merge join merge_a
 export const END_TO_END = words('concat concatenate vstack row_stack cat append ConcatDataset');
 export const WINDOWS = words('rolling expanding ewm resample');
 /** After these, the result is an array. */
-export const ARRAYS = words('values to_numpy as_matrix toarray todense reshape ravel flatten');
+export const ARRAYS = words(`values to_numpy as_matrix toarray todense reshape ravel flatten array
+  asarray matrix tensor as_tensor from_numpy`);
+export const TABLES = words('DataFrame Series from_dict from_records');
 /** These say something of a table without holding its rows. */
 export const DESCRIPTIONS = words(`columns dtypes dtype ndim name names info keys unique nunique
   feature_names target_names classes_ vocabulary_ word_index get_feature_names any all

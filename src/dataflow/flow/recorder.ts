@@ -77,11 +77,20 @@ export class Recorder {
   }
 
   fit(estimator: Estimator, x: Data, y?: Data): Mutable<Fit> {
-    const { name: model, inner = estimator } = estimator;
+    const { name: model, inner = estimator, search: tuned = false } = estimator;
     const baseline = BASELINES.test(model);
     if (this.loops > 0)
       for (const { split } of x.rows.parts.flatMap(pathOf)) this.rotated.add(split!);
-    const fit = { place: this.place(), model, baseline, x, y, used: false, predicted: false };
+    const fit = {
+      place: this.place(),
+      model,
+      baseline,
+      tuned,
+      x,
+      y,
+      used: false,
+      predicted: false
+    };
     return this.fits[this.fits.push({ ...fit, estimator: inner }) - 1]!;
   }
 
@@ -127,9 +136,11 @@ export class Recorder {
 
   finish(): Flow {
     const evaluations = this.evaluations
-      .filter(({ of }) => !this.retracted.has(of))
+      .filter(({ evaluation, of }) => hasRows(evaluation.fit.x) && !this.retracted.has(of))
       .map(({ evaluation }) => evaluation);
-    const predictions = this.predictions.filter(prediction => !this.retracted.has(prediction));
+    const predictions = this.predictions.filter(
+      prediction => hasRows(prediction.fit.x) && !this.retracted.has(prediction)
+    );
     const fits = this.fits.filter(fit => hasRows(fit.x) && (fit.y ?? (fit.predicted || fit.used)));
     const splits = new Set<Split | undefined>([
       ...fits

@@ -109,6 +109,8 @@ export interface Fit {
   readonly model: string;
   /** Whether it predicts a constant. */
   readonly baseline: boolean;
+  /** Whether it runs a search of its own for its settings. */
+  readonly tuned: boolean;
   /** The features, and so the rows that it trained on. */
   readonly x: Data;
   readonly y?: Data;

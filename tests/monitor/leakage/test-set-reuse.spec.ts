@@ -107,6 +107,7 @@ Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
         'GridSearchCV(Ridge(), grid).fit(X, y).score(X_test, y_test)',
       'models that are only drawn':
         'for m in [Ridge(), Lasso()]:\n    plt.plot(m.fit(X_train, y_train).predict(X_test))',
+      'nested cross-validation': 'cross_val_score(GridSearchCV(Ridge(), grid), X, y)',
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a validation set, then one test': `${VALIDATE}\nfor a in [1, 2]:\n    Ridge(a).fit(X_fit, y_fit).score(X_val, y_val)\n${SCORE}`,

@@ -135,6 +135,8 @@ Ridge().fit(a, y).score(b, y)`,
         'c = connect()\na, b = pd.read_sql(old, c), pd.read_sql(new, c)\nRidge().fit(a, y).score(b, y)',
       'sides that a module picks':
         'import tools\nX_train = tools.pick(X, 0)\nX_test = tools.pick(X, 1)\nRidge().fit(X_train, y).score(X_test, y)',
+      'arrays of one built-in type':
+        'a, b = np.array(old(), dtype=float), np.zeros(9, dtype=float)\nRidge().fit(np.ones(9, dtype=float), a).score(b, a)',
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}

@@ -26,16 +26,14 @@ export const looksOf = remembered((flow: Flow): readonly Look[] =>
       labelled: true
     })),
     ...flow.predictions
-      .filter(({ scored, x }) => !scored && x.rows.parts.length > 0)
+      .filter(({ scored, x }) => !scored && hasRows(x))
       .map(({ place, fit, x: { rows, lessons }, blended }): Look => {
         const split = splitBetween(fit.x.rows, rows);
         const labelled = !!split && split.by !== 'mask';
         const heldOut = !overlaps(fit.x.rows, rows);
         return { place, fit, rows, lessons, heldOut, labelled, blended };
       })
-  ]
-    .filter(({ fit }) => hasRows(fit.x))
-    .sort((a, b) => a.place.step - b.place.step)
+  ].sort((a, b) => a.place.step - b.place.step)
 );
 
 /** Whether the rows can serve as a test, unlike a grid for a plot or an example typed in. */

@@ -21,8 +21,11 @@ function rivals(a: Fit, b: Fit): boolean {
   return a !== b && (one === undefined || other === undefined || one === other);
 }
 
-const isRepeated = ({ evaluation }: Look): boolean =>
-  !!evaluation && (!!evaluation.repeated || evaluation.crossValidated);
+function isRepeated({ evaluation, fit }: Look): boolean {
+  // Folds around a whole search are nested cross-validation, in which they choose nothing.
+  if (fit.tuned && evaluation?.repeated === 'folds') return false;
+  return !!evaluation && (!!evaluation.repeated || evaluation.crossValidated);
+}
 
 /** The first look at which rows have served more than one model. */
 function firstReuse(looks: readonly Look[]): Look | undefined {
