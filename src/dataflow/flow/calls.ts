@@ -119,7 +119,8 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
   const fixedBands = name === 'cut' && given(call, 1, 'bins')?.items?.some(edge => edge.constant);
   const blends = known.BLENDS.has(name) && !fixedBands;
   const used = inputs.filter(
-    input => blends || input === main || (shareSource(input.rows, main.rows) && !input.mask)
+    input =>
+      blends || input === main || (!subject && shareSource(input.rows, main.rows) && !input.mask)
   );
   const value = used.length > 1 ? combine(used) : derive(main);
   const sampler = call.keywords.get('sampler');

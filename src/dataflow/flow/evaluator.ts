@@ -325,8 +325,13 @@ export abstract class Evaluator implements Runner {
     else if (target.kind === 'starred') this.assign(target.value, value);
     else if (target.kind === 'tuple' || target.kind === 'list') {
       const items = value.open || value.keys ? undefined : value.items;
+      // Whatever their names, pairs or four things from one call are not all the same rows.
+      const several =
+        !value.single &&
+        (target.items.length > 3 || target.items.every(({ kind }) => kind === 'tuple'));
       target.items.forEach((item, at) => {
-        const side = item.kind === 'name' && !items && namedSide(recorder, value, item.id);
+        const name = item.kind === 'name' ? item.id : '';
+        const side = !items && namedSide(recorder, value, name, several ? at : undefined);
         this.assign(item, items?.[at] ?? (side || derive(value)));
       });
     } else if (target.kind === 'subscript') {

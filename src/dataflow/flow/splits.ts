@@ -78,8 +78,13 @@ export function pickRows(rows: Rows, index: Rows): Rows {
 }
 
 /** The side that a name such as `X_test` speaks of, for data whose split is not in the notebook. */
-export function namedSide(recorder: Recorder, value: Value, name: string): Value | undefined {
-  const side = sideNamed(name);
+export function namedSide(
+  recorder: Recorder,
+  value: Value,
+  name: string,
+  otherwise?: number
+): Value | undefined {
+  const side = sideNamed(name) ?? otherwise;
   if (side === undefined || !hasRows(value)) return undefined;
   return onSide(
     value,

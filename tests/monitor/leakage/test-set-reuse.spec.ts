@@ -15,7 +15,7 @@ loaders = {"train": DataLoader(TensorDataset(X_train, y_train)), "test": DataLoa
 def test():
     for data, target in loaders["test"]:
         _, guess = torch.max(net(data.to(device)), 1)
-        hits = guess.eq(target).sum().item()${each ? ' # <-' : ''}
+        hits = guess.eq(target.view_as(guess)).sum().item()${each ? ' # <-' : ''}
 for epoch in range(1, epochs + 1):
     for i, (data, target) in enumerate(loaders["train"]):
         loss = criterion(net(data), target)
@@ -77,6 +77,8 @@ for m in [Ridge(), Lasso()]:
       NLTK: `import nltk
 for kind in [nltk.NaiveBayesClassifier, nltk.MaxentClassifier]:
     nltk.classify.accuracy(kind.train(X_train), X_test) # <-`,
+      'the target and its logarithm': `${SCORE}\ndf["log"] = np.log(df.y)
+a, b = train_test_split(df, random_state=0)\nRidge().fit(a, a["log"]).score(b, b["log"]) # <-`,
       lightgbm: `import lightgbm as lgb\nlgb.train({}, lgb.Dataset(X_train, y_train), valid_sets=[lgb.Dataset(X_test, y_test)]) # <-`,
       'an example typed in is no final test': `${SCORE}\n${SECOND} # <-\nmodel.predict(np.array([[1, 2]]))`,
       'PyTorch tests every epoch': network('test()', '')

@@ -137,6 +137,9 @@ Ridge().fit(a, y).score(b, y)`,
         'import tools\nX_train = tools.pick(X, 0)\nX_test = tools.pick(X, 1)\nRidge().fit(X_train, y).score(X_test, y)',
       'arrays of one built-in type':
         'a, b = np.array(old(), dtype=float), np.zeros(9, dtype=float)\nRidge().fit(np.ones(9, dtype=float), a).score(b, a)',
+      'pairs without telling names':
+        '(a, b), (c, d) = mnist.load_data()\nSVC().fit(a, b).score(c, d)',
+      'four things without telling names': 'a, b, c, d = prepare()\nSVC().fit(a, b).score(c, d)',
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}

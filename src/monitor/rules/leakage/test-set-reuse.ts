@@ -13,7 +13,9 @@ const REPEATS = {
 };
 
 const targetOf = ({ y }: Fit): string | undefined =>
-  y?.columns?.rest === false ? y.columns.named.join() : undefined;
+  y?.columns?.rest === false
+    ? y.columns.named.flatMap(name => y.columns!.derived.get(name)?.from ?? name).join()
+    : undefined;
 
 /** Models of different targets are no rivals. */
 function rivals(a: Fit, b: Fit): boolean {
