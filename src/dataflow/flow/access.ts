@@ -157,6 +157,8 @@ export function subscript(recorder: Recorder, object: Value, indices: readonly I
   }
   if (!second && namesColumns(object, first)) return selectColumns(object, first);
   const base = object.indexer ? object.view!.of : object;
+  if (base.transposed && !first.value && (second?.lower ?? second?.upper))
+    return selectRows(recorder, base, second!);
   const selected = selectRows(recorder, base, first);
   return second ? selectColumns(selected, second) : selected;
 }
@@ -207,7 +209,7 @@ export function remove(object: Value, index: Index | undefined): void {
 }
 
 const INDEXERS = /^(i?loc|i?at|ix)$/;
-const ACCESSORS = /^(str|dt|cat|T|data|target|days|A|wv)$/;
+const ACCESSORS = /^(str|dt|cat|data|target|days|A|wv)$/;
 
 export function attribute(recorder: Recorder, object: Value, name: string): Value {
   if (object.imported) return blank({ imported: `${object.imported}.${name}` });
@@ -222,6 +224,7 @@ export function attribute(recorder: Recorder, object: Value, name: string): Valu
   if (name === 'index') {
     return blank(object.summary ? { marks: object.marks } : { rows: object.rows });
   }
+  if (name === 'T') return derive(object, { transposed: !object.transposed });
   if (DESCRIPTIONS.has(name)) return blank({ marks: choices(object) });
   if (ARRAYS.has(name)) return derive(object, { table: false, mask: object.mask });
   if (!object.table) return namedSide(recorder, object, name) ?? derive(object);

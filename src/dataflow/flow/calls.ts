@@ -99,13 +99,17 @@ function mayPick({ name, path, subject, args }: Call, data: Value): boolean {
   return !data.table && name !== 'astype' && args.some(arg => textOf(arg) !== undefined);
 }
 
+const isStored = ({ rows }: Value): boolean => rows.parts.some(part => part.source.stored);
+
 /** Anything not known to do otherwise works row by row on its first data. */
 function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Value {
   const { name, path, subject } = call;
   const isClass = /^[A-Z]/.test(name) && !subject;
   const holdsData = !isClass || known.DATASETS.test(path) || known.DATASETS.test(name);
   const estimator = holdsData ? undefined : estimatorOf(call);
-  const main = mainOf(inputs);
+  // An object of unknown origin that is handed data from a file, as a tokenizer is, is a tool.
+  const isTool = subject && !subject.table && !isStored(subject) && call.args.some(isStored);
+  const main = mainOf(isTool ? call.args : inputs);
   if (!main) return make(recorder, call, inputs, estimator);
   if (/^(zeros|ones|empty|full)(_like)?$/.test(name)) return blank();
   if (known.TABLES.has(name)) return tableOf(recorder, call, main);
@@ -113,7 +117,7 @@ function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Valu
     return blank({ marks: [{ lesson: recorder.learn('transformer', name, main) }] });
   }
   if (known.READERS.test(name) && !subject) {
-    const isOpenFile = !main.single && name !== 'open' && main.rows.parts[0]!.source.stored;
+    const isOpenFile = !main.single && name !== 'open' && isStored(main);
     return isOpenFile ? derive(main, { table: name.startsWith('read_') }) : load(recorder, call);
   }
   const fixedBands = name === 'cut' && given(call, 1, 'bins')?.items?.some(edge => edge.constant);

@@ -46,10 +46,13 @@ export function statisticCall(recorder: Recorder, data: Value, call: Call): Valu
   if (!hasRows(data)) return blank({ marks: data.marks });
 
   const learn = (kind: Lesson['kind'], supervised = false): readonly Mark[] =>
-    data.single || data.mask || isPredicted(data)
+    data.single || data.mask || (isPredicted(data) && (data.series || !data.table))
       ? spread(data.marks)
       : addMarks(spread(data.marks), [{ lesson: recorder.learn(kind, name, data, supervised) }]);
-  if (CRITERIA.has(name)) return blank({ marks: learn('selection', name !== 'skew') });
+  if (CRITERIA.has(name)) {
+    recorder.use(args);
+    return blank({ marks: learn('selection', name !== 'skew') });
+  }
   if (!reduces) {
     const scaled = derive(data, { marks: learn('statistic') });
     const both = /boxcox|yeojohnson/.test(name) || call.keywords.get('retbins')?.constant === true;

@@ -86,6 +86,8 @@ export interface Value {
   summary?: boolean;
   /** Rows that a statistic takes by group, or by a window along them. */
   by?: 'groups' | 'window';
+  /** Whether its rows may lie along the second dimension. */
+  transposed?: boolean;
   /** Predictions minus true values. */
   residual?: boolean;
   /** The object that a store to this one changes, and the columns of it. */
@@ -153,8 +155,20 @@ export const blank = (more?: Partial<Value>): Value => ({
 
 /** A new object with the same data. */
 export function derive(value: Value, more?: Partial<Value>): Value {
-  const { rows, marks, columns, table, series, single, summary, by, residual } = value;
-  return { rows, marks, columns, table, series, single, summary, by, residual, ...more };
+  const { rows, marks, columns, table, series, single, summary, by, residual, transposed } = value;
+  return {
+    rows,
+    marks,
+    columns,
+    table,
+    series,
+    single,
+    summary,
+    by,
+    residual,
+    transposed,
+    ...more
+  };
 }
 
 /** Any one of a value's rows. */

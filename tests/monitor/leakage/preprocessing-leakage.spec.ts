@@ -36,6 +36,9 @@ X["a"] = X.apply(fill, axis=1)`),
 filler = RandomForestRegressor().fit(known[["b"]], known.a) # <-
 X.loc[X.a.isnull(), "a"] = filler.predict(unknown[["b"]])`),
     'scaling by hand': before('X = (X - X.min()) / (X.max() - X.min()) # <-'),
+    'a table that holds predictions': before(
+      'X["p"] = Ridge().fit(other, other.y).predict(X)\nX = scale(X) # <-'
+    ),
     'scaling in place': before('X = X.values\nX -= X.mean(axis=0) # <-'),
     'scaling by apply': before('X = X.apply(lambda c: (c - c.mean()) / c.std()) # <-'),
     'a library function by apply': before(
@@ -92,6 +95,7 @@ X = CountVectorizer().fit_transform(corpus).toarray() # <-`),
     'fitted on both sides': after(
       'v = TfidfVectorizer().fit(list(X_train.t) + list(X_test.t)) # <-\nX_train, X_test = v.transform(X_train), v.transform(X_test)'
     ),
+    'a second test of unknown origin': `${before('X = scale(X) # <-')}\nmodel.score(elsewhere(), y)`,
     'cross-validation only': `${LOAD}\nX = scale(X) # <-\ncross_val_score(SVC(), X, y)`,
     'a split that is never scored': `${LOAD}\nX = scale(X) # <-\n${SPLIT}\nSVC().fit(X_train, y_train)`,
     'two files joined and cut apart': `${FILES}

@@ -79,6 +79,8 @@ for kind in [nltk.NaiveBayesClassifier, nltk.MaxentClassifier]:
     nltk.classify.accuracy(kind.train(X_train), X_test) # <-`,
       'the target and its logarithm': `${SCORE}\ndf["log"] = np.log(df.y)
 a, b = train_test_split(df, random_state=0)\nRidge().fit(a, a["log"]).score(b, b["log"]) # <-`,
+      'scored by correlation':
+        'for m in [Ridge(), Lasso()]:\n    np.corrcoef(y_test, m.fit(X_train, y_train).predict(X_test)) # <-',
       lightgbm: `import lightgbm as lgb\nlgb.train({}, lgb.Dataset(X_train, y_train), valid_sets=[lgb.Dataset(X_test, y_test)]) # <-`,
       'an example typed in is no final test': `${SCORE}\n${SECOND} # <-\nmodel.predict(np.array([[1, 2]]))`,
       'PyTorch tests every epoch': network('test()', '')
@@ -122,6 +124,11 @@ Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
       'PyTorch tests once': network('', 'test()')
     }),
     'TensorFlow 1 tests once': session('', SESSION_TEST),
+    'each group has its own model for the test file': `${FILES}
+for flag in ["a", "b"]:
+    own = train[train[flag] == 1]
+    cross_val_score(Ridge(), own, own.y)
+    Ridge().fit(own, own.y).predict(test[test[flag] == 1])`,
     'one model predicts the test file': `${FILES}
 for m in [SVC(), Ridge()]:\n    cross_val_score(m, train, train.y)\nm.fit(train, train.y).predict(test)`,
     'the folds are averaged on the test file': `${FILES}

@@ -140,6 +140,10 @@ Ridge().fit(a, y).score(b, y)`,
       'pairs without telling names':
         '(a, b), (c, d) = mnist.load_data()\nSVC().fit(a, b).score(c, d)',
       'four things without telling names': 'a, b, c, d = prepare()\nSVC().fit(a, b).score(c, d)',
+      'rows along the second dimension':
+        'a = X.values.T\nRidge().fit(a[:, :80].T, y).score(a[:, 80:].T, y)',
+      'one tokenizer for both sides':
+        'tool = fetch()\na, b = train_test_split(df)\nRidge().fit(tool.encode(a), y).score(tool.encode(b), y)',
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}

@@ -1,9 +1,16 @@
 import type { Flow, Lesson } from '../../../dataflow/flow';
-import { keyOf, pathOf, sideOf, splitBetween, touches } from '../../../dataflow/flow/rows';
+import {
+  keyOf,
+  pathOf,
+  shareSource,
+  sideOf,
+  splitBetween,
+  touches
+} from '../../../dataflow/flow/rows';
 import { count, list, quote } from '../../../summary/words';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
 import { measuredOf } from './measured';
 
 interface Leak {
@@ -57,7 +64,12 @@ function untried({ fits }: Flow, looks: readonly Look[]): Look[] {
 
 function leaksOf(subject: Subject): Leak[] {
   const looks = looksOf(subject.flow).filter(look => look.heldOut && !look.fit.baseline);
-  const tests = looks.filter(look => isTest(look) && !look.evaluation?.repeated);
+  // Rows whose origin was lost may be the very rows that were learnt from, and so clear nothing.
+  const tests = looks.filter(
+    ({ evaluation, fit, rows }) =>
+      !evaluation?.repeated &&
+      (shareSource(fit.x.rows, rows) || rows.parts.some(part => part.source.stored))
+  );
   const testsBySource = new Map(
     [...groupBy(tests, look => sourceOf(look.fit))].map(([source, group]) => [
       source,

@@ -1,5 +1,5 @@
 import type { Fit } from '../../../dataflow/flow';
-import { keyOf, touches } from '../../../dataflow/flow/rows';
+import { keyOf, overlaps, touches } from '../../../dataflow/flow/rows';
 import type { Alarm, Rule } from '../../rule';
 import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
 
@@ -55,7 +55,8 @@ function alarmsOf(looks: readonly Look[]): Alarm[] {
     const scored = near.filter(look => look.labelled).sort((a, b) => a.place.step - b.place.step);
     const reuse = firstReuse(scored);
     if (reuse) reuses.push({ reuse, scored });
-    else if (scored.length > 0 || keptForOne(near)) finals.push(set.at(-1)!);
+    else if (scored.length > 0 || keptForOne(near.filter(look => overlaps(look.rows, rows))))
+      finals.push(set.at(-1)!);
   }
   // The rows that were scored last are the ones that should have been the final test.
   const last = reuses
