@@ -36,6 +36,10 @@ cases(
       'fit'
     ],
     'a bare except': ['try:\n    model.fit(X, y)\nexcept:\n    pass', 'except'],
+    'a column that may never be made': [
+      "try:\n    df['c'] = df['a'] / df['b']\nexcept:\n    pass",
+      'except'
+    ],
     'skipped files': [
       'for f in files:\n    try:\n        parts.append(pd.read_csv(f))\n    except Exception:\n        continue',
       'except'
@@ -72,6 +76,7 @@ cases(
     ),
     'a missing package':
       'try:\n    import xgboost\n    model.fit(X, y)\nexcept ImportError:\n    pass',
+    'one field that is no number': "try:\n    row['n'] = int(row['n'])\nexcept:\n    pass",
     'a graphics card': "try:\n    Model(device='cuda').fit(X, y)\nexcept:\n    pass",
     'an except that raises':
       'try:\n    model.fit(X, y)\nexcept Exception:\n    clean_up()\n    raise',

@@ -139,6 +139,11 @@ onKernel(targetLeakage, {
       'inputs =',
       '“takings” alone gives away “cnt”'
     ],
+    'an input that is computed before the columns are lost to view': [
+      days('days = days.assign(rate=days.cnt / days.temp)\nX, y = days.iloc[:, [2, 6]], days.cnt'),
+      'days = days.assign',
+      'give away “cnt”'
+    ],
     'an input that decides the class': [
       days('X, y = days[["temp", "cnt"]], days.busy', CLASSIFY),
       'X, y =',

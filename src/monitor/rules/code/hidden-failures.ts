@@ -2,9 +2,32 @@ import type { Block, Handler, Module } from '../../../dataflow/ast';
 import { outputText } from '../../../workspace/outputs';
 import type { Alarm } from '../../rule';
 import type { CodeCell } from '../../subject';
-import { calledName, codeOf, enclosing, type Node, nodesIn, remembered, sitesOf } from '../walk';
+import {
+  calledName,
+  codeOf,
+  enclosing,
+  type Node,
+  nodesIn,
+  remembered,
+  rootName,
+  sitesOf
+} from '../walk';
 import { isLoad, stringIn } from './syntax';
 import { factAt } from './wording';
+
+/** `df['c'] = df['a'] / df['b']`: a named part of a table is set from that table's other parts. */
+function computesColumn(node: Node): boolean {
+  const target = node.kind === 'assign' ? node.targets[0] : undefined;
+  if (node.kind !== 'assign' || target?.kind !== 'subscript') return false;
+  if (target.index.kind !== 'template' && stringIn(target.index) === undefined) return false;
+  return (
+    /^(binary|call)$/.test(node.value.kind) &&
+    !/^(int|float|str)$/.test(calledName(node.value)) &&
+    nodesIn(node.value).some(
+      part => part.kind === 'subscript' && rootName(part) === rootName(target)
+    )
+  );
+}
 
 /** The work whose loss changes the result, and its name in plain words. */
 const WORK: readonly [test: (node: Node) => boolean, doing: string][] = [
@@ -19,7 +42,8 @@ const WORK: readonly [test: (node: Node) => boolean, doing: string][] = [
     node =>
       /^(merge|astype|to_datetime|to_numeric|dropna|fillna|get_dummies)$/.test(calledName(node)),
     'preparing the data'
-  ]
+  ],
+  [computesColumn, 'computing a column']
 ];
 
 const REPORTS =

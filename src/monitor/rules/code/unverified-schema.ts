@@ -2,9 +2,9 @@ import { list, quote } from '../../../summary/words';
 import { outputText } from '../../../workspace/outputs';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
-import { calledName, enclosing, type Site, sitesOf } from '../walk';
+import { argumentOf, calledName, enclosing, receiverOf, type Site, sitesOf } from '../walk';
 import { errorOf } from './runs';
-import { columnsAt } from './syntax';
+import { columnsAt, stringIn, stringsIn } from './syntax';
 import { type Load, scenesOf } from './tables';
 import { factAt } from './wording';
 
@@ -89,6 +89,36 @@ function mixed({ code }: Subject): Alarm[] {
   ];
 }
 
+/** pandas passes over a name that it does not find here, and the run shows that no column went. */
+function passedOver({ code }: Subject): Alarm[] {
+  return code.flatMap(cell => {
+    const { measured, module } = cell;
+    if (!measured || measured.partial || errorOf(cell)) return [];
+    return module.body.flatMap(statement => {
+      if (statement.kind !== 'assign' || statement.value.kind !== 'call') return [];
+      const { value: call, line } = statement;
+      const given = argumentOf(call, undefined, 'columns');
+      const isLenient = stringIn(argumentOf(call, undefined, 'errors')) === 'ignore';
+      const names =
+        calledName(call) === 'rename' && given?.kind === 'dict'
+          ? given.entries.flatMap(({ key }) => stringIn(key) ?? [])
+          : calledName(call) === 'drop' && isLenient && stringsIn(given);
+      if (!names || names.length === 0 || receiverOf(call)?.kind !== 'name') return [];
+      if (measured.frames?.some(frame => frame.line === line && (frame.dropped || !frame.before)))
+        return [];
+      const missing = list(names.map(quote));
+      return {
+        severity: 'note',
+        cellId: cell.id,
+        line,
+        message: `This step counts on finding ${missing} in the data, but the run shows that it changed no column.`,
+        evidence: [factAt(cell, line, 'The columns are the same before and after this line.')],
+        repairs: ['Show the columns, and check the spelling of these names.']
+      } as const;
+    });
+  });
+}
+
 export const unverifiedSchema: Rule = {
   id: 'unverified-schema',
   title: 'Columns taken on trust',
@@ -96,7 +126,7 @@ export const unverifiedSchema: Rule = {
   sources: ['code', 'run'],
   why: 'Code that is written without a look at the data rests on a guess about its columns and their types. A wrong guess can stop the analysis, or quietly treat numbers as text.',
   firesWhen:
-    'Columns of a loaded table are used by name in code that never looks at the table and has not run, or the run shows a column of mixed types. A notebook gets one such note at most.',
+    'Columns of a loaded table are used by name in code that never looks at the table and has not run, or the run shows a column of mixed types, or a rename or drop that found no such column. A notebook gets one such note at most.',
   quietWhen:
     'The table is shown or checked, the load states its columns or types, or the code has run.',
   examples: {
@@ -110,5 +140,5 @@ orders.info()
 total = orders['amount'].sum()`
     }
   },
-  check: subject => [...mixed(subject), ...unseen(subject)].slice(0, 1)
+  check: subject => [...mixed(subject), ...passedOver(subject), ...unseen(subject)].slice(0, 1)
 };

@@ -1,10 +1,42 @@
 import type { Expression } from '../../../dataflow/ast';
 import type { Subject } from '../../subject';
-import { calledName, type Node, nodesIn, rootName, sitesOf } from '../walk';
+import { stringIn } from '../code/syntax';
+import { calledName, type Node, type NodeOf, nodesIn, rootName, sitesOf } from '../walk';
 import { cellAt, positionOf, type Spot } from './places';
 
 const namesIn = (...nodes: readonly Node[]): string[] =>
   nodesIn(...nodes).flatMap(node => (node.kind === 'name' ? node.id : []));
+
+/** `df["speed"] = …` or `df.assign(speed=…)`. */
+function makes({ targets, value }: NodeOf<'assign'>, columns: readonly string[]): boolean {
+  const stored = targets.map(target => target.kind === 'subscript' && stringIn(target.index));
+  const assigned = value.kind === 'call' && calledName(value) === 'assign' ? value.keywords : [];
+  return [...stored, ...assigned.map(({ name }) => name)].some(
+    name => name && columns.includes(name)
+  );
+}
+
+/** The last line up to a model's training that computes one of these columns. */
+export function makingOf(
+  subject: Subject,
+  training: Spot,
+  columns: readonly string[]
+): Spot | undefined {
+  for (let position = positionOf(subject, training); position >= 0; position--) {
+    const { id, module } = subject.code[position]!;
+    const site = sitesOf(module, 'assign').findLast(
+      ({ node }) => makes(node, columns) && !converts(node)
+    );
+    if (site) return { cellId: id, line: site.node.line };
+  }
+  return undefined;
+}
+
+/** A column that is set from itself was there before. */
+function converts({ targets: [target], value }: NodeOf<'assign'>): boolean {
+  const column = target?.kind === 'subscript' ? stringIn(target.index) : undefined;
+  return column !== undefined && nodesIn(value).some(node => stringIn(node) === column);
+}
 
 function picks(node: Node, columns: readonly string[]): boolean {
   switch (node.kind) {

@@ -16,7 +16,7 @@ import {
   spotOf
 } from './places';
 import { computedInputs, holds, lookAhead, type Recipe, recipesBehind, targetOf } from './recipes';
-import { selectionOf } from './selection';
+import { makingOf, selectionOf } from './selection';
 
 /** Three honest measurements can reach this together, but one alone seldom does. */
 const ALMOST_EXACT = 0.99;
@@ -118,7 +118,7 @@ function measuredLeaks(subject: Subject, fit: Measured<'fits'>): Leak[] {
     const finding = formula
       ? `The inputs ${inputs} give away ${target}, which equals ${formula}`
       : `The input ${inputs} alone gives away ${target} (a ${percent(score)} match)`;
-    return { inputs: features, finding, training: fit };
+    return { inputs: features, finding, training: fit, made: makingOf(subject, fit, features) };
   });
 }
 
