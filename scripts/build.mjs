@@ -11,6 +11,7 @@ if (only !== 'cli') {
   run('jupyter-builder', 'build', '.');
 }
 if (only !== 'lab') {
+  fs.rmSync('jupyterlab_muse/cli', { recursive: true, force: true });
   await build({
     entryPoints: { muse: 'src/cli/main.ts' },
     outdir: 'jupyterlab_muse/cli',
