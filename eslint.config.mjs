@@ -5,7 +5,17 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 // A folder of src/ imports only from the folders before it.
-const portable = ['trace', 'workspace', 'llm', 'dataflow', 'agent', 'summary', 'monitor', 'run'];
+const portable = [
+  'trace',
+  'workspace',
+  'llm',
+  'dataflow',
+  'agent',
+  'summary',
+  'monitor',
+  'verify',
+  'run'
+];
 const layers = [...portable, 'jupyter', 'ui', 'lab', 'cli'];
 
 const page = ['react', 'react/*', 'react-dom', 'react-dom/*'];

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+
+/** `line` counts from 1; `path` is from the notebook's folder. */
+const link = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('cell'), cellId: z.string(), line: z.number().optional() }),
+  z.object({ type: z.literal('file'), path: z.string() })
+]);
+
+/** Plain text, and where it can be seen. */
+const line = z.object({ text: z.string(), links: z.array(link).readonly() });
+
+/** Selected text as it is shown, with the rest of its line, paragraph or table row on each side. */
+const selection = z.object({
+  text: z.string(),
+  before: z.string(),
+  after: z.string(),
+  /** The heading of its column, in a rendered table. */
+  column: z.string().optional()
+});
+export type Selection = z.infer<typeof selection>;
+
+/** `label` is what its chip says. */
+const shown = { label: z.string(), selection: selection.optional() };
+/** The first and last of the lines selected in an editor, from 1. */
+const lines = z.tuple([z.number(), z.number()]).optional();
+
+/** What the user points at. A `line` is any one line of a card. */
+export const anchorSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('cell'), cellId: z.string(), lines, ...shown }),
+  z.object({ type: z.literal('output'), cellId: z.string(), ...shown }),
+  z.object({ type: z.literal('card'), cardId: z.string(), ...shown }),
+  z.object({ type: z.literal('line'), cardId: z.string(), line, ...shown }),
+  z.object({ type: z.literal('warning'), key: z.string(), ...shown }),
+  z.object({ type: z.literal('file'), path: z.string(), lines, ...shown })
+]);
+export type Anchor = z.infer<typeof anchorSchema>;
+
+/** One way to check something. */
+export const planSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  detail: z.string(),
+  /** Whether it ends in a verdict. Otherwise it only gives evidence. */
+  decides: z.boolean()
+});
+export type Plan = z.infer<typeof planSchema>;
+
+/** What a result rests on. It is stale once any of this differs. */
+const basis = z.object({
+  cells: z.array(z.object({ id: z.string(), hash: z.string(), outputs: z.string() })).readonly(),
+  files: z.array(z.object({ path: z.string(), hash: z.string() })).readonly()
+});
+export type Basis = z.infer<typeof basis>;
+
+/** What a check found about one claim. All of it is plain text. */
+export const outcomeSchema = z.object({
+  /** Such as "R² on the test rows is 0.69". */
+  claim: z.string(),
+  /** Absent for a check that only informs. */
+  verdict: z.enum(['passed', 'failed', 'inconclusive']).optional(),
+  claimed: z.string().optional(),
+  recomputed: z.string().optional(),
+  /** What was found, in a sentence or two. */
+  summary: z.string(),
+  /** Why the claim should not be relied on, even if it reproduces. Never show a plain pass then. */
+  doubts: z.array(line).readonly(),
+  evidence: z.array(line).readonly(),
+  /** The cells on whose cards it shows. */
+  cellIds: z.array(z.string()).readonly(),
+  basis
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
