@@ -2,7 +2,7 @@
 //
 // FOLDER/labels.csv has a `file` column, and any of `preprocessing`, `overlap` and `reuse` with 0 or
 // 1. `--part tuning` and `--part aside` take two thirds and one third of the files, and `--files`
-// lists each file's warnings beside its labels.
+// lists each file's warnings beside its labels. `--labels FILE` reads another table of that form.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -17,10 +17,11 @@ const RULES = {
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { part: { type: 'string' }, files: { type: 'boolean' } }
+  options: { part: { type: 'string' }, files: { type: 'boolean' }, labels: { type: 'string' } }
 });
 const [folder] = positionals;
-if (!folder || !fs.existsSync(path.join(folder, 'labels.csv'))) {
+const table = folder && (options.labels ?? path.join(folder, 'labels.csv'));
+if (!table || !fs.existsSync(table)) {
   console.error('Give a folder that holds labels.csv and the files that it names.');
   process.exit(2);
 }
@@ -34,6 +35,11 @@ function readTable(file) {
   return rows.map(row => Object.fromEntries(names.map((name, at) => [name, row[at]])));
 }
 
+if (options.part && !['tuning', 'aside'].includes(options.part)) {
+  console.error(`--part is tuning or aside, not ${options.part}.`);
+  process.exit(2);
+}
+
 const partOf = file =>
   createHash('sha256').update(`1:${file}`).digest().readUInt32BE() % 3 === 0 ? 'aside' : 'tuning';
 
@@ -43,7 +49,7 @@ const excluded = new Set(
   )
 );
 
-const results = readTable(path.join(folder, 'labels.csv'))
+const results = readTable(table)
   .filter(({ file }) => !options.part || partOf(file) === options.part)
   .map(labels => {
     const cells = muse.scriptCells(fs.readFileSync(path.join(folder, labels.file), 'utf8'));
