@@ -102,7 +102,7 @@ export class Checker {
     return { warnings: warnings.sort(order), unchecked };
   }
 
-  private subjectOf({ cells, runs = [], measured }: CheckInput): Subject {
+  subjectOf({ cells, runs = [], measured }: CheckInput): Subject {
     const filled = cells.filter(cell => cell.type === 'code' && /\S/.test(cell.source));
     const facts = this.facts.read(filled);
     const code = filled.map(cell => ({
