@@ -70,8 +70,8 @@ test.each(Object.entries(FORMS))('no check doubts an honest model of %s', async 
   }
 });
 
-test('a model that learnt nothing is doubted by the dummy and by shuffled answers', async () => {
-  const useless = scored('X = X[["noise"]]; model = KNeighborsRegressor(2)');
+test('a model whose pattern does not hold in the test rows is doubted by the dummy and by shuffled answers', async () => {
+  const useless = scored('y.iloc[400:] *= -1');
   expect((await check('dummy', useless)).doubt).toMatch(/no better/);
   expect((await check('shuffled-target', useless)).doubt).toMatch(/chance/);
 });
