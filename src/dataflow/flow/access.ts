@@ -4,8 +4,8 @@ import { putItem } from './containers';
 import { ARRAYS, BASELINES, DESCRIPTIONS } from './libraries';
 import { modelAttribute } from './models';
 import type { Recorder } from './recorder';
-import { hasRows, keyOf, MIDDLE, POSITION, shareSource, sideOf, union } from './rows';
-import { maskRows, namedSide, pickRows, sliceRows } from './splits';
+import { hasRows, keyOf, MIDDLE, shareSource, sideOf, union } from './rows';
+import { indexSplit, maskRows, namedSide, pickRows, sliceRows } from './splits';
 import type { Rows } from './types';
 import {
   addMarks,
@@ -15,6 +15,7 @@ import {
   leavesOf,
   listOf,
   type Mark,
+  marksOf,
   numberOf,
   oneOf,
   symbolOf,
@@ -28,6 +29,7 @@ export interface Index {
   readonly value?: Value;
   readonly lower?: Value;
   readonly upper?: Value;
+  readonly step?: Value;
 }
 
 export const lengthOf = ({ rows }: Value): Value =>
@@ -48,7 +50,8 @@ function visited(recorder: Recorder, rows: Rows, { lower, upper }: Counter): Row
   return sliceRows(recorder, rows, from, toEnd ? undefined : upper);
 }
 
-function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: Index): Value {
+function selectRows(recorder: Recorder, object: Value, index: Index): Value {
+  const { value, lower, upper, step } = index;
   const { rows } = object;
   if (!hasRows(object)) return derive(object);
   const counter = (value ?? lower ?? upper)?.counter ?? upper?.counter;
@@ -57,6 +60,10 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
   const window = lower && upper && !counter?.blocks;
   if (counter && (value ?? window))
     return oneOf(derive(object, { rows: visited(recorder, rows, counter) }));
+  if ((numberOf(step) ?? 1) > 1 && !upper && (!lower || lower.constant !== undefined)) {
+    const key = `every ${symbolOf(step)} from ${symbolOf(lower) || 0}`;
+    return derive(object, { rows: maskRows(recorder, rows, { axis: 'step', key }) });
+  }
   if (!value) return derive(object, { rows: sliceRows(recorder, rows, lower, upper) });
   if (value.mask) return derive(object, { rows: maskRows(recorder, rows, value.mask) });
   const shuffled = value.rows.shuffled ?? rows.shuffled;
@@ -72,10 +79,8 @@ function selectRows(recorder: Recorder, object: Value, { value, lower, upper }: 
   }
   if (value.single) return oneOf(object);
   if (textOf(value) !== undefined && !object.table) return derive(object);
-  const how = { by: 'index', axis: POSITION };
-  const split = recorder.split(rows, how, `index ${symbolOf(value)}`);
   return derive(object, {
-    rows: { ...sideOf(rows, split, MIDDLE), shuffled },
+    rows: { ...sideOf(rows, indexSplit(recorder, rows, value), MIDDLE), shuffled },
     single: numberOf(value) !== undefined
   });
 }
@@ -109,6 +114,17 @@ function itemAt(object: Value, { value, lower, upper }: Index): Value | undefine
   if (keys) {
     const at = keys.findIndex(key => symbolOf(key) === symbolOf(value));
     const item = items[at] ?? anyOf(items, value);
+    // A row's value that is looked up in a table of codes stays with its row.
+    if (
+      at < 0 &&
+      value?.single &&
+      hasRows(value) &&
+      !item?.estimator &&
+      !item?.items &&
+      !(item && hasRows(item))
+    ) {
+      return derive(value, { marks: marksOf([value, object]) });
+    }
     return item && (at >= 0 || item.constant === undefined) ? item : blank({ marks: object.marks });
   }
   // A list that was filled row by row is data like any other.
@@ -141,6 +157,8 @@ export function subscript(recorder: Recorder, object: Value, indices: readonly I
   }
   if (object.estimator && !hasRows(object) && object.marks.length === 0) return object;
   const key = textOf(first.value);
+  if (key && object.archive)
+    return recorder.source(`${key} of ${keyOf(object.rows)}`, undefined, true);
   const side = key && (!object.table || object.indexer) && namedSide(recorder, object, key);
   if (side) return side;
   if (!hasRows(object) || object.summary) {
@@ -197,6 +215,11 @@ export function store(
   if (target.table) recorder.use([value]);
   if (!target.table) target.rows = union([target.rows, value.rows]);
   else if (!hasRows(target)) target.rows = value.rows;
+  if (!hasRows(target)) {
+    // Rows that are written out as positions, as words are in a bag of words, are still those rows.
+    const row = second?.value;
+    if (row?.single) Object.assign(target, { rows: row.rows, marks: marksOf([target, row]) });
+  }
   const names = textsOf(second ? second.value : object.indexer ? undefined : first.value);
   if (!names) return absorb(recorder, target, value);
   const whole = !second || !(first.value ?? first.lower ?? first.upper);
@@ -237,6 +260,7 @@ export function storeAttribute(
   name: string,
   value: Value
 ): void {
+  if (object.estimator) object.estimator.recipe = undefined;
   if (!object.table || object.instanceOf) (object.fields ??= new Map()).set(name, value);
   else if (name === 'columns')
     Object.assign(object, { columns: undefined, marks: spread(object.marks) });

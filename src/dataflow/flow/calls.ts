@@ -1,14 +1,14 @@
 // Reading, showing, scoring, and the default for any call that nothing else knows.
 import { absorb, choices, lengthOf } from './access';
 import { joinColumns, keepColumns, setColumns } from './columns';
+import { estimatorOf } from './estimators';
 import * as known from './libraries';
 import { EXPRESSION, joinCall, tableMethod } from './frames';
-import { estimatorOf } from './models';
 import { backward } from './networks';
 import { asLabels, blend, combine, score, textFrom } from './operators';
 import { type Recorder, type Runner } from './recorder';
 import { hasRows, shareSource } from './rows';
-import { pickRows } from './splits';
+import { askedSide, pickRows } from './splits';
 import { statisticCall } from './statistics';
 import {
   addMarks,
@@ -32,7 +32,8 @@ import {
 function identityOf(call: Call, file: string | undefined): string | undefined {
   const { name, keywords } = call;
   if (file) {
-    const inParts = /excel|hdf/.test(name) || keywords.has('skiprows');
+    const inParts =
+      /excel|hdf|Folder/.test(name) || ['skiprows', 'classes'].some(key => keywords.has(key));
     return inParts ? undefined : file;
   }
   const settings = argumentsOf(call);
@@ -43,15 +44,17 @@ function identityOf(call: Call, file: string | undefined): string | undefined {
 /** New data, from a file, a library's collection or a generator. */
 function load(recorder: Recorder, call: Call): Value {
   const { name, path, args } = call;
-  const file = known.READERS.test(name) ? textOf(argumentsOf(call)[0]) : undefined;
+  const reads = known.READERS.test(name) || known.FOLDERS.test(name);
+  const file = reads ? textOf(given(call, 0, 'directory') ?? argumentsOf(call)[0]) : undefined;
   const written = recorder.files.get(file ?? '');
   if (written) return derive(written, { estimator: written.estimator });
   const single = known.ITEM_READERS.test(path || name);
   const value = recorder.source(identityOf(call, file), file, known.STORES.test(name) && !single);
   if (name === 'permutation' && args[0]) value.range = { upper: args[0] };
   if (known.RANDOM.has(name)) value.rows = { ...value.rows, shuffled: true };
+  const archive = known.ARCHIVES.test(path);
   const table = /^(pandas|polars|pd|seaborn)\b/.test(path) || /^read_(csv|table|excel)$/.test(name);
-  return { ...value, table: table || known.TABLES.has(name), single };
+  return { ...value, table: table || known.TABLES.has(name), single, archive };
 }
 
 /** A call that is given no rows makes an object, a number, room for data, or new data. */
@@ -95,7 +98,7 @@ function tableOf(recorder: Recorder, call: Call, data: Value): Value {
 
 /** Whether a call that nothing here knows may have picked some of the rows. */
 function mayPick({ name, path, subject, args }: Call, data: Value): boolean {
-  if (!subject) return path.includes('.') && !known.KNOWN_MODULES.test(path);
+  if (!subject) return known.isForeign(path);
   return !data.table && name !== 'astype' && args.some(arg => textOf(arg) !== undefined);
 }
 
@@ -104,14 +107,18 @@ const isStored = ({ rows }: Value): boolean => rows.parts.some(part => part.sour
 /** Anything not known to do otherwise works row by row on its first data. */
 function anyCall(recorder: Recorder, call: Call, inputs: readonly Value[]): Value {
   const { name, path, subject } = call;
+  if (known.FOLDERS.test(name)) return load(recorder, call);
   const isClass = /^[A-Z]/.test(name) && !subject;
   const holdsData = !isClass || known.DATASETS.test(path) || known.DATASETS.test(name);
   const estimator = holdsData ? undefined : estimatorOf(call);
   // An object of unknown origin that is handed data from a file, as a tokenizer is, is a tool.
-  const isTool = subject && !subject.table && !isStored(subject) && call.args.some(isStored);
+  const handed = subject && !isStored(subject) && call.args.some(isStored);
+  const isTool = subject && !subject.table && (handed || known.TRANSFORMS.has(name));
   const main = mainOf(isTool ? call.args : inputs);
+  // Room for data holds nothing of the numbers that gave its size.
+  if (/^(zeros|ones|empty|eye|identity)(_like)?$/.test(name)) return blank();
   if (!main) return make(recorder, call, inputs, estimator);
-  if (/^(zeros|ones|empty|full)(_like)?$/.test(name)) return blank();
+  if (/^full(_like)?$/.test(name)) return blank();
   if (known.TABLES.has(name)) return tableOf(recorder, call, main);
   if (known.EMBEDDINGS.has(name)) {
     return blank({ marks: [{ lesson: recorder.learn('transformer', name, main) }] });
@@ -148,7 +155,8 @@ function dataCall(runner: Runner, call: Call, inputs: readonly Value[]): Value {
     (data && hasRows(data) ? tableMethod(runner, data, call) : undefined);
   if (result) return result;
   if (known.DESCRIPTIONS.has(name) && data) return blank({ marks: choices(data) });
-  return anyCall(recorder, call, inputs);
+  const value = anyCall(recorder, call, inputs);
+  return askedSide(recorder, value, call) ?? value;
 }
 
 /** The result of any call that is not about containers, splits or estimators. */
@@ -195,7 +203,8 @@ export function otherCall(runner: Runner, call: Call): Value {
     if (objective) runner.repeat(() => runner.invoke(objective, []));
     return blank();
   }
-  if (/^(mean|average|sum|mode)$/.test(name)) blend(marksOf(inputs));
+  if (/^(mean|average|sum|mode)$/.test(name) && !inputs.some(input => input.residual || input.mask))
+    blend(marksOf(inputs));
   const result = dataCall(runner, call, inputs);
   if (subject && call.keywords.get('inplace')?.constant === true) {
     if (subject.view) absorb(recorder, subject, result);

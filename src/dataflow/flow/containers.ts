@@ -179,6 +179,7 @@ export function containerCall(runner: Runner, call: Call): Value | undefined {
       if (first.splitter) return first;
       if (first.table && !first.series) return blank();
       return derive(first, { items: [], open: true, table: false });
+    case 'delayed':
     case 'iter':
     case 'tqdm':
     case 'tqdm_notebook':

@@ -2,13 +2,14 @@ import type { Block, Expression, ExpressionOf } from '../ast';
 import { lastName } from '../values';
 import { attribute, type Index, store, storeAttribute, subscript } from './access';
 import { otherCall } from './calls';
+import { instantiate } from './classes';
 import { containerCall, dictOf, elementOf, elementsOf } from './containers';
-import { TRAINERS, USUAL_NAMES } from './libraries';
-import { estimatorOf, modelCall } from './models';
+import { isForeign, TRAINERS, USUAL_NAMES } from './libraries';
+import { modelCall } from './models';
 import { forward, networkCall, trainByHand, unnamedModel } from './networks';
 import { binary, combine, compare, textFrom, unary } from './operators';
 import { Recorder, type Runner } from './recorder';
-import { hasRows, union } from './rows';
+import { union } from './rows';
 import { namedSide, splitCall } from './splits';
 import {
   blank,
@@ -17,7 +18,6 @@ import {
   derive,
   listOf,
   mainOf,
-  marksOf,
   type Scope,
   textOf,
   type Value
@@ -26,6 +26,9 @@ import {
 /** Beyond this, a loop over a list is followed as if its length were unknown. */
 const MAX_ROUNDS = 40;
 const RUNS = /^(fit|predict|score|evaluate)/;
+const FED = /^(train|fit|evaluate|predict)$/;
+/** An unbound name of this form came by a star import. */
+const CLASS_NAME = /^([A-Z][a-z]+){2,}$/;
 const NO_KEYWORDS: ReadonlyMap<string, Value> = new Map();
 
 /** Works out expressions. The statements around them are the subclass's. */
@@ -96,10 +99,12 @@ export abstract class Evaluator implements Runner {
   private lookUp(name: string, called = false): Value {
     for (let scope: Scope | undefined = this.scope; scope; scope = scope.parent) {
       const value = scope.names.get(name);
-      if (value) return value;
+      if (!value) continue;
+      for (const { prediction } of value.marks) if (prediction) prediction.unread = false;
+      return value;
     }
     this.unbound.add(name);
-    if (called || USUAL_NAMES.has(name)) return blank({ imported: name });
+    if (called || USUAL_NAMES.has(name) || CLASS_NAME.test(name)) return blank({ imported: name });
     if (name === '__name__') return blank({ constant: '__main__' });
     const value = { ...this.recorder.source(), table: true };
     this.globals.names.set(name, value);
@@ -109,7 +114,9 @@ export abstract class Evaluator implements Runner {
   protected indices(node: Expression): Index[] {
     const bound = (part?: Expression): Value | undefined => part && this.evaluate(part);
     return (node.kind === 'tuple' ? node.items : [node]).map(part => {
-      if (part.kind === 'slice') return { lower: bound(part.lower), upper: bound(part.upper) };
+      if (part.kind === 'slice') {
+        return { lower: bound(part.lower), upper: bound(part.upper), step: bound(part.step) };
+      }
       return part.kind === 'opaque' ? {} : { value: this.evaluate(part) };
     });
   }
@@ -252,6 +259,12 @@ export abstract class Evaluator implements Runner {
     if (object.imported ?? member) {
       return this.apply(member ?? attribute(this.recorder, object, name), name, args, keywords);
     }
+    if (object.estimator && FED.test(name)) {
+      // TensorFlow's estimators are given a function that returns the rows.
+      const feed = keywords.get('input_fn') ?? (args[0]?.closure && args[0]);
+      const fed = feed?.closure ? this.invoke(feed, []) : feed;
+      if (fed) args.splice(0, 1, fed, fed);
+    }
     const call = { name, path: '', subject: object, args, keywords };
     const method = object.instanceOf?.fields?.get(name)?.closure;
     const modelled = method && object.estimator && modelCall(this.recorder, call);
@@ -277,7 +290,14 @@ export abstract class Evaluator implements Runner {
     const name =
       lineage?.[0] ?? (estimator?.name.endsWith('Loss') ? estimator.name : lastName(path || alias));
     const call = { name, path, args, keywords };
-    if (lineage) return this.instantiate(callee, call);
+    if (lineage) {
+      return instantiate(this.recorder, callee, call, (init, self) =>
+        this.follow(init, [self, ...args], keywords)
+      );
+    }
+    if (isForeign(path) && TRAINERS.test(name) && /^[a-z]/.test(name) && !args[0]?.estimator?.fit) {
+      trainByHand(this.recorder, args);
+    }
     const input = mainOf([...args, ...keywords.values()]);
     const network = estimator ?? (/model|net/i.test(alias) && !path ? unnamedModel() : undefined);
     if (!network || !input || /loss|criterion/i.test(name)) return this.library(call);
@@ -292,31 +312,6 @@ export abstract class Evaluator implements Runner {
       splitCall(this.recorder, call) ??
       otherCall(this, call)
     );
-  }
-
-  /** A class that fits and predicts is taken at its word, since its arithmetic shows no model. */
-  private instantiate(type: Value, call: Call): Value {
-    const has = (name: string): Closure | undefined => type.fields!.get(name)?.closure;
-    const instance = blank({ instanceOf: type, fields: new Map() });
-    const fit = has('fit');
-    if (((fit ?? has('train')) && has('predict')) ?? has('forward') ?? has('call')) {
-      instance.estimator = { name: call.name, role: 'model' };
-    } else if (has('transform')) {
-      const learns =
-        Array.isArray(fit?.body) &&
-        (fit.body as Block).some(({ kind }) => kind !== 'return' && kind !== 'expression');
-      instance.estimator = { name: call.name, role: learns ? 'transformer' : 'inert' };
-    } else if (!has('__init__') && type.lineage![1]) {
-      instance.estimator = estimatorOf({ ...call, name: type.lineage![1] });
-    }
-    if (has('__getitem__')) {
-      const data = [...call.args, ...call.keywords.values()].filter(hasRows);
-      instance.rows = (data[0] ?? this.recorder.source()).rows;
-      instance.marks = marksOf(data);
-    }
-    const init = has('__init__');
-    if (init) this.follow(init, [instance, ...call.args], call.keywords);
-    return instance;
   }
 
   protected assign(target: Expression, value: Value): Value {

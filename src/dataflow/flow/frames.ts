@@ -5,7 +5,7 @@ import * as known from './libraries';
 import { combine, compare, condition } from './operators';
 import { type Runner } from './recorder';
 import { hasRows, keyOf, relate, union } from './rows';
-import { maskRows, otherRows } from './splits';
+import { maskRows, otherRows, withoutRows } from './splits';
 import {
   addMarks,
   argumentsOf,
@@ -35,6 +35,7 @@ function endToEnd(runner: Runner, pieces: readonly Value[], name: string): Value
     !piece.single &&
     !piece.series &&
     !isPredicted(piece) &&
+    !(piece.columns?.rest === false && piece.columns.named[0] !== first!.columns?.named[0]) &&
     relate(first!.rows, piece.rows) === 'nested' &&
     (!!piece.table || name === 'concatenate' || keyOf(piece.rows) !== keyOf(first!.rows));
   const copied =
@@ -65,14 +66,15 @@ export function joinCall(runner: Runner, call: Call): Value | undefined {
     : { ...value, table };
 }
 
-function drop(data: Value, call: Call): Value {
+function drop({ recorder }: Runner, data: Value, call: Call): Value {
   const labels = given(call, 0, 'labels', 'columns', 'index');
   if (!labels) return derive(data);
   const byColumn = call.keywords.has('columns') || isColumnAxis(given(call, 1, 'axis'));
   const names = textsOf(labels);
   if (names) return dropColumns(data, call.args.flatMap(arg => textsOf(arg) ?? []).concat(names));
-  if (!byColumn && hasRows(labels))
-    return derive(data, { rows: otherRows(data.rows, labels.rows) });
+  if (!byColumn && hasRows(labels)) {
+    return derive(data, { rows: withoutRows(recorder, data.rows, labels) });
+  }
   if (!byColumn) return derive(data);
   return derive(data, { columns: undefined, marks: addMarks(data.marks, choices(labels)) });
 }
@@ -113,7 +115,7 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
   const [first] = call.subject ? args : args.slice(1);
   switch (name) {
     case 'drop':
-      return drop(data, call);
+      return drop(runner, data, call);
     case 'pop': {
       const names = textsOf(first);
       const column = names && keepColumns(data, names, true);
@@ -142,6 +144,11 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
       }
       return table;
     }
+    case 'set_value': {
+      const names = textsOf(args[1]);
+      if (names && args[2]) setColumns(data, names, args[2], false, recorder.place());
+      return data;
+    }
     case 'isnull':
     case 'isna':
     case 'isnan':
@@ -169,8 +176,9 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
     case 'setdiff1d':
     case 'difference':
     case 'delete':
-      if (!first || !hasRows(first) || isColumnAxis(given(call, 2, 'axis'))) return undefined;
-      return derive(data, { rows: otherRows(data.rows, first.rows) });
+      if (!first || isColumnAxis(given(call, 2, 'axis'))) return undefined;
+      if (!hasRows(first) && name !== 'delete') return undefined;
+      return derive(data, { rows: withoutRows(recorder, data.rows, first) });
     case 'eq':
     case 'equal':
     case 'ne':

@@ -7,12 +7,13 @@ const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/
 /** When nothing in the notebook binds them, these are modules or built-ins, and not data. */
 export const USUAL_NAMES = words(`pd np pl plt sns sm smf tf keras torch nn xgb lgb sklearn
   stats metrics preprocessing model_selection cross_validation linear_model datasets svm tree os
-  cv2 random math re pickle joblib F scipy time int float str bool object list dict set tuple len
+  models optim transforms ensemble neighbors glob json h5py nltk cv2 random math re pickle joblib F scipy time int float str bool object list dict set tuple len
   abs sum min max round sorted`);
 
-/** Functions of other modules may pick rows in ways that nothing here knows. */
-export const KNOWN_MODULES =
+const KNOWN_MODULES =
   /^(np|numpy|pd|pandas|scipy|sklearn|statsmodels|sm|torch|tf|tensorflow|keras|xgb|xgboost|lgb|lightgbm|catboost|polars)\b/;
+/** Functions of other modules may pick rows, or train models, in ways that nothing here knows. */
+export const isForeign = (path: string): boolean => path.includes('.') && !KNOWN_MODULES.test(path);
 
 /** The first match decides. Any other class that is fitted is a model. */
 export const ROLES: readonly (readonly [RegExp, Role])[] = [
@@ -81,7 +82,9 @@ export const SCORES = words('score evaluate evaluate_generator test_on_batch');
 export const RANKINGS = words(`feature_importances_ coef_ support_ ranking_ scores_ pvalues_ pvalues
   get_support k_feature_idx_ k_feature_names_ feature_importance get_feature_importance get_fscore`);
 export const COEFFICIENTS = words('intercept_ params summary summary2 rsquared tree_ get_weights');
-export const VALIDATION = ['validation_data', 'eval_set', 'evals', 'valid_sets', 'watchlist'];
+export const VALIDATION = [
+  ...words('validation_data validation_set eval_set evals valid_sets watchlist')
+];
 export const CROSS_VALIDATIONS = words(`cross_val_score cross_validate cross_val_predict
   learning_curve validation_curve permutation_test_score`);
 /** Functions that take a fitted model and rows, and score it. */
@@ -99,15 +102,18 @@ export const READERS = /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|fro
 /** These give a data set that is kept in files. */
 export const STORES =
   /^(read|scan)_|^(load|loadtxt|genfromtxt|loadmat|open|listdir|glob)$|_directory$|Folder$/;
+/** These read a folder of pictures or texts, whatever its path is made of. */
+export const FOLDERS = /_directory$|Folder$/;
+export const ARCHIVES = /(loadmat|^(np|numpy)\.load|^h5py\.File)$/;
 /** These read one picture or recording, which is one row. */
 export const ITEM_READERS = /(imread|load_img|dcmread|Image\.open|librosa\.load|wavfile\.read)$/;
 export const WRITERS = /^(to|write)_(csv|parquet|excel|pickle|feather|json)$|^(save|savetxt|dump)$/;
 /** Classes that hold data of their own. */
 export const DATASETS = /datasets?\.|Dataset$|Folder$|^(DataFrame|Series|File)$/;
 /** These make room for data, or a number. */
-export const BLANKS = words(`zeros ones empty full ndarray
+export const BLANKS = words(`full ndarray
   list dict set tuple defaultdict OrderedDict int float str round abs min max sum ceil floor sqrt
-  log exp time now format join type isinstance bool input randint`);
+  log exp time now format join type isinstance bool input randint from_pretrained`);
 export const GENERATORS = words('RandomState default_rng Random');
 export const RANDOM = words('rand random uniform random_sample permutation choice binomial');
 export const SHOWS = words('print pprint display');

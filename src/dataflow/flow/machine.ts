@@ -189,6 +189,9 @@ export class Machine extends Evaluator {
       }
       case 'assign': {
         const value = this.evaluate(statement.value);
+        if (statement.targets.every(({ kind }) => kind === 'name')) {
+          for (const { prediction } of value.marks) if (prediction) prediction.unread ??= true;
+        }
         return statement.targets.forEach(target => this.assign(target, value));
       }
       case 'update': {

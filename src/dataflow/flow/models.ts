@@ -1,5 +1,6 @@
 // Objects that are fitted: models, transformers and samplers.
 import { spread } from './columns';
+import { estimatorOf } from './estimators';
 import {
   CHAINS,
   COEFFICIENTS,
@@ -10,10 +11,8 @@ import {
   PREDICTIONS,
   RANKINGS,
   RESAMPLES,
-  ROLES,
   SCORERS,
   SCORES,
-  SEARCHES,
   SELECTORS,
   SUPERVISED,
   TRANSFORMS,
@@ -33,7 +32,6 @@ import {
   type Estimator,
   given,
   isPredicted,
-  leavesOf,
   listOf,
   type Mutable,
   numberOf,
@@ -43,40 +41,6 @@ import {
 
 const featuresOf = (call: Call, at = 0): Value | undefined =>
   given(call, at, 'X', 'x', 'generator', 'data', 'exog', 'raw_documents', 'df', 'X_train');
-
-/** The estimator that a class or a function makes. */
-export function estimatorOf(call: Call): Estimator {
-  const { name } = call;
-  const parts = argumentsOf(call)
-    .flatMap(value => leavesOf(value))
-    .flatMap(value => value.estimator ?? []);
-  if (CHAINS.has(name)) {
-    const last = parts.at(-1);
-    if (last?.role === 'model' || last?.role === 'cluster') {
-      return { name: last.name, role: last.role, search: last.search };
-    }
-    const { name: by = name, role = 'inert' } =
-      parts.find(part => part.role === 'transformer') ??
-      parts.find(part => part.role === 'oversampler') ??
-      {};
-    return { name: by, role };
-  }
-  if (SEARCHES.test(name)) {
-    const [inner] = parts;
-    const scoring = textOf(call.keywords.get('scoring'));
-    const splitter = call.keywords.get('cv')?.splitter;
-    return { name: inner?.name ?? name, role: 'model', search: true, inner, scoring, splitter };
-  }
-  const at = MADE_WITH_DATA.find(([pattern]) => pattern.test(name))?.[1];
-  const x = at === undefined ? undefined : given(call, at, ...(at ? ['exog', 'data'] : ['endog']));
-  if (x) {
-    const y = given(call, 0, 'endog');
-    return { name, role: 'model', given: { x, y: y && hasRows(y) ? y : undefined } };
-  }
-  const constant = call.keywords.get('strategy')?.constant === 'constant' && /Imputer/.test(name);
-  const role = constant ? 'inert' : ROLES.find(([pattern]) => pattern.test(name))?.[1];
-  return { name, role: role ?? 'model' };
-}
 
 /** Trains on one side of a split and scores on the other, inside one call. */
 function crossValidate(
@@ -113,14 +77,14 @@ function train(recorder: Recorder, estimator: Estimator, call: Call, x: Value, y
   const watched = given(call, native && call.args[3]?.items ? 3 : undefined, ...VALIDATION);
   const sets = validationSets(watched, !native);
   let trained: Data = dataOf(x);
-  const share = given(call, undefined, 'validation_split');
+  const share = numberOf(watched) ? watched : given(call, undefined, 'validation_split');
   if (share && share.constant !== 0 && sets.length === 0) {
     const split = recorder.split(x.rows, { by: 'validation_split', testSize: numberOf(share) });
     trained = { ...trained, rows: sideOf(x.rows, split, 0) };
     sets.push(derive(x, { rows: sideOf(x.rows, split, 1) }));
   }
   const fit = recorder.train(estimator, trained, y && dataOf(y));
-  const once = given(call, undefined, 'epochs', 'nb_epoch')?.constant === 1;
+  const once = given(call, undefined, 'epochs', 'nb_epoch', 'n_epoch')?.constant === 1;
   for (const set of sets) {
     const how = { metric: 'validation', repeated: once ? undefined : 'epochs' } as const;
     recorder.evaluate(fit, dataOf(recorder.withRows(set)), how);
@@ -136,7 +100,13 @@ function fitCall(recorder: Recorder, estimator: Estimator, call: Call, trains: b
   const kind = SELECTORS.test(name) ? 'selection' : 'transformer';
   recorder.withRows(x);
   estimator.lesson = x.single ? undefined : recorder.learn(kind, name, x, supervised);
-  if (trains && role === 'model') train(recorder, estimator, call, x, y);
+  if (!trains || role !== 'model') return;
+  const recipe = [x, x.rows, x.marks, x.columns, y, y?.marks];
+  const same = estimator.fit && estimator.recipe?.every((part, at) => part === recipe[at]);
+  // A network goes on learning, and a loop may change settings in ways that do not show.
+  const plain = call.name === 'fit' && call.keywords.size === 0 && !SCORERS.test(name);
+  estimator.recipe = plain && recorder.loops === 0 ? recipe : undefined;
+  if (!same || !estimator.recipe) train(recorder, estimator, call, x, y);
 }
 
 export function transform({ lesson, name }: Estimator, x: Value | undefined): Value {
@@ -221,12 +191,16 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
       if (x) recorder.evaluate(fit, dataOf(recorder.withRows(x)), { metric: name });
       return blank();
     }
+    if (name.startsWith('staged_') && x) {
+      recorder.evaluate(fit, dataOf(x), { metric: 'validation', repeated: 'epochs' });
+    }
     const inSample = argumentsOf(call).length === 0 && name === 'predict';
     const rows = inSample ? estimator?.given?.x : /forecast/.test(name) ? undefined : x;
     const given = name === 'predict' && SCORERS.test(fit.model) ? 'scores' : PREDICTIONS.get(name);
     return predict(recorder, fit, rows ?? blank(), given);
   }
   if (!estimator) return undefined;
+  if (name.startsWith('set_')) estimator.recipe = undefined;
   if (/^(load_weights|load_state_dict|load_model)$/.test(name))
     estimator.fit ??= recorder.lastTrained;
   if (/^(set_params|set_output|to|cuda|cpu|eval|train|double|float|get_booster)$/.test(name)) {
@@ -262,8 +236,11 @@ export function modelCall(recorder: Recorder, call: Call): Value | undefined {
     );
   }
   if (model?.fit && MODEL_SCORERS.test(name)) {
-    const x = featuresOf(call, 1);
-    if (x) recorder.evaluate(model.fit, dataOf(x), { metric: name });
+    // It may be given the training rows as well as the test rows, each with their answers.
+    const data = argumentsOf(call).filter(value => hasRows(value) && !value.estimator);
+    for (const x of data.filter((_, at) => at === 0 || (at === 2 && data.length > 3))) {
+      recorder.evaluate(model.fit, dataOf(x), { metric: name });
+    }
     return blank();
   }
   if (/^(xgb|lgb|lightgbm|catboost|optuna).*\.(train|cv)$/.test(path)) {
@@ -287,6 +264,9 @@ export function modelCall(recorder: Recorder, call: Call): Value | undefined {
   if (model && /^(clone|clone_model)$/.test(name)) {
     return blank({ estimator: { ...model, inner: model.inner ?? model, fit: undefined } });
   }
+  // A picture of a model's scores fits and scores the model that it is given.
+  if (model && /^yellowbrick\.(classifier|regressor)/.test(path))
+    return blank({ estimator: model });
   if (model && /^(deepcopy|copy)$/.test(name)) return blank({ estimator: { ...model } });
   if (model?.lesson && name === 'SelectFromModel') {
     const lesson = { ...model.lesson, kind: 'selection' } as const;

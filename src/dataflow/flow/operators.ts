@@ -3,7 +3,6 @@ import type { Constant } from '../ast';
 import { joinColumns, spread } from './columns';
 import type { Recorder } from './recorder';
 import { hasRows, shareSource, union, within } from './rows';
-import type { Evaluation } from './types';
 import {
   blank,
   derive,
@@ -30,6 +29,9 @@ export function textFrom(parts: readonly Value[]): Value {
 
 /** Records that the predictions in `predicted` were compared with the true values. */
 export function score(recorder: Recorder, metric: string, predicted: Value, truth?: Value): void {
+  const members = predicted.marks.flatMap(mark => mark.prediction ?? []);
+  const isBlend = members.length > 1 && members.every(member => member.blended);
+  const blend = isBlend ? members.map(({ fit }) => fit.place.step).join() : undefined;
   for (const { prediction, given } of predicted.marks) {
     if (!prediction) continue;
     // A model may predict all rows and be scored on some, or forecast rows that it is not given.
@@ -40,7 +42,7 @@ export function score(recorder: Recorder, metric: string, predicted: Value, trut
       }
     }
     if (!hasRows(prediction.x) && !(truth && shareSource(truth.rows, rows))) continue;
-    const how: Pick<Evaluation, 'metric' | 'given'> = { metric, given };
+    const how = { metric, given, blend };
     recorder.evaluate(prediction.fit, { ...prediction.x, rows }, how, prediction);
   }
 }
@@ -108,7 +110,8 @@ export function binary(recorder: Recorder, operator: string, left: Value, right:
   if (left.mask && right.mask)
     return { ...value, mask: joinMasks(operator, left.mask, right.mask) };
   const [predicted, truth] = isPredicted(left) ? [left, right] : [right, left];
-  if (operator === '+') blend(value.marks);
+  if (operator === '+' && isPredicted(left) && isPredicted(right) && !value.residual)
+    blend(value.marks);
   if (operator === '-' && isPredicted(predicted) && !isPredicted(truth) && hasRows(truth)) {
     const narrower = within(truth.rows, predicted.rows) || !hasRows(predicted);
     return { ...value, rows: narrower ? truth.rows : predicted.rows, residual: true };
@@ -156,7 +159,9 @@ export function compare(recorder: Recorder, operator: string, left: Value, right
   const constant = decide(operator, left, right);
   if (constant !== undefined) return blank({ constant });
   const [predicted, truth] = isPredicted(left) ? [left, right] : [right, left];
-  if (/^[=!]=$/.test(operator) && !isPredicted(truth) && hasRows(truth)) {
+  // A table's column that is compared with one value is being filtered.
+  const filters = predicted.table && !predicted.single && truth.single;
+  if (/^[=!]=$/.test(operator) && !isPredicted(truth) && hasRows(truth) && !filters) {
     score(recorder, 'by hand', predicted, truth);
   }
   const value = combine([left, right]);

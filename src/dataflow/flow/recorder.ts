@@ -115,7 +115,7 @@ export class Recorder {
   evaluate(
     fit: Mutable<Fit>,
     { rows, lessons }: Data,
-    how: Pick<Evaluation, 'metric' | 'given' | 'repeated'>,
+    how: Pick<Evaluation, 'metric' | 'given' | 'repeated' | 'blend'>,
     of?: Mutable<Prediction>
   ): void {
     if (rows.parts.length === 0) return;

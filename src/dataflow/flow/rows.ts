@@ -32,6 +32,9 @@ class Piece implements Part {
 
 export const pathOf = (part: Part): readonly Part[] => (part as Piece).path;
 
+/** How many splits the rows have come through. */
+export const depthOf = ({ parts: [first] }: Rows): number => (first ? pathOf(first).length : 0);
+
 export const rowsOf = (source: Source): Rows => ({ parts: [new Piece(source)] });
 
 export const hasRows = ({ rows }: { readonly rows: Rows }): boolean => rows.parts.length > 0;

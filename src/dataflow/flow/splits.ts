@@ -60,6 +60,17 @@ export function otherRows(rows: Rows, others: Rows): Rows {
   return part?.split ? sideOf(rows, part.split, part.side === 0 ? 1 : 0) : rows;
 }
 
+/** Parts the rows at some positions, whatever they are, from the others. */
+export const indexSplit = (recorder: Recorder, rows: Rows, index: Value): Split =>
+  recorder.split(rows, { by: 'index', axis: POSITION }, `index ${symbolOf(index)}`);
+
+/** The rows that are left when those at these positions or labels are removed. */
+export function withoutRows(recorder: Recorder, rows: Rows, index: Value): Rows {
+  const followed = shareSource(rows, index.rows) || index.rows.parts[0]?.split;
+  if (followed) return otherRows(rows, index.rows);
+  return sideOf(rows, indexSplit(recorder, rows, index), 0);
+}
+
 export function maskRows(recorder: Recorder, rows: Rows, mask: Mask): Rows {
   if (mask.members) {
     return mask.negated ? otherRows(rows, mask.members) : pickRows(rows, mask.members);
@@ -91,6 +102,16 @@ export function namedSide(
     recorder.split(value.rows, { by: 'name' }, `name ${keyOf(value.rows)}`),
     side
   );
+}
+
+/** The side that a loader is asked for, as by `subset="validation"` or `train=False`. */
+export function askedSide(recorder: Recorder, value: Value, call: Call): Value | undefined {
+  const flag = call.keywords.get('train')?.constant;
+  const asked = textOf(given(call, undefined, 'subset', 'split'));
+  const side = typeof flag === 'boolean' ? (flag ? 'train' : 'test') : asked;
+  // In pandas a subset names columns.
+  const ofColumns = call.subject?.table;
+  return side && !ofColumns ? namedSide(recorder, value, side) : undefined;
 }
 
 function sizeOf(call: Call): number | undefined {
@@ -184,8 +205,6 @@ export function splitCall(recorder: Recorder, call: Call): Value | undefined {
   const data = subject && hasRows(subject) ? subject : args[0];
   if (!data || !hasRows(data) || data.single) return undefined;
   const replace = call.keywords.get('replace') ?? call.keywords.get('with_replacement');
-  const subset = textOf(call.keywords.get('subset'));
-  if (subset && name.startsWith('flow')) return namedSide(recorder, data, subset);
   switch (name) {
     case 'sample':
     case 'choice':

@@ -59,7 +59,8 @@ export function statisticCall(recorder: Recorder, data: Value, call: Call): Valu
     return both ? listOf([scaled, blank({ marks: scaled.marks })]) : scaled;
   }
 
-  const counts = TOTALS.has(name) && !name.startsWith('agg');
+  const scalesColumns = name === 'norm' && call.keywords.get('axis')?.constant === 0;
+  const counts = TOTALS.has(name) && !name.startsWith('agg') && !scalesColumns;
   if (data.by === 'groups' || name === 'pivot_table') {
     const marks = counts ? data.marks : learn('groups');
     if (call.name === 'transform') return derive(data, { marks, by: undefined });

@@ -130,6 +130,8 @@ export interface Prediction {
   /** Whether it was averaged with other models' predictions. */
   readonly blended: boolean;
   readonly scored: boolean;
+  /** Whether it was given a name that no code went on to read. */
+  readonly unread?: boolean;
 }
 
 export interface Evaluation {
@@ -150,6 +152,8 @@ export interface Evaluation {
   readonly crossValidated: boolean;
   /** What makes this one call score many trained models. */
   readonly repeated?: 'folds' | 'search' | 'epochs';
+  /** The same for the models whose predictions were averaged, and scored as one. */
+  readonly blend?: string;
   /** What went into the features that were scored. */
   readonly lessons: readonly Lesson[];
 }

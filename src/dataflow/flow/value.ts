@@ -45,6 +45,8 @@ export interface Estimator {
   /** Data that is given when it is made, as in statsmodels. */
   readonly given?: { readonly x: Value; readonly y?: Value };
   fit?: Mutable<Fit>;
+  /** What that fit was given, until a setting changes. The same again gives the same model. */
+  recipe?: readonly unknown[];
   lesson?: Lesson;
 }
 
@@ -93,6 +95,8 @@ export interface Value {
   /** The object that a store to this one changes, and the columns of it. */
   view?: { readonly of: Value; readonly columns?: readonly string[] };
   indexer?: boolean;
+  /** A file of named arrays, each with rows of its own. */
+  archive?: boolean;
   mask?: Mask;
 
   constant?: Constant;

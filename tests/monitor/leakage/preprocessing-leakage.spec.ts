@@ -74,6 +74,8 @@ X = CountVectorizer().fit_transform(corpus).toarray() # <-`),
     'scaled columns joined back': before(
       'z = pd.DataFrame(StandardScaler().fit_transform(X[["a"]]), columns=["z"]) # <-\nX = pd.concat([X, z], axis=1)'
     ),
+    'columns of length one': before('X = X / np.linalg.norm(X, axis=0) # <-'),
+    'fill by set_value': before('X.set_value(X.a.isnull(), "a", X.a.median()) # <-'),
     ranks: before('X = X.rank() # <-'),
     'quantile bands': before('X["band"] = pd.qcut(X.a, 4, labels=False) # <-'),
     'clusters as a feature': before('X["c"] = KMeans(3).fit(X).labels_ # <-'),
@@ -168,6 +170,10 @@ for n in range(100):
     'the mean of two columns': before('X["m"] = np.mean([X.a, X.b], axis=0)'),
     'bands that end at the largest value': before('X["band"] = pd.cut(X.a, [0, 10, X.a.max()])'),
     constants: before('X = SimpleImputer(strategy="constant").fit_transform(X.fillna(0))'),
+    'a vocabulary that is given': before(
+      'X = CountVectorizer(vocabulary=["a"]).fit_transform(df.t)'
+    ),
+    'the number of classes': before('y = np.eye(y.max() + 1)[y]'),
     'fixed bands': before('X["band"] = pd.cut(X.a, [0, 10, 20])'),
     'a rolling mean': before('X["m"] = X.a.shift().rolling(7).mean()'),
     'days since the first date': before('X["age"] = (X.date - X.date.min()).dt.days'),

@@ -7,6 +7,8 @@ const split = (cases: Record<string, string>) =>
   );
 const SECOND = 'Lasso().fit(X_train, y_train).score(X_test, y_test)';
 const VALIDATE = 'X_fit, X_val, y_fit, y_val = train_test_split(X_train, y_train)';
+const BLEND = `a, b = [m.fit(X_train, y_train).predict(X_test) for m in [Ridge(), Lasso()]]
+r2_score(y_test, (a + b) / 2)`;
 const network = (each: string, last: string) => `class Net(nn.Module):
     def forward(self, x):
         return self.layer(x)
@@ -83,12 +85,32 @@ a, b = train_test_split(df, random_state=0)\nRidge().fit(a, a["log"]).score(b, b
         'for m in [Ridge(), Lasso()]:\n    np.corrcoef(y_test, m.fit(X_train, y_train).predict(X_test)) # <-',
       lightgbm: `import lightgbm as lgb\nlgb.train({}, lgb.Dataset(X_train, y_train), valid_sets=[lgb.Dataset(X_test, y_test)]) # <-`,
       'an example typed in is no final test': `${SCORE}\n${SECOND} # <-\nmodel.predict(np.array([[1, 2]]))`,
+      'a setting changed on the object': `${SCORE}\nmodel.alpha = 2\nmodel.fit(X_train, y_train).score(X_test, y_test) # <-`,
+      'a column added in place': `${SCORE}\nX_train["b"] = X_train.a ** 2\nmodel.fit(X_train, y_train).score(X_test, y_test) # <-`,
+      'a blend and one of its members': `${BLEND}\nr2_score(y_test, b) # <-`,
+      'the stages of boosting': `m = GradientBoostingRegressor().fit(X_train, y_train)
+errors = [loss(y_test, p) for p in m.staged_predict(X_test)] # <-`,
+      'out-of-bag rows are no final test': `${SCORE}\n${SECOND} # <-
+RandomForestRegressor(oob_score=True).fit(X_train, y_train).oob_score_`,
+      'parallel jobs': `def attempt(a):\n    return ${SECOND} # <-\nParallel()(delayed(attempt)(a) for a in range(9))`,
+      'a trainer from another file': `from tools import train_and_score
+for m in [Ridge(), Lasso()]:\n    train_and_score(m, X_train, y_train, X_test, y_test) # <-`,
+      'TensorFlow estimators': `for units in [8, 16]:
+    m = tf.estimator.DNNClassifier(units)
+    m.train(input_fn=lambda: feed(X_train, y_train))
+    m.evaluate(input_fn=lambda: feed(X_test, y_test)) # <-`,
+      TFLearn: 'DNN(net).fit(X, y, n_epoch=9, validation_set=0.1) # <-',
       'PyTorch tests every epoch': network('test()', '')
     }),
     'TensorFlow 1 tests every step': session(`${SESSION_TEST} # <-`, ''),
     'folders of images': `gen = ImageDataGenerator()
 a, b = gen.flow_from_directory("train"), gen.flow_from_directory("test")
 m = Sequential()\nm.fit_generator(a, epochs=9, validation_data=b) # <-`,
+    'a helper runs every candidate on the test file': `${FILES}
+def attempt(m):
+    cross_val_score(m, train, train.y) # <-
+    return m.fit(train, train.y).predict(test)
+attempt(SVC())\nattempt(Ridge())`,
     'every candidate predicts the test file': `${FILES}
 cross_val_score(SVC(), train, train.y) # <-
 SVC().fit(train, train.y).predict(test)\nRidge().fit(train, train.y).predict(test)`
@@ -121,6 +143,12 @@ Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
       'one model or the other': `if fast:\n    ${SECOND}\nelse:\n    Ridge().fit(X_train, y_train).score(X_test, y_test)`,
       'a model for each target': `a, b = train_test_split(df)\nfor t in ["y", "z"]:\n    Ridge().fit(a[["a"]], a[t]).score(b[["a"]], b[t])`,
       'a model for each group': `for g in df.g.unique():\n    a, b = train_test_split(df[df.g == g])\n    Ridge().fit(a, a.y).score(b, b.y)`,
+      'the same model fitted again': `${SCORE}\nr2_score(y_test, model.fit(X_train, y_train).predict(X_test))`,
+      'a picture of the same model': `from yellowbrick.regressor import ResidualsPlot\n${SCORE}
+ResidualsPlot(model).fit(X_train, y_train).score(X_test, y_test)`,
+      'one blend with several metrics': `${BLEND}\nmean_absolute_error(y_test, (a + b) / 2)`,
+      'predictions that nothing reads': `${SCORE}
+other = Lasso().fit(X_train, y_train)\nprint(other.coef_)\nguess = other.predict(X_test)`,
       'PyTorch tests once': network('', 'test()')
     }),
     'TensorFlow 1 tests once': session('', SESSION_TEST),
@@ -137,6 +165,24 @@ for a, b in KFold().split(train):
     m = Ridge().fit(train.iloc[a], train.y[a])
     m.score(train.iloc[b], train.y[b])
     total += m.predict(test) / 5`,
+    'a stack is trained on the folds that were held out': `${FILES}
+known, unknown = np.zeros(len(train)), np.zeros(len(test))
+for a, b in KFold().split(train):
+    cross_val_score(SVC(), train.iloc[a], train.y[a])
+    m = SVC().fit(train.iloc[a], train.y[a])
+    known[b] = m.predict(train.iloc[b])
+    unknown[:] = m.predict(test)
+Ridge().fit(known, train.y).predict(unknown)`,
+    'words are written out as positions': `from keras.datasets import imdb
+(a, b), (c, d) = imdb.load_data()
+def bag(texts):
+    table = np.zeros((len(texts), 100))
+    for i, words in enumerate(texts):
+        table[i, words] = 1
+    return table
+known = bag(a)
+Sequential().fit(known[100:], b, epochs=9, validation_data=(known[:100], b))
+Sequential().fit(known, b).evaluate(bag(c), d)`,
     'models are stacked on the test file': `${FILES}
 cross_val_score(SVC(), train, train.y)
 a, b = SVC().fit(train, train.y), Ridge().fit(train, train.y)

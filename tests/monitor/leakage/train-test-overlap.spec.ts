@@ -15,6 +15,10 @@ describe('fires', () =>
       'predictions kept in the table': `${FIT}\ndf["guess"] = model.predict(X)\nr2_score(df.y, df.guess) # <-`,
       'many models, one cause': `for model in [Ridge(), Lasso()]:\n    model.fit(X, y).score(X, y) # <-\nSVR().fit(X, y).score(X, y)`,
       'the test side is forgotten': `${SPLIT}\nRidge().fit(X_train, y_train).score(X_train, y_train) # <-`,
+      'the test side is predicted and never scored': `${SPLIT}
+model = Ridge().fit(X_train, y_train)\nguess = model.predict(X_test)\nmodel.score(X_train, y_train) # <-`,
+      'the same folder read twice': `a, b = [ImageDataGenerator().flow_from_directory("pictures") for _ in [0, 1]]
+Sequential().fit(a, validation_data=b) # <-`,
       'fitted before the split': `${FIT} # <-\n${SPLIT}\nmodel.score(X_test, y_test)`,
       'a search on all rows': `${SPLIT}\ng = GridSearchCV(SVC(), grid).fit(X, y) # <-\ng.best_estimator_.score(X_test, y_test)`,
       'a tail of its training rows': `${FIT} # <-\nmodel.score(X[-100:], y[-100:])`,
@@ -144,6 +148,32 @@ Ridge().fit(a, y).score(b, y)`,
         'a = X.values.T\nRidge().fit(a[:, :80].T, y).score(a[:, 80:].T, y)',
       'one tokenizer for both sides':
         'tool = fetch()\na, b = train_test_split(df)\nRidge().fit(tool.encode(a), y).score(tool.encode(b), y)',
+      'the subsets of one generator': `g = ImageDataGenerator(validation_split=0.2)
+a, b = [g.flow_from_dataframe(dataframe=df, subset=s) for s in ["training", "validation"]]
+Sequential().fit(a, validation_data=b)`,
+      'folders under one root': `root, g = download(), ImageDataGenerator()
+Sequential().fit(g.flow_from_directory(root / "a"), validation_data=g.flow_from_directory(root / "b"))`,
+      'the arrays of one archive':
+        'f = np.load("all.npz")\nRidge().fit(f["a"], f["b"]).score(f["c"], f["d"])',
+      'every other row': 'Ridge().fit(X[::2], y[::2]).score(X[1::2], y[1::2])',
+      'rows deleted by position':
+        'at = [0, 50]\nRidge().fit(np.delete(X.values, at, axis=0), y).score(X.values[at], y)',
+      'rows dropped by position':
+        'at = random.sample(range(100), 20)\nRidge().fit(X.drop(at), y).score(X.iloc[at], y)',
+      'a data set that serves some positions': `class Some(Dataset):
+    def __init__(self, table, at):
+        self.table, self.at = table, at
+    def __getitem__(self, i):
+        return self.table[self.at[i]]
+a, b = train_test_split(np.arange(100))
+Sequential().fit(Some(df, a), validation_data=Some(df, b))`,
+      'a saved transformer for both sides': `${SPLIT}\nt = joblib.load("t.pkl")
+Ridge().fit(t.transform(X_train), y_train).score(t.transform(X_test), y_test)`,
+      'two columns end to end': `X = pd.concat([df[["a"]], df[["b"]]])\n${SPLIT}\n${SCORE}`,
+      'a scorer from another file is given both sides': `import tools\n${SPLIT}
+tools.evaluate_model(Ridge().fit(X_train, y_train), X_train, y_train, X_test, y_test)`,
+      'a filter on a table that holds predictions': `${FIT}\ndf.loc[:, name] = model.predict(X)
+for g in X.g:\n    print(df[df.g == g])`,
       'out of bag':
         'm = RandomForestRegressor(oob_score=True).fit(X, y)\nm.score(X, y), m.oob_score_',
       "a network's running accuracy": `${SPLIT}

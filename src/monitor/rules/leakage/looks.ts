@@ -15,6 +15,7 @@ export interface Look {
   /** Whether the rows' true values are at hand, as they are not in a competition's test file. */
   readonly labelled: boolean;
   readonly blended?: boolean;
+  readonly unread?: boolean;
 }
 
 /** In the order of execution. */
@@ -27,11 +28,11 @@ export const looksOf = remembered((flow: Flow): readonly Look[] =>
     })),
     ...flow.predictions
       .filter(({ scored, x }) => !scored && hasRows(x))
-      .map(({ place, fit, x: { rows, lessons }, blended }): Look => {
+      .map(({ place, fit, x: { rows, lessons }, blended, unread }): Look => {
         const split = splitBetween(fit.x.rows, rows);
         const labelled = !!split && split.by !== 'mask';
         const heldOut = !overlaps(fit.x.rows, rows);
-        return { place, fit, rows, lessons, heldOut, labelled, blended };
+        return { place, fit, rows, lessons, heldOut, labelled, blended, unread };
       })
   ].sort((a, b) => a.place.step - b.place.step)
 );

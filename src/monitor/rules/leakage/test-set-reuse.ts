@@ -1,5 +1,5 @@
 import type { Fit } from '../../../dataflow/flow';
-import { keyOf, overlaps, touches } from '../../../dataflow/flow/rows';
+import { keyOf, overlaps, splitBetween, touches } from '../../../dataflow/flow/rows';
 import type { Alarm, Rule } from '../../rule';
 import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
 
@@ -17,10 +17,12 @@ const targetOf = ({ y }: Fit): string | undefined =>
     ? y.columns.named.flatMap(name => y.columns!.derived.get(name)?.from ?? name).join()
     : undefined;
 
+const modelOf = ({ evaluation, fit }: Look): unknown => evaluation?.blend ?? fit;
+
 /** Models of different targets are no rivals. */
-function rivals(a: Fit, b: Fit): boolean {
-  const [one, other] = [targetOf(a), targetOf(b)];
-  return a !== b && (one === undefined || other === undefined || one === other);
+function rivals(a: Look, b: Look): boolean {
+  const [one, other] = [targetOf(a.fit), targetOf(b.fit)];
+  return modelOf(a) !== modelOf(b) && (one === undefined || other === undefined || one === other);
 }
 
 function isRepeated({ evaluation, fit }: Look): boolean {
@@ -31,10 +33,10 @@ function isRepeated({ evaluation, fit }: Look): boolean {
 
 /** The first look at which rows have served more than one model. */
 function firstReuse(looks: readonly Look[]): Look | undefined {
-  const firsts = new Map<string | undefined, Fit>();
+  const firsts = new Map<string | undefined, Look>();
   return looks.find(look => {
-    if (isRepeated(look) || [...firsts.values()].some(fit => rivals(fit, look.fit))) return true;
-    firsts.set(targetOf(look.fit), look.fit);
+    if (isRepeated(look) || [...firsts.values()].some(first => rivals(first, look))) return true;
+    firsts.set(targetOf(look.fit), look);
     return false;
   });
 }
@@ -42,8 +44,16 @@ function firstReuse(looks: readonly Look[]): Look | undefined {
 /** Whether rows without answers, such as a competition's, are kept for one model or one blend. */
 function keptForOne(looks: readonly Look[]): boolean {
   const alone = looks.filter(look => !look.blended);
-  return alone.length < looks.length || !firstReuse(distinctLines(alone));
+  // The models of one kind that one line runs are those of the folds or groups, and no candidates.
+  const kinds = groupBy(alone, ({ place: { cellId, line, caller }, fit }) =>
+    [cellId, line, caller.cellId, caller.line, fit.model].join()
+  );
+  return alone.length < looks.length || !firstReuse([...kinds.values()].map(([first]) => first!));
 }
+
+/** Whether one model may be the final form of the other. Each fold is trained on in its turn. */
+const follows = ({ x: final }: Fit, { x: tried }: Fit): boolean =>
+  touches(final.rows, tried.rows) || !!splitBetween(tried.rows, final.rows)?.folds;
 
 function alarmsOf(looks: readonly Look[]): Alarm[] {
   const sets = [...groupBy(looks, look => keyOf(look.rows)).values()].slice(-MAX_SETS);
@@ -52,15 +62,19 @@ function alarmsOf(looks: readonly Look[]): Alarm[] {
   for (const set of sets) {
     const { rows } = set[0]!;
     const near = sets.filter(other => touches(other[0]!.rows, rows)).flat();
-    const scored = near.filter(look => look.labelled).sort((a, b) => a.place.step - b.place.step);
+    const scored = near
+      .filter(look => look.labelled && !look.unread)
+      .sort((a, b) => a.place.step - b.place.step);
     const reuse = firstReuse(scored);
     if (reuse) reuses.push({ reuse, scored });
+    // The rows left out of a forest's trees are training rows of the forest.
+    else if (set[0]!.evaluation?.metric === 'oob_score') continue;
     else if (scored.length > 0 || keptForOne(near.filter(look => overlaps(look.rows, rows))))
       finals.push(set.at(-1)!);
   }
   // The rows that were scored last are the ones that should have been the final test.
   const last = reuses
-    .filter(({ reuse }) => !finals.some(({ fit }) => touches(fit.x.rows, reuse.fit.x.rows)))
+    .filter(({ reuse }) => !finals.some(({ fit }) => follows(fit, reuse.fit)))
     .sort((a, b) => a.scored.at(-1)!.place.step - b.scored.at(-1)!.place.step)
     .at(-1);
   if (!last) return [];
@@ -105,7 +119,7 @@ export const testSetReuse: Rule = {
   firesWhen:
     'Held-out rows are scored more than once by separately trained models (compared candidates, a tuning loop, cross-validation, a search, validation after each epoch), and no held-out rows remain that only one final model is scored on.',
   quietWhen:
-    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model.',
+    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it.',
   examples: {
     fires: {
       notebook: `${COMPARISON}    scores[k] = model.fit(X_train, y_train).score(X_test, y_test)

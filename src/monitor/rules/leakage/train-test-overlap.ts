@@ -49,7 +49,7 @@ function overlapOf(look: Look): Overlap {
 
 function overlapsOf(subject: Subject): Overlap[] {
   const looks = looksOf(subject.flow).filter(look => !look.fit.baseline);
-  const clean = looks.filter(look => look.heldOut && look.labelled);
+  const clean = looks.filter(look => look.heldOut && look.labelled && !look.unread);
   const cleanFits = new Set(clean.map(look => look.fit));
   const cleanByObject = groupBy(clean, look => look.fit.estimator);
   const tested = groupBy(
