@@ -7,10 +7,11 @@ import type { CommandRegistry } from '@lumino/commands';
 import type { RunView } from '../run/view';
 import type { Level } from '../summary/card';
 import { setLevel } from '../ui/host';
-import { canResume, canStop, finalReport, takesMessages } from '../ui/run/status';
+import { canResume, canStop, finalReport, isWorking } from '../ui/run/status';
 import { LEVELS, levelName } from '../ui/words';
 import type { Controller } from './controller';
 import { museIcon, type MusePanel } from './panel';
+import { Spots, type Spot } from './spots';
 
 export function addCommands(
   app: JupyterFrontEnd,
@@ -21,6 +22,7 @@ export function addCommands(
   browsers: IFileBrowserFactory | null
 ): void {
   const category = trans.__('MUSE');
+  const menuIcon = museIcon.bindprops({ stylesheet: 'menuItem' });
   const show = (): Promise<Controller> => {
     app.shell.activateById(panel.id);
     return panel.load();
@@ -39,6 +41,15 @@ export function addCommands(
     [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])]
       .filter(item => item.type === 'file')
       .map(item => item.path);
+  const spots = new Spots();
+  /** A command that acts on what the user points at. That is read before anything can move. */
+  const atSpot = (
+    act: (spot: Spot, controller: Controller) => Promise<void>
+  ): CommandRegistry.ICommandOptions => ({
+    icon: ({ clicked }) => (clicked ? menuIcon : undefined),
+    describedBy: { args: { type: 'object', properties: { clicked: { type: 'boolean' } } } },
+    execute: async ({ clicked }) => act(spots.find(!!clicked), await panel.load())
+  });
 
   add('muse:show-panel', {
     label: trans.__('Show MUSE'),
@@ -54,7 +65,7 @@ export function addCommands(
   });
   add('muse:analyze-selection', {
     label: trans.__('Analyze with MUSE'),
-    icon: museIcon.bindprops({ stylesheet: 'menuItem' }),
+    icon: menuIcon,
     isVisible: () => selectedFiles().length > 0,
     execute: async () => {
       const paths = selectedFiles();
@@ -78,9 +89,22 @@ export function addCommands(
       (await show()).state.set({ composing: false, correcting: true, focus: 'framing' })
   });
   add('muse:write-request', {
-    label: trans.__('Ask MUSE for More…'),
-    isEnabled: when(takesMessages),
-    execute: async () => (await show()).state.set({ composing: false, focus: 'request' })
+    label: trans.__('Write in the MUSE Chat…'),
+    isEnabled: () => notebooks.currentWidget !== null,
+    execute: async () => (await panel.load()).asking.ask(() => undefined)
+  });
+  add('muse:ask-about', {
+    ...atSpot((spot, { asking }) => asking.ask(() => asking.targets.at(spot, 'ask'))),
+    label: trans.__('Ask MUSE About This')
+  });
+  add('muse:verify-selection', {
+    ...atSpot((spot, { asking }) => asking.verify(spot)),
+    label: trans.__('Help Me Verify')
+  });
+  add('muse:verify-report', {
+    label: trans.__('Verify Everything in the MUSE Report'),
+    isEnabled: when(run => finalReport(run) && !isWorking(run)),
+    execute: () => panel.controller?.verifyEverything()
   });
   add('muse:open-report', {
     label: trans.__('Open the MUSE Report'),

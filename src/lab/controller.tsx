@@ -12,6 +12,7 @@ import * as React from 'react';
 import '../../style/app.css';
 import { connect } from '../jupyter/session';
 import type { Warning } from '../monitor/warning';
+import type { ScratchView } from '../run/inquiry-view';
 import { DEFAULT_SETTINGS, type RunView, type Settings } from '../run/view';
 import type { Level, Link } from '../summary/card';
 import { messageOf } from '../trace/errors';
@@ -22,10 +23,12 @@ import type { Host, NotebookDocument, PanelState } from '../ui/host';
 import { Models } from '../ui/models';
 import { Store } from '../ui/store';
 import { cardsByCell, isFlagged, NO_CARD, placeOf } from '../ui/warnings/select';
+import { Asking, orNotify } from './asking';
 import { DataFiles } from './data-files';
 import { Documents } from './documents';
+import { offerDrags } from './drags';
 import { acceptDrops } from './drops';
-import { measureExecutions } from './executions';
+import { watchExecutions } from './executions';
 import { openFile, revealCells } from './links';
 import { offerReview } from './review';
 
@@ -47,6 +50,7 @@ export class Controller implements Host {
   readonly trans: TranslationBundle;
   readonly languages: IEditorLanguageRegistry | null;
   readonly widget: ReactWidget;
+  readonly asking: Asking;
   private readonly documents: Documents;
   private readonly files: DataFiles;
   private shown: NotebookPanel | null = null;
@@ -76,11 +80,19 @@ export class Controller implements Host {
     this.widget = ReactWidget.create(<App host={this} />);
     this.widget.addClass('muse-App');
 
-    acceptDrops(this.widget.node, {
-      paths: paths => void this.addFiles(paths),
-      uploads: files => void this.upload(files)
+    const asking = (this.asking = new Asking(services, this.state, panel => this.showOn(panel)));
+    offerDrags(this.widget.node);
+    acceptDrops(this.widget.node, this.trans, {
+      data: paths => void this.addFiles(paths),
+      uploads: files => void this.upload(files),
+      askFiles: paths => void asking.ask(() => asking.targets.files(paths)),
+      askCells: cells => void asking.ask(() => asking.targets.cells(cells)),
+      ask: anchor => void asking.ask(() => asking.targets.inPanel(anchor))
     });
-    measureExecutions(notebooks, this.documents);
+    watchExecutions(notebooks, this.documents);
+    app.serviceManager.contents.fileChanged.connect(() => this.documents.refresh());
+    // Another program may have changed a file meanwhile.
+    window.addEventListener('focus', () => this.documents.refresh());
     notebooks.currentChanged.connect(() => void this.showCurrent());
     notebooks.activeCellChanged.connect(this.describeCurrent, this);
     settings?.changed.connect(() => {
@@ -114,12 +126,18 @@ export class Controller implements Host {
     const [first] = links;
     if (!panel || !first) return;
     const cells = links.filter(link => link.type === 'cell');
-    try {
+    await orNotify(async () => {
       if (cells.length > 0) await revealCells(this.services, panel, cells);
       else if (first.type === 'file') await openFile(this.services, panel, first.path);
-    } catch (error) {
-      Notification.warning(messageOf(error), { autoClose: 6000 });
-    }
+    });
+  }
+
+  copyCell(cell: ScratchView): Promise<void> {
+    return this.asking.copyCell(cell);
+  }
+
+  verifyEverything(): Promise<void> {
+    return this.asking.verifyEverything();
   }
 
   async nextWarning(): Promise<void> {
@@ -189,6 +207,7 @@ export class Controller implements Host {
     this.state.set({
       composing: false,
       reading: true,
+      chatLarge: false,
       pinnedCard: card?.id ?? NO_CARD,
       focus: `warning ${key}`
     });
@@ -224,6 +243,18 @@ export class Controller implements Host {
     }
   }
 
+  private async showOn(panel: NotebookPanel): Promise<NotebookDocument> {
+    const { app, notebooks } = this.services;
+    if (panel !== notebooks.currentWidget) {
+      app.shell.activateById(panel.id);
+      // The tracker follows the keyboard, which a notebook takes on the next frame.
+      await new Promise(requestAnimationFrame);
+    }
+    await app.commands.execute('muse:show-panel');
+    await this.showCurrent();
+    return this.documents.open(panel);
+  }
+
   /** A notebook gets its session only once the panel shows it. */
   private async showCurrent(): Promise<void> {
     if (!this.state.value.visible) return;
@@ -236,6 +267,7 @@ export class Controller implements Host {
         document: panel ? (this.documents.find(panel) ?? 'opening') : undefined,
         cardLevels: new Map(),
         reading: false,
+        chatLarge: false,
         pinnedCard: undefined,
         dismissing: undefined,
         composing: false,

@@ -6,7 +6,7 @@ import { loadParser } from '../dataflow/parser';
 import { openSession, type Server } from '../jupyter/session';
 import type { Warning } from '../monitor/warning';
 import type { Settings } from '../run/view';
-import type { Draft, NotebookDocument } from '../ui/host';
+import type { ChatState, Draft, NotebookDocument } from '../ui/host';
 import { Store } from '../ui/store';
 import type { Services } from './controller';
 import { followOtherTab } from './follow';
@@ -55,6 +55,11 @@ export class Documents {
     for (const { session } of this.opened.values()) session.recheck();
   }
 
+  /** Looks again at the files that verdicts rest on. */
+  refresh(): void {
+    for (const { session } of this.opened.values()) void session.inquiry.refresh();
+  }
+
   closeAll(): void {
     for (const context of this.opening.keys()) this.close(context);
   }
@@ -93,7 +98,7 @@ export class Documents {
       notebook,
       rendermime,
       suggestion: suggestionOf(context),
-      request: new Store({ text: '' }),
+      chat: new Store<ChatState>({ text: '', anchors: [] }),
       close: () => {
         notebooks.widgetAdded.disconnect(marks.redraw, marks);
         marks.dispose();

@@ -1,10 +1,13 @@
 import type { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import type { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import type { TranslationBundle } from '@jupyterlab/translation';
+import type { ScratchView } from '../run/inquiry-view';
 import type { Session } from '../run/view';
 import type { Level, Link } from '../summary/card';
 import type { Driver } from '../trace/events';
+import type { Anchor } from '../trace/inquiry';
 import type { Notebook } from '../workspace/notebook';
+import { addAnchors } from './anchors';
 import type { Models } from './models';
 import type { Store } from './store';
 
@@ -12,6 +15,14 @@ import type { Store } from './store';
 export interface Draft {
   readonly text: string;
   readonly files: readonly string[];
+}
+
+export interface ChatState {
+  /** The message being written, and its chips. */
+  readonly text: string;
+  readonly anchors: readonly Anchor[];
+  /** How many things the user had started when they folded the chat, or -1 if they opened it. */
+  readonly foldedAt?: number;
 }
 
 /** An open notebook, as the panel sees it. */
@@ -23,8 +34,8 @@ export interface NotebookDocument {
   readonly rendermime: IRenderMimeRegistry;
   /** The goal that the notebook's author proposes. */
   readonly suggestion?: Draft;
-  /** The follow-up request being typed, which outlasts a switch to another notebook. */
-  readonly request: Store<{ readonly text: string }>;
+  /** It outlasts a switch to another notebook. */
+  readonly chat: Store<ChatState>;
 }
 
 export interface PanelState {
@@ -37,7 +48,7 @@ export interface PanelState {
   readonly cardLevels: ReadonlyMap<string, Level>;
   /** The user asked for the start form on a notebook that has something else to show. */
   readonly composing?: boolean;
-  /** The user asked for a warning on a notebook that would otherwise show the start form. */
+  /** The user asked for a warning or the chat on a notebook that would otherwise show the start form. */
   readonly reading?: boolean;
   /** Absent until the user edits the form. */
   readonly draft?: Draft;
@@ -50,10 +61,13 @@ export interface PanelState {
   readonly pinnedCard?: string;
   /** The reason being typed. It is kept here to outlast a check during which its warning is gone. */
   readonly dismissing?: { readonly key: string; readonly reason: string };
+  /** The chat has taken the place of the cards. */
+  readonly chatLarge?: boolean;
   /** How many rules are switched off. */
   readonly rulesOff?: number;
   /** The control that is to take the keyboard once it is on the page. */
-  readonly focus?: 'goal' | 'request' | 'framing' | 'reason' | 'dismissed' | `warning ${string}`;
+  readonly focus?:
+    'goal' | 'request' | 'framing' | 'reason' | 'dismissed' | `${'warning' | 'check'} ${string}`;
 }
 
 /** What the panel needs from the application around it. No action rejects. */
@@ -68,6 +82,9 @@ export interface Host {
   nextWarning(): Promise<void>;
   /** Asks for the user's consent, and then for a model's review. */
   review(): Promise<void>;
+  /** Adds a scratch cell's code at the end of the notebook, and does not run it. */
+  copyCell(cell: ScratchView): Promise<void>;
+  verifyEverything(): Promise<void>;
   pickFiles(): Promise<void>;
   /** Starts the draft in the current notebook, or in a new one if none is open. */
   start(driver: Driver): Promise<void>;
@@ -86,6 +103,16 @@ export function draftOf(state: PanelState): Draft {
   return state.draft ?? (unused ? document.suggestion : undefined) ?? EMPTY;
 }
 
+/** Adds chips to the message being written, and gives its box the keyboard. */
+export function askAbout(
+  state: Store<PanelState>,
+  { chat }: NotebookDocument,
+  anchors: readonly Anchor[]
+): void {
+  chat.set({ anchors: addAnchors(chat.value.anchors, anchors) });
+  state.set({ composing: false, reading: true, focus: 'request' });
+}
+
 export function setLevel(state: Store<PanelState>, level: Level): void {
-  state.set({ level, cardLevels: new Map() });
+  state.set({ level, cardLevels: new Map(), chatLarge: false });
 }

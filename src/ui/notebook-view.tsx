@@ -1,15 +1,14 @@
 import * as React from 'react';
 import { CardList } from './cards/card-list';
 import { LevelSlider } from './cards/level-controls';
-import { Composer } from './chat/composer';
-import { Messages } from './chat/messages';
+import { Chat } from './chat/chat';
 import { Button } from './common/controls';
 import { Notice } from './common/mark';
 import { FramingView } from './framing/framing';
 import { useDocument, useHost, useLive, usePanel } from './hooks';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
-import { isWorking, takesMessages } from './run/status';
+import { isWorking } from './run/status';
 import { StartForm } from './start/start-form';
 import { Overview, ReviewOffer } from './warnings/overview';
 
@@ -23,12 +22,15 @@ export function NotebookView(): JSX.Element {
   const { trans, state } = useHost();
   const { session, suggestion } = useDocument();
   const { loading, runs, cards, checks, reviewing, problem } = useLive(session, () => session.view);
+  const exchanges = useLive(session.inquiry, () => session.inquiry.exchanges);
+  const chatLarge = usePanel(all => all.chatLarge);
   const composing = usePanel(all => all.composing);
   const reading = usePanel(all => all.reading);
   if (loading) return <Loading />;
 
   const run = runs.at(-1);
-  const fresh = !run && (cards.length === 0 || (suggestion !== undefined && !reading));
+  const fresh =
+    !run && !reading && exchanges.length === 0 && (cards.length === 0 || suggestion !== undefined);
   const problemNotice = problem && (
     <div className="muse-Problem">
       <Notice kind="failed">{problem}</Notice>
@@ -66,8 +68,8 @@ export function NotebookView(): JSX.Element {
       {problemNotice}
       {question && <QuestionView key={question.key} question={question} />}
       <Overview checks={checks} cards={cards} />
-      {cards.length > 0 && <LevelSlider />}
-      <div className="muse-Scroll">
+      {cards.length > 0 && !chatLarge && <LevelSlider />}
+      <div className="muse-Scroll" hidden={chatLarge}>
         {run?.state.framing && (
           <FramingView
             framing={run.state.framing}
@@ -75,17 +77,10 @@ export function NotebookView(): JSX.Element {
             readOnly={run.status === 'elsewhere'}
           />
         )}
-        <CardList cards={cards} runs={runs} warnings={checks.warnings} />
+        <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />
         {cards.length > 0 && !(run && isWorking(run)) && <ReviewOffer reviewing={reviewing} />}
       </div>
-      {run && (
-        <React.Fragment key={`chat ${run.state.id}`}>
-          {run.state.chat.length > 1 && (
-            <Messages chat={run.state.chat} isRequest={run.state.inputs.length === 0} />
-          )}
-          {takesMessages(run) && <Composer driver={run.state.driver} answering={!!question} />}
-        </React.Fragment>
-      )}
+      <Chat key={`chat ${run?.state.id}`} run={run} exchanges={exchanges} />
     </>
   );
 }

@@ -1,90 +1,4 @@
-import { RenderMimeRegistry, standardRendererFactories } from '@jupyterlab/rendermime';
-import { nullTranslator } from '@jupyterlab/translation';
-import * as React from 'react';
-import { createRoot } from 'react-dom/client';
-import type { Warning } from '../../src/monitor/warning';
-import type { RunView, SessionView } from '../../src/run/view';
-import type { Card } from '../../src/summary/card';
-import { initialState } from '../../src/trace/reduce';
-import { App } from '../../src/ui/app';
-import type { PanelState } from '../../src/ui/host';
-import { Models } from '../../src/ui/models';
-import { Store } from '../../src/ui/store';
-
-Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true });
-const act = (action: () => unknown) => React.act(async () => void (await action()));
-
-function card(id: string, onRead = () => undefined as unknown): Card {
-  const line = (text: string) => ({ text, links: [{ type: 'cell', cellId: id } as const] });
-  return {
-    id,
-    status: 'done',
-    cellIds: [id],
-    get title() {
-      onRead();
-      return line(`Title ${id}`);
-    },
-    summary: line(`<img src=x> ${id}`),
-    findings: [],
-    steps: [],
-    files: [],
-    reasoning: []
-  };
-}
-
-function run(status: RunView['status'], state: object = {}): RunView {
-  const goal = { run: 'r', seq: 0, text: 'Goal', inputs: ['a.csv'], driver: 'builtin', hints: {} };
-  return { dir: 'a.muse', status, state: { ...initialState(goal as any), ...state } };
-}
-
-function warning(cellId: string, changes: Partial<Warning> = {}): Warning {
-  const words = { title: 'Title', why: 'Why', message: `<b>Wrong</b> in ${cellId}` };
-  const place = { cellId, line: 2, evidence: [], repairs: [] };
-  return { key: cellId, rule: 'r', severity: 'medium', ...words, ...place, ...changes };
-}
-
-const checks = (...warnings: Warning[]) => ({ warnings, unchecked: [] });
-
-let unmount: () => void;
-afterEach(() => act(unmount));
-
-async function show(initial: Partial<SessionView>) {
-  const view = new Store<SessionView>({
-    loading: false,
-    runs: [],
-    cards: [],
-    checks: checks(),
-    reviewing: false,
-    ...initial
-  });
-  const session = {
-    get view() {
-      return view.value;
-    },
-    subscribe: (listener: () => void) => view.subscribe(listener),
-    answer: jest.fn()
-  };
-  const rendermime = new RenderMimeRegistry({ initialFactories: standardRendererFactories });
-  const state = new Store<PanelState>({
-    visible: true,
-    level: 2,
-    cardLevels: new Map(),
-    document: { id: 'n', session, rendermime, request: new Store({ text: '' }) } as any
-  });
-  const host = {
-    trans: nullTranslator.load(''),
-    state,
-    models: new Models({ providers: async () => [] } as any),
-    follow: jest.fn()
-  };
-  const node = document.body.appendChild(document.createElement('div'));
-  Element.prototype.scrollIntoView = () => undefined;
-  const root = createRoot(node);
-  unmount = () => root.unmount();
-  await act(() => root.render(<App host={host as any} />));
-  const buttons = (within: string) => [...node.querySelectorAll<HTMLElement>(`${within} button`)];
-  return { node, view, state, session, host, buttons };
-}
+import { act, card, checks, fill, run, show, warning } from './support';
 
 it('renders only the card that changed, among a thousand', async () => {
   const read = new Set<string>();
@@ -182,11 +96,7 @@ it.each([
   expect(session.answer).not.toHaveBeenCalled();
 
   const input = node.querySelector(`.muse-Question ${tag}`)!;
-  await act(() => {
-    // React ignores a value that is set through the element's own property.
-    Reflect.set(Object.getPrototypeOf(input), 'value', value, input);
-    input.dispatchEvent(new Event('change', { bubbles: true }));
-  });
+  await fill(input, value);
   await act(() => buttons('.muse-Question')[0].click());
   expect(session.answer.mock.calls).toEqual([[value]]);
 });

@@ -22,6 +22,10 @@ export class Lab {
   readonly cards;
   readonly status;
   readonly notebook;
+  readonly box;
+  readonly chat;
+  readonly chips;
+  readonly plans;
 
   /** Each test has a folder of its own, below the server's root. */
   constructor(
@@ -34,6 +38,10 @@ export class Lab {
     this.cards = this.panel.getByRole('article');
     this.status = this.panel.locator('.muse-Run').getByRole('status');
     this.notebook = page.locator('.jp-NotebookPanel:visible');
+    this.box = this.panel.getByRole('combobox', { name: 'Message' });
+    this.chat = this.panel.getByRole('log');
+    this.chips = this.panel.locator('.muse-Composer').getByRole('list').getByRole('listitem');
+    this.plans = this.chat.locator('[data-status=choosing] .muse-Plans > button');
     page.on('dialog', dialog => void dialog.accept());
   }
 
@@ -108,6 +116,13 @@ export class Lab {
     );
   }
 
+  async fromPalette(label: string) {
+    await this.page.keyboard.press('ControlOrMeta+Shift+C');
+    await this.page.locator('.lm-CommandPalette-input').fill(label);
+    await expect(this.page.locator('.lm-CommandPalette-item.lm-mod-active')).toContainText(label);
+    await this.page.keyboard.press('Enter');
+  }
+
   button(name: string | RegExp) {
     return this.panel.getByRole('button', { name, exact: true });
   }
@@ -121,9 +136,8 @@ export class Lab {
   }
 
   async request(text: string) {
-    const box = this.panel.getByRole('textbox', { name: 'Follow-up request' });
-    await box.fill(text);
-    await box.press('Enter');
+    await this.box.fill(text);
+    await this.button('Send to the agent').click();
   }
 
   async finished() {

@@ -1,10 +1,12 @@
 import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
+import type { Exchange } from '../../run/inquiry-view';
 import type { RunView } from '../../run/view';
 import type { Card } from '../../summary/card';
 import { usePanel } from '../hooks';
 import { ActivityView } from '../run/activity';
 import { isWorking } from '../run/status';
+import { verdictsByCard } from '../verify/standing';
 import { Badge } from '../warnings/badge';
 import { cardsByCell, groupBy, isFlagged, isOpen, NO_CARD } from '../warnings/select';
 import { CardView } from './card';
@@ -13,9 +15,10 @@ interface Props {
   readonly cards: readonly Card[];
   readonly runs: readonly RunView[];
   readonly warnings: readonly Warning[];
+  readonly exchanges: readonly Exchange[];
 }
 
-export function CardList({ cards, runs, warnings }: Props): JSX.Element {
+export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Element {
   const level = usePanel(state => state.level);
   const cardLevels = usePanel(state => state.cardLevels);
   const activeCellId = usePanel(state => state.activeCellId);
@@ -25,6 +28,7 @@ export function CardList({ cards, runs, warnings }: Props): JSX.Element {
     warnings.filter(isOpen),
     ({ cellId }) => cardOf.get(cellId)?.id ?? NO_CARD
   );
+  const verdicts = verdictsByCard(exchanges, cardOf);
   const strays = byCard.get(NO_CARD)?.filter(isFlagged) ?? [];
   const run = runs.at(-1);
   const working =
@@ -46,6 +50,7 @@ export function CardList({ cards, runs, warnings }: Props): JSX.Element {
           <CardView
             card={card}
             warnings={byCard.get(card.id)}
+            verdicts={verdicts.get(card.id)}
             level={cardLevels.get(card.id) ?? level}
             selected={card === selected}
             halted={card.status === 'running' && card.run !== undefined && card !== working}

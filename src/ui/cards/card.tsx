@@ -2,15 +2,18 @@ import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
 import type { Activity } from '../../run/view';
 import type { Card, Level } from '../../summary/card';
+import { anchored, cardAnchor, lineAnchor } from '../anchors';
 import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { ActivityView } from '../run/activity';
+import type { Verdict } from '../verify/standing';
+import { Verdicts } from '../verify/verdicts';
 import { Badge } from '../warnings/badge';
 import { isFlagged } from '../warnings/select';
 import { WarningList } from '../warnings/warning';
 import { Details } from './details';
 import { CardLevel } from './level-controls';
-import { LineText, LinkText } from './line';
+import { CardIdContext, LineList, LineText, LinkText } from './line';
 import { Reasoning, Steps } from './steps';
 
 const Body = React.memo(function Body({
@@ -20,26 +23,18 @@ const Body = React.memo(function Body({
 }: Pick<Props, 'card' | 'level' | 'halted'>) {
   const { trans } = useHost();
   return (
-    <>
+    <CardIdContext.Provider value={card.id}>
       {card.summary.text && (
-        <p className="muse-Card-summary">
+        <p className="muse-Card-summary" {...anchored(lineAnchor(card.id, card.summary))}>
           <LineText line={card.summary} />
         </p>
       )}
-      {card.findings.length > 0 && (
-        <ul className="muse-Findings">
-          {card.findings.map((finding, index) => (
-            <li key={index}>
-              <LineText line={finding} />
-            </li>
-          ))}
-        </ul>
-      )}
+      {card.findings.length > 0 && <LineList lines={card.findings} />}
       {level >= 3 && <Steps steps={card.steps} level={level} halted={halted} />}
       {level >= 4 && <Details details={card.files} />}
       {level === 5 && <Reasoning texts={card.reasoning} links={card.title.links} />}
       {card.wordedBy && <p className="muse-Hint">{trans.__('Worded by %1', card.wordedBy)}</p>}
-    </>
+    </CardIdContext.Provider>
   );
 });
 
@@ -47,6 +42,7 @@ interface Props {
   readonly card: Card;
   /** Those that are not dismissed. */
   readonly warnings?: readonly Warning[];
+  readonly verdicts?: readonly Verdict[];
   readonly level: Level;
   /** It holds the notebook's active cell. */
   readonly selected: boolean;
@@ -62,18 +58,22 @@ function bringIntoView(node: HTMLElement): void {
   if (card.bottom <= view.top || card.top >= view.bottom) node.scrollIntoView({ block: 'nearest' });
 }
 
-/** Each check makes new warnings, so those are compared by what they say. */
+/** Warnings and verdicts are made anew each time, so they are compared by what they say. */
 function sameProps(a: Props, b: Props): boolean {
   return (Object.keys(b) as (keyof Props)[]).every(name =>
-    name === 'warnings' ? JSON.stringify(a[name]) === JSON.stringify(b[name]) : a[name] === b[name]
+    name === 'warnings' || name === 'verdicts'
+      ? JSON.stringify(a[name]) === JSON.stringify(b[name])
+      : a[name] === b[name]
   );
 }
 
 export const CardView = React.memo(function CardView(props: Props) {
-  const { card, warnings = [], level, selected, halted, activity } = props;
+  const { card, warnings = [], verdicts, level, selected, halted, activity } = props;
   const flagged = warnings.filter(isFlagged);
-  // A green tick beside a warning would read as approval.
-  const status = card.status === 'done' && flagged.length > 0 ? 'attention' : card.status;
+  const faulted = verdicts?.some(({ standing }) => standing === 'failed' || standing === 'doubted');
+  // A green tick beside a warning or a failed check would read as approval.
+  const status =
+    card.status === 'done' && (flagged.length > 0 || faulted) ? 'attention' : card.status;
   const ref = React.useRef<HTMLElement>(null);
   const wasSelected = React.useRef(selected);
   React.useEffect(() => {
@@ -88,8 +88,9 @@ export const CardView = React.memo(function CardView(props: Props) {
       aria-current={selected}
       data-status={card.status}
       data-level={level}
+      {...anchored(cardAnchor(card))}
     >
-      <header>
+      <header {...anchored(cardAnchor(card))}>
         <Mark kind={halted ? 'paused' : status} />
         <h4>
           <LinkText links={card.title.links}>{card.title.text}</LinkText>
@@ -97,6 +98,7 @@ export const CardView = React.memo(function CardView(props: Props) {
         <CardLevel cardId={card.id} level={level} />
       </header>
       {flagged.length > 0 && <Badge cardId={card.id} warnings={flagged} />}
+      {verdicts && <Verdicts verdicts={verdicts} />}
       {level >= 2 && <Body card={card} level={level} halted={halted} />}
       {level >= 4 && <WarningList warnings={warnings.filter(warning => !isFlagged(warning))} />}
       {activity && <ActivityView activity={activity} brief={level === 1} />}

@@ -1,4 +1,5 @@
 import * as React from 'react';
+import { anchored, cellAnchor, outputAnchor } from '../anchors';
 import { Markdown, Python, RenderedOutput } from '../common/rendered';
 import { useDocument, useHost, useLive } from '../hooks';
 import { LinkText } from './line';
@@ -8,17 +9,24 @@ function CellContent({ cellId }: { cellId: string }): JSX.Element {
   const { notebook } = useDocument();
   const cell = useLive(notebook, () => notebook.cell(cellId));
   if (!cell) return <p className="muse-Hint">{trans.__('This cell is not in the notebook.')}</p>;
-  if (cell.type === 'markdown') return <Markdown text={cell.source} />;
   return (
     <>
-      <pre className="muse-Code">
-        <LinkText links={[{ type: 'cell', cellId }]} className="muse-Code-link">
-          <Python code={cell.source} />
-        </LinkText>
-      </pre>
-      {cell.outputs.map((output, index) => (
-        <RenderedOutput key={index} output={output} />
-      ))}
+      <div {...anchored(cellAnchor(trans, cell))}>
+        {cell.type === 'markdown' ? (
+          <Markdown text={cell.source} />
+        ) : (
+          <pre className="muse-Code">
+            <LinkText links={[{ type: 'cell', cellId }]} className="muse-Code-link">
+              <Python code={cell.source} />
+            </LinkText>
+          </pre>
+        )}
+      </div>
+      <div {...anchored(outputAnchor(trans, cell))}>
+        {cell.outputs.map((output, index) => (
+          <RenderedOutput key={index} output={output} />
+        ))}
+      </div>
     </>
   );
 }

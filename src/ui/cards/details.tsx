@@ -3,17 +3,18 @@ import * as React from 'react';
 import type { Detail } from '../../summary/card';
 import { Icon } from '../common/controls';
 import { Python } from '../common/rendered';
-import { LineText, LinkText } from './line';
+import { LineText, LinkText, useLineAnchor } from './line';
 
 const ICONS = { reads: fileIcon, writes: saveIcon, call: codeIcon };
 
 /** L4: files, and calls with their parameters. */
 export function Details({ details }: { details: readonly Detail[] }): JSX.Element | null {
+  const anchorOf = useLineAnchor();
   if (details.length === 0) return null;
   return (
     <ul className="muse-Details">
       {details.map((detail, index) => (
-        <li key={index} data-kind={detail.kind}>
+        <li key={index} data-kind={detail.kind} {...anchorOf(detail)}>
           <Icon icon={ICONS[detail.kind]} />
           <div>
             {detail.text !== detail.code && <LineText line={detail} />}

@@ -1,7 +1,16 @@
 import { PathExt } from '@jupyterlab/coreutils';
 import * as React from 'react';
 import type { Line, Link } from '../../summary/card';
+import { anchored, lineAnchor } from '../anchors';
 import { useHost } from '../hooks';
+
+export const CardIdContext = React.createContext('');
+
+/** Gives the props that make an element stand for one line of the card around it. */
+export function useLineAnchor(): (line: Line) => object {
+  const cardId = React.useContext(CardIdContext);
+  return line => anchored(cardId ? lineAnchor(cardId, line) : undefined);
+}
 
 /** Text that leads somewhere. It is no anchor or button, so that it can still be selected. */
 export function LinkText({
@@ -55,5 +64,18 @@ export function LineText({ line }: { line: Line }): JSX.Element {
         </React.Fragment>
       ))}
     </>
+  );
+}
+
+export function LineList({ lines }: { lines: readonly Line[] }): JSX.Element {
+  const anchorOf = useLineAnchor();
+  return (
+    <ul className="muse-Findings">
+      {lines.map((line, index) => (
+        <li key={index} {...anchorOf(line)}>
+          <LineText line={line} />
+        </li>
+      ))}
+    </ul>
   );
 }

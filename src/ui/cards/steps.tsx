@@ -4,7 +4,7 @@ import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { CellView } from './cell-view';
 import { Details } from './details';
-import { LineText, LinkText } from './line';
+import { LineText, LinkText, useLineAnchor } from './line';
 
 export function Reasoning({
   texts,
@@ -14,11 +14,12 @@ export function Reasoning({
   links: readonly Link[];
 }): JSX.Element | null {
   const { trans } = useHost();
+  const anchorOf = useLineAnchor();
   if (texts.length === 0) return null;
   return (
     <blockquote className="muse-Reasoning" aria-label={trans.__('Reasoning')}>
       {texts.map((text, index) => (
-        <p key={index}>
+        <p key={index} {...anchorOf({ text, links })}>
           <LinkText links={links}>{text}</LinkText>
         </p>
       ))}
@@ -35,6 +36,7 @@ interface Props {
 
 /** L3, with L4 and L5 under each step. */
 export function Steps({ steps, level, halted }: Props): JSX.Element | null {
+  const anchorOf = useLineAnchor();
   if (steps.length === 0) return null;
   const marks = {
     'not-run': 'pending',
@@ -45,7 +47,7 @@ export function Steps({ steps, level, halted }: Props): JSX.Element | null {
     <ol className="muse-Steps">
       {steps.map((step, index) => (
         <li key={`${index} ${step.cellIds[0]}`} className="muse-Step">
-          <div className="muse-Step-line">
+          <div className="muse-Step-line" {...anchorOf(step)}>
             <span className="muse-Step-number">{index + 1}</span>
             <span className="muse-Step-text">
               <LineText line={step} />

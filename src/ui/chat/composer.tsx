@@ -1,59 +1,87 @@
 import * as React from 'react';
-import type { Driver } from '../../trace/events';
-import { Button, Form, TextBox } from '../common/controls';
-import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver-picker';
-import { useDocument, useFocusRequest, useHost, useLive } from '../hooks';
+import { forAgent } from '../anchors';
+import { Button, Form } from '../common/controls';
+import { DriverPicker, ListingProblems } from '../common/driver-picker';
+import { useDocument, useHost, useLive } from '../hooks';
+import { Chips } from './chips';
+import { useChoice } from './choice';
+import { MentionBox } from './mention-box';
 
 interface Props {
-  readonly driver: Driver;
-  /** The model waits for an answer, which need not be one of its options. */
-  readonly answering: boolean;
+  /** Whether the data-science agent takes messages, or even waits for an answer in words. */
+  readonly agent: 'closed' | 'open' | 'asking';
 }
 
-/** The box for follow-up requests. They go to the run's model, or to the default one. */
-export const Composer = React.memo(function Composer({ driver, answering }: Props) {
-  const { trans, models } = useHost();
-  const { session, request } = useDocument();
-  const text = useLive(request, () => request.value.text);
-  const choice = useDriverChoice(driver === 'builtin' ? undefined : driver);
-  const box = useFocusRequest<HTMLTextAreaElement>('request');
-  const send = async (): Promise<void> => {
-    const chosen = await choice.settle();
+/** Enter asks MUSE, which changes nothing. Only the other button reaches the agent. */
+export const Composer = React.memo(function Composer({ agent }: Props) {
+  const { trans, state } = useHost();
+  const { session, chat } = useDocument();
+  const { text, anchors } = useLive(chat, () => chat.value);
+  const choice = useChoice();
+  const typed = text.trim() !== '';
+  const filled = typed || anchors.length > 0;
+  // Whoever has dragged something here is asking about it.
+  const answering = agent === 'asking' && anchors.length === 0;
+
+  const send = async (to: 'muse' | 'agent'): Promise<void> => {
+    const driver = await choice.settle();
     // Read again: a second Enter may have sent it while the models were listed.
-    const message = request.value.text.trim();
-    if (!chosen || !message) return;
-    request.set({ text: '' });
-    await session.send(message, chosen);
+    const { anchors } = chat.value;
+    const message = chat.value.text.trim();
+    if (!driver || (!message && (to === 'agent' || anchors.length === 0))) return;
+    chat.set({ text: '', anchors: [] });
+    state.set({ focus: 'request' });
+    if (to === 'muse') await session.inquiry.ask(message, anchors, driver);
+    else await session.send(forAgent(message, anchors, session.view), driver);
   };
   return (
-    <Form className="muse-Composer" onSubmit={() => void send()}>
+    <Form className="muse-Composer" onSubmit={() => void send(answering ? 'agent' : 'muse')}>
+      <Chips
+        anchors={anchors}
+        onRemove={removed => {
+          chat.set({ anchors: anchors.filter(anchor => anchor !== removed) });
+          state.set({ focus: 'request' });
+        }}
+      />
       <div className="muse-Inline">
-        <TextBox
-          ref={box}
-          rows={1}
-          value={text}
-          aria-label={trans.__('Follow-up request')}
+        <MentionBox
           placeholder={
-            answering ? trans.__('Answer in your own words…') : trans.__('Ask for more…')
+            answering
+              ? trans.__('Answer in your own words…')
+              : anchors.length > 0
+                ? trans.__('Ask about it…')
+                : trans.__('Ask, drag here, or @')
           }
-          onFocus={() => void models.list()}
-          onChange={({ target }) => request.set({ text: target.value })}
         />
-        <Button type="submit" look={text ? 'primary' : 'plain'} aria-disabled={!text.trim()}>
-          {trans.__('Send')}
+        <Button type="submit" look={filled ? 'primary' : 'plain'} aria-disabled={!filled}>
+          {answering
+            ? trans.__('Answer')
+            : filled && !typed
+              ? trans.__('Explain')
+              : trans.__('Ask')}
         </Button>
       </div>
-      {text &&
-        (choice.offered ? (
-          <>
-            <DriverPicker choice={choice} />
-            <ListingProblems />
-          </>
-        ) : (
-          <span className="muse-Hint">
-            {trans.__('Requests need a model, and none is set up.')}
-          </span>
-        ))}
+      {filled && (
+        <div className="muse-Composer-more">
+          {choice.offered ? (
+            <DriverPicker choice={choice} builtin={trans.__('No model: facts only')} />
+          ) : (
+            <span className="muse-Hint">{trans.__('No model is set up: facts only.')}</span>
+          )}
+          {typed && answering && (
+            <Button onClick={() => void send('muse')}>{trans.__('Ask MUSE instead')}</Button>
+          )}
+          {typed && !answering && agent !== 'closed' && (
+            <Button
+              title={trans.__('The agent can change the notebook. Asking changes nothing.')}
+              onClick={() => void send('agent')}
+            >
+              {trans.__('Send to the agent')}
+            </Button>
+          )}
+        </div>
+      )}
+      {filled && <ListingProblems />}
     </Form>
   );
 });

@@ -32,11 +32,13 @@ export const TextBox = React.forwardRef<
   React.TextareaHTMLAttributes<HTMLTextAreaElement>
 >(function TextBox(props, ref) {
   const onKeyDown = (event: React.KeyboardEvent<HTMLTextAreaElement>): void => {
+    props.onKeyDown?.(event);
+    if (event.defaultPrevented) return;
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
     event.currentTarget.form?.requestSubmit();
   };
-  return <textarea ref={ref} className="muse-Input" onKeyDown={onKeyDown} {...props} />;
+  return <textarea ref={ref} className="muse-Input" {...props} onKeyDown={onKeyDown} />;
 });
 
 /** A form that is handled in the page. */

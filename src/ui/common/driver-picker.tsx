@@ -13,7 +13,7 @@ const keyOf = (driver: Driver): string =>
 const bare = (driver: Driver): Driver =>
   driver === 'builtin' ? driver : { provider: driver.provider, id: driver.id };
 
-interface DriverChoice {
+export interface DriverChoice {
   /** Undefined while the default is not known. */
   readonly driver?: Driver;
   /** Whether there is any provider to choose from. */
@@ -40,7 +40,14 @@ export function useDriverChoice(initial?: Driver): DriverChoice {
   return { driver, offered: !!providers?.length, choose, settle };
 }
 
-export function DriverPicker({ choice }: { choice: DriverChoice }): JSX.Element {
+/** `builtin` is what the choice of no model is called. */
+export function DriverPicker({
+  choice,
+  builtin
+}: {
+  choice: DriverChoice;
+  builtin?: string;
+}): JSX.Element {
   const { trans, models } = useHost();
   const { providers = [], models: listed, phase } = useLive(models, () => models.value);
   const { driver } = choice;
@@ -62,7 +69,7 @@ export function DriverPicker({ choice }: { choice: DriverChoice }): JSX.Element 
         </option>
       )}
       {unlisted && <option value={keyOf(driver)}>{driver.id}</option>}
-      <option value="builtin">{trans.__('Built-in analyst')}</option>
+      <option value="builtin">{builtin ?? trans.__('Built-in analyst')}</option>
       {providers.map(({ provider }) => (
         <optgroup key={provider} label={PROVIDERS[provider]}>
           {listed

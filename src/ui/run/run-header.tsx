@@ -97,6 +97,11 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
           </Button>
         )}
       </div>
+      {report && !isWorking(run) && (
+        <Button onClick={({ detail }) => detail > 1 || void host.verifyEverything()}>
+          {trans.__('Verify everything')}
+        </Button>
+      )}
       {run.activity && (
         <p className="muse-Run-doing muse-Hint">{describeActivity(trans, run.activity)}</p>
       )}

@@ -1,6 +1,7 @@
 import { closeIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
+import { anchored, warningAnchor } from '../anchors';
 import { IconButton } from '../common/controls';
 import { useHost, usePanel } from '../hooks';
 import { worst } from './select';
@@ -87,6 +88,7 @@ export function Badge({ cardId, warnings }: Props): JSX.Element {
         onMouseLeave={() => hover(false)}
         onFocus={() => setPeeking(true)}
         onClick={pinned ? close : pin}
+        {...anchored(warnings.length === 1 ? warningAnchor(warnings[0]!) : undefined)}
       >
         <Sign severity={severity} />
         {warningCount(trans, warnings)}

@@ -1,8 +1,10 @@
 import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
-import { LineText, LinkText } from '../cards/line';
+import { anchored, warningAnchor } from '../anchors';
+import { LineList, LinkText } from '../cards/line';
 import { Button, Field, Form, TextBox } from '../common/controls';
 import { useDocument, useFocusRequest, useHost, usePanel } from '../hooks';
+import { askAbout } from '../host';
 import { placeOf } from './select';
 import { Sign } from './sign';
 import { severityName } from './words';
@@ -19,13 +21,7 @@ function Why({ warning: { why, evidence, repairs, judgedBy } }: Props): JSX.Elem
       {evidence.length > 0 && (
         <div>
           <p className="muse-Label">{trans.__('What was found')}</p>
-          <ul className="muse-Findings">
-            {evidence.map((line, index) => (
-              <li key={index}>
-                <LineText line={line} />
-              </li>
-            ))}
-          </ul>
+          <LineList lines={evidence} />
         </div>
       )}
       {repairs.length > 0 && (
@@ -81,6 +77,7 @@ function DismissForm({ warning: { key }, reason }: Props & { reason: string }): 
 
 export function WarningView({ warning }: Props): JSX.Element {
   const { trans, state } = useHost();
+  const document = useDocument();
   const { key, severity, title, message, file } = warning;
   const ref = useFocusRequest<HTMLElement>(`warning ${key}`);
   const [explained, setExplained] = React.useState(false);
@@ -88,7 +85,13 @@ export function WarningView({ warning }: Props): JSX.Element {
     dismissing?.key === key ? dismissing.reason : undefined
   );
   return (
-    <section ref={ref} className="muse-Warning" aria-label={title} tabIndex={-1}>
+    <section
+      ref={ref}
+      className="muse-Warning"
+      aria-label={title}
+      tabIndex={-1}
+      {...anchored(warningAnchor(warning))}
+    >
       <p className="muse-Warning-title">
         <Sign severity={severity} />
         <span>{trans.__('%1: %2', severityName(trans, severity), title)}</span>
@@ -101,6 +104,9 @@ export function WarningView({ warning }: Props): JSX.Element {
         <LinkText links={[placeOf(warning)]}>
           {file ? trans.__('Open the report') : trans.__('Show the line')}
         </LinkText>
+        <Button look="link" onClick={() => askAbout(state, document, [warningAnchor(warning)])}>
+          {trans.__('Ask about it')}
+        </Button>
         {reason === undefined && (
           <Button
             look="link"

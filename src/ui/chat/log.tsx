@@ -1,0 +1,129 @@
+import {
+  caretDownEmptyThinIcon,
+  caretUpEmptyThinIcon,
+  collapseIcon,
+  expandIcon
+} from '@jupyterlab/ui-components';
+import * as React from 'react';
+import type { Exchange } from '../../run/inquiry-view';
+import type { ChatMessage } from '../../trace/state';
+import { Icon, IconButton } from '../common/controls';
+import { Markdown } from '../common/rendered';
+import { useDocument, useHost, useLive, usePanel } from '../hooks';
+import { Verification } from '../verify/verification';
+import { Answer } from './answer';
+
+type Entry = ChatMessage | Exchange;
+
+const isMessage = (entry: Entry): entry is ChatMessage => 'from' in entry;
+
+/** In order of time. Each list keeps its own order, even if a clock was set back. */
+export function merge(messages: readonly ChatMessage[], exchanges: readonly Exchange[]): Entry[] {
+  const merged: Entry[] = [];
+  let next = 0;
+  for (const message of messages) {
+    while (exchanges[next] && exchanges[next]!.time < message.time) merged.push(exchanges[next++]!);
+    merged.push(message);
+  }
+  return [...merged, ...exchanges.slice(next)];
+}
+
+const Message = React.memo(function Message({ message: { from, text } }: { message: ChatMessage }) {
+  const { trans } = useHost();
+  const name = {
+    user: trans.__('You, to the agent'),
+    agent: trans.__('Agent'),
+    muse: trans.__('MUSE')
+  }[from];
+  return (
+    <li className="muse-Message" data-from={from}>
+      <p className="muse-Label">{name}</p>
+      {from === 'user' ? text : <Markdown text={text} />}
+    </li>
+  );
+});
+
+interface Props {
+  /** The last run's. The first is its goal. */
+  readonly messages: readonly ChatMessage[];
+  readonly exchanges: readonly Exchange[];
+  /** The goal was a request, so its answer is here and not on the cards. */
+  readonly isRequest: boolean;
+  readonly agentListens: boolean;
+}
+
+/** Folded, it shows the start of the agent's last reply and leaves the room to the cards. */
+export const Log = React.memo(function Log(props: Props) {
+  const { messages, exchanges, isRequest, agentListens } = props;
+  const { trans, state } = useHost();
+  const { chat } = useDocument();
+  const foldedAt = useLive(chat, () => chat.value.foldedAt);
+  const large = usePanel(all => !!all.chatLarge);
+  const said = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
+  // Whatever the user starts after a fold opens it again, to show the answer.
+  const started = exchanges.length + (isRequest ? said : said.slice(1)).length;
+  const open = large || (foldedAt ?? 0) !== started;
+  const log = React.useRef<HTMLDivElement>(null);
+  React.useLayoutEffect(() => {
+    if (log.current) log.current.scrollTop = 0;
+  }, [started]);
+
+  if (exchanges.length === 0 && messages.length < 2) return null;
+  const entries = merge(messages, exchanges);
+  const last = entries.at(-1)!;
+  const waiting = exchanges.some(({ status }) => status === 'waiting');
+  const toggle = (): void => {
+    chat.set({ foldedAt: open ? started : -1 });
+    state.set({ chatLarge: false });
+  };
+  return (
+    <section className="muse-Chat" data-open={open} data-large={large}>
+      <header>
+        <button type="button" className="muse-Chat-toggle" aria-expanded={open} onClick={toggle}>
+          <span className="muse-Label">
+            {waiting
+              ? trans.__('Chat: waiting for your answer')
+              : trans.__('Chat (%1)', entries.length)}
+          </span>
+          <Icon icon={open ? caretDownEmptyThinIcon : caretUpEmptyThinIcon} />
+        </button>
+        <IconButton
+          icon={large ? collapseIcon : expandIcon}
+          label={large ? trans.__('Show the cards again') : trans.__('Enlarge the chat')}
+          onClick={() => state.set({ chatLarge: !large })}
+        />
+      </header>
+      {!open && isMessage(last) && last.from !== 'user' && (
+        <div className="muse-Chat-preview" onClick={toggle}>
+          <Markdown text={last.text} />
+        </div>
+      )}
+      {open && (
+        <div
+          ref={log}
+          className="muse-Chat-log"
+          role="log"
+          aria-label={trans.__('Chat')}
+          tabIndex={0}
+        >
+          <ol>
+            {entries.map(entry =>
+              isMessage(entry) ? (
+                <Message key={`${entry.time} ${entry.seq}`} message={entry} />
+              ) : entry.kind === 'question' ? (
+                <Answer
+                  key={entry.id}
+                  question={entry}
+                  agentListens={agentListens}
+                  handedOver={said.some(text => entry.handOver && text.startsWith(entry.handOver))}
+                />
+              ) : (
+                <Verification key={entry.id} verification={entry} />
+              )
+            )}
+          </ol>
+        </div>
+      )}
+    </section>
+  );
+});

@@ -1,0 +1,76 @@
+import * as React from 'react';
+import type { Exchange } from '../../run/inquiry-view';
+import type { Approval } from '../../verify/bench';
+import { Button } from '../common/controls';
+import { Mark, Notice } from '../common/mark';
+import { useDocument, useHost } from '../hooks';
+
+function ApprovalView({ id, approval }: { id: string; approval: Approval }): JSX.Element {
+  const { trans } = useHost();
+  const { inquiry } = useDocument().session;
+  const heading = {
+    consent: trans.__('Before anything is sent'),
+    replay: trans.__('Run the cells again, in a separate copy?'),
+    files: trans.__('Run code that could change your files?'),
+    network: trans.__('Let this code use the network?')
+  }[approval.topic];
+  // The second click of a pair must not agree to the question that has taken this one's place.
+  const answer = (agreed: boolean) => (event: React.MouseEvent) =>
+    event.detail > 1 || inquiry.approve(id, agreed);
+  return (
+    <div className="muse-Offer" role="group" aria-label={heading}>
+      <div role="alert">
+        <h4>{heading}</h4>
+        <p>{approval.text}</p>
+      </div>
+      <div className="muse-Actions">
+        <Button look="primary" onClick={answer(true)}>
+          {trans.__('Allow')}
+        </Button>
+        <Button onClick={answer(false)}>{trans.__('Do not allow')}</Button>
+      </div>
+    </div>
+  );
+}
+
+/** What an exchange is doing or waiting for, or why it ended early. */
+function Status({ exchange }: { exchange: Exchange }): JSX.Element | null {
+  const { trans } = useHost();
+  const { inquiry } = useDocument().session;
+  const { id, status, message, approval } = exchange;
+  switch (status) {
+    case 'working':
+      return (
+        <div className="muse-Working">
+          <Mark kind="running" />
+          <span className="muse-Hint">{message ?? trans.__('Working')}</span>
+          <Button look="link" onClick={() => inquiry.cancel(id)}>
+            {trans.__('Cancel')}
+          </Button>
+        </div>
+      );
+    case 'waiting':
+      return approval ? <ApprovalView id={id} approval={approval} /> : null;
+    case 'stopped':
+      return <Notice kind="paused">{message ?? trans.__('Stopped before it had ended.')}</Notice>;
+    case 'failed':
+      return <Notice kind="failed">{message ?? trans.__('Could not go on.')}</Notice>;
+    default:
+      return null;
+  }
+}
+
+/** The foot of an exchange: its status, what it has cost, and whether it could be kept. */
+export function Progress({ exchange }: { exchange: Exchange }): JSX.Element {
+  const { trans } = useHost();
+  const { tokens, unkept } = exchange;
+  return (
+    <>
+      <Status exchange={exchange} />
+      {!!tokens && <p className="muse-Hint">{trans.__('%1 tokens', tokens.toLocaleString())}</p>}
+      {unkept && (
+        <Notice kind="attention">{trans.__('This will be gone after a reload. %1', unkept)}</Notice>
+      )}
+    </>
+  );
+}
