@@ -9,21 +9,12 @@ import os
 import secrets
 import sys
 import threading
-from typing import Any
 
 from jupyter_server.serverapp import ServerApp
-from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from tornado.netutil import bind_sockets
 from traitlets.config import Config
 
 from .extension import load
-
-
-class PromptConnection(ZMQChannelsWebsocketConnection):
-    def connect(self) -> Any:
-        # Otherwise TCP holds back each reply's later messages, for 40 ms a request.
-        self.websocket_handler.set_nodelay(True)
-        return super().connect()
 
 
 class HeadlessApp(ServerApp):
@@ -47,7 +38,6 @@ def main() -> None:
             ZMQChannelsWebsocketConnection={"limit_rate": False},
         )
     )
-    app.kernel_websocket_connection_class = PromptConnection
     app.initialize(argv=[])
     load(app)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 MASK = "[secret]"
@@ -28,11 +28,13 @@ _URL_PASSWORD = re.compile(r"(://[\w.%+-]*:)[^\s/@{}$\"'\\]+(?=@)")
 _OPAQUE = {"thinking", "signature", "thoughtSignature", "image/png", "image/jpeg"}
 
 
-def masker(also: Iterable[str] = ()) -> Callable[[Any], Any]:
-    """A function that masks JSON data: `also`, this process's secret variables, and known forms."""
+def masker(
+    also: Iterable[str] = (), environment: Mapping[str, str] = os.environ
+) -> Callable[[Any], Any]:
+    """A function that masks JSON data: `also`, the environment's secrets, and known forms."""
     found = [
         value
-        for name, value in os.environ.items()
+        for name, value in environment.items()
         if (_SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}"))
         and not _POINTER_NAME.search(name)
     ]

@@ -40,7 +40,7 @@ def load(name: str, version: str, source: str) -> _Reply:
     module.__package__ = __name__
     sys.modules[module.__name__] = module
     exec(compile(source, f"<muse {name}>", "exec"), module.__dict__)
-    module.__dict__["__version__"] = version
+    module.__dict__.update(__version__=version, __source__=source)
     return _Reply(value=None)
 
 

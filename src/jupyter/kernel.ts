@@ -3,6 +3,8 @@ import masking from '../../python_kernel_helpers/masking.py';
 import runtime from '../../python_kernel_helpers/runtime.py';
 import { literal } from '../agent/python';
 import { hashText } from '../trace/hash';
+import { HISTORY } from '../verify/scratch-helpers';
+import { untilAborted } from '../workspace/abort';
 import {
   ABANDONED,
   type ExecuteOptions,
@@ -58,6 +60,21 @@ export function callFirst(kernel: Services.IKernelConnection, helper: Helper, na
   const reply = afterLoading(helper, calling(helper, name, {}));
   const request = { code: '', silent: true, stop_on_error: false, user_expressions: { reply } };
   kernel.requestExecute(request).done.catch(() => undefined);
+}
+
+const attached = new WeakMap<Services.IKernelConnection, Set<Helper>>();
+
+/** Like `callFirst` with the helper's `attach`, but only once between restarts. */
+export function attachFirst(kernel: Services.IKernelConnection, helper: Helper): void {
+  if (!attached.has(kernel)) {
+    attached.set(kernel, new Set());
+    kernel.statusChanged.connect((_, status) => {
+      if (['restarting', 'autorestarting', 'dead'].includes(status)) attached.get(kernel)!.clear();
+    });
+  }
+  if (attached.get(kernel)!.has(helper)) return;
+  attached.get(kernel)!.add(helper);
+  callFirst(kernel, helper, 'attach');
 }
 
 /** The notebook's kernel, over the Jupyter protocol. It follows a change of kernel. */
@@ -129,6 +146,7 @@ export class JupyterKernel implements Kernel {
   ): Promise<Reply | undefined> {
     const kernel = await this.connection();
     signal?.throwIfAborted();
+    if (!content.silent) attachFirst(kernel, HISTORY);
     const options = { allow_stdin: false, stop_on_error: false, store_history: !content.silent };
     const future = kernel.requestExecute({ ...options, ...content }, true, metadata);
     let running = false;
@@ -173,7 +191,8 @@ export class JupyterKernel implements Kernel {
     }
   }
 
-  private async connection(): Promise<Services.IKernelConnection> {
+  /** Throws a MuseError if there is none. */
+  async connection(): Promise<Services.IKernelConnection> {
     const kernel = await this.source();
     if (!kernel || kernel.isDisposed || kernel.status === 'dead') {
       throw new KernelLost(
@@ -187,11 +206,3 @@ export class JupyterKernel implements Kernel {
 const KERNEL_LOST =
   'The kernel stopped or restarted while MUSE was using it, which can mean that it ran out of ' +
   'memory. The notebook is intact. Resume to rebuild its variables and go on.';
-
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}

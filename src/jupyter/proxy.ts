@@ -6,6 +6,14 @@ import { MuseError } from '../trace/errors';
 /** An SDK's other headers are of no use to the proxy, and its `Authorization` would hide ours. */
 const HEADERS = ['content-type', 'anthropic-version'];
 
+/** In Node, a Request stops following its signal once it is garbage-collected. */
+export function abortable(
+  settings: ServerConnection.ISettings,
+  signal?: AbortSignal | null
+): ServerConnection.ISettings {
+  return { ...settings, fetch: request => settings.fetch.call(null, request, { signal }) };
+}
+
 export function createProxy(settings: ServerConnection.ISettings): Proxy {
   const root = URLExt.join(settings.baseUrl, 'muse');
 
@@ -19,8 +27,7 @@ export function createProxy(settings: ServerConnection.ISettings): Proxy {
         // With the default, `no-store`, a timestamp is appended to the query.
         cache: 'no-cache'
       },
-      // In Node, a Request stops following its signal once it is garbage-collected.
-      { ...settings, fetch: request => settings.fetch.call(null, request, { signal }) }
+      abortable(settings, signal)
     );
 
   return {

@@ -6,8 +6,9 @@ import type { Server } from '../run/host';
 import { MuseError } from '../trace/errors';
 import { randomId } from '../trace/hash';
 import type { TraceStore } from '../trace/store';
+import type { KeeperEvent } from '../verify/scratch-link';
 import { notebookMetadataSchema } from '../workspace/notebook';
-import { createProxy } from './proxy';
+import { abortable, createProxy } from './proxy';
 
 class ServerError extends MuseError {
   constructor(
@@ -30,6 +31,10 @@ async function explain(response: Response): Promise<string> {
   return `The Jupyter server refused MUSE's request (${response.status}: ${message}).`;
 }
 
+function unreachable(): never {
+  throw new MuseError('The Jupyter server cannot be reached. Try again once it is back.');
+}
+
 async function request(
   settings: ServerConnection.ISettings,
   path: string,
@@ -37,9 +42,7 @@ async function request(
   init: RequestInit = {}
 ): Promise<Response> {
   const url = `${URLExt.join(settings.baseUrl, 'muse', path)}?${new URLSearchParams(query)}`;
-  const response = await ServerConnection.makeRequest(url, init, settings).catch(() => {
-    throw new MuseError('The Jupyter server cannot be reached. Try again once it is back.');
-  });
+  const response = await ServerConnection.makeRequest(url, init, settings).catch(unreachable);
   if (!response.ok) throw new ServerError(response.status, await explain(response));
   return response;
 }
@@ -80,12 +83,38 @@ async function namesRun(
   return runs.some(({ id }) => id === run);
 }
 
+async function* relay(
+  settings: ServerConnection.ISettings,
+  kernelId: string,
+  message: object,
+  signal: AbortSignal
+): AsyncIterable<KeeperEvent> {
+  try {
+    const init = { method: 'POST', body: JSON.stringify(message) };
+    const response = await request(abortable(settings, signal), `scratch/${kernelId}`, {}, init);
+    const reader = response.body!.getReader();
+    const decoder = new TextDecoder();
+    let rest = '';
+    for (;;) {
+      const { done, value } = await reader.read().catch(unreachable);
+      if (done) return;
+      const lines = (rest + decoder.decode(value, { stream: true })).split('\n');
+      rest = lines.pop()!;
+      for (const line of lines) yield JSON.parse(line) as KeeperEvent;
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  }
+}
+
 /** MUSE's server extension. Connecting sends no request. */
 export function connect(settings: ServerConnection.ISettings): Server {
   return {
     catalog: createCatalog(createProxy(settings)),
     store: folder => traceStore(settings, folder),
     namesRun: (path, run) => namesRun(settings, path, run),
+    relay: (kernelId, message, signal) => relay(settings, kernelId, message, signal),
     skills: async () =>
       ((await (await request(settings, 'skills')).json()) as { skills: SkillFile[] }).skills
   };

@@ -6,6 +6,7 @@ import { IpynbNotebook } from '../../src/cli/ipynb';
 import { startServer } from '../../src/cli/server';
 import { loadParser } from '../../src/dataflow/parser';
 import { JupyterKernel } from '../../src/jupyter/kernel';
+import { openScratchpad } from '../../src/jupyter/scratchpad';
 import { connect, openSession } from '../../src/jupyter/session';
 import type { NotebookSession } from '../../src/run/session';
 import { DEFAULT_SETTINGS, type Settings } from '../../src/run/view';
@@ -54,6 +55,7 @@ export async function startWorkspace(env: NodeJS.ProcessEnv = {}) {
     connection,
     kernel,
     server,
+    scratchpad: openScratchpad(kernel, server),
     serverSettings: jupyter.settings,
     write: (name: string, content: string | Uint8Array) =>
       fs.writeFileSync(path.join(dir, name), content),

@@ -1,0 +1,179 @@
+"""Forks a process that holds a notebook's variables, and cuts the child's ties to it."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import gc
+import mmap
+import os
+import random
+import re
+import signal
+import stat
+import sys
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from . import scratch_linux as linux
+from .scratch_processes import read, thread_names
+from .scratch_wire import LINUX
+
+_IGNORE = ("ignore", None, DeprecationWarning, None, 0)
+_COPIED_MAPPING = 64 * 2**20
+_MAP_FIXED = 0x10
+_THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON", "NUMBA")
+ONE_THREAD = {
+    **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
+    **dict.fromkeys(("VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS", "LOKY_MAX_CPU_COUNT"), "1"),
+    "JOBLIB_MULTIPROCESSING": "0",
+}
+_THREAD_SETTERS = (
+    "omp_set_num_threads",
+    "MKL_Set_Num_Threads",
+    "LGBM_SetMaxThreads",
+    *(f"{a}openblas_set_num_threads{b}" for a in ("", "scipy_") for b in ("", "64_")),
+)
+
+
+def _functions(libraries: str, names: tuple[str, ...]) -> Iterator[Any]:
+    """Those functions, in each loaded library whose file name matches."""
+    for path in set(
+        re.findall(rf"/.*/lib[^/\n]*(?:{libraries})[^/\n]*$", read("/proc/self/maps"), re.M)
+    ):
+        with contextlib.suppress(OSError):
+            library = ctypes.CDLL(path, mode=os.RTLD_NOLOAD)
+            yield from (getattr(library, name) for name in names if hasattr(library, name))
+
+
+def can_fork() -> bool:
+    """A forked process cannot use its parent's GPU, nor many of macOS's libraries."""
+    if not LINUX:
+        return False
+    with os.scandir("/proc/self/fd") as entries:
+        for entry in entries:
+            with contextlib.suppress(OSError):
+                if re.match(r"/dev/(nvidia-uvm|kfd|dxg|accel)", os.readlink(entry.path)):
+                    return False
+    return True
+
+
+def stuck_libraries() -> list[str]:
+    """Those that would wait for ever, in a fork, for threads that were left behind."""
+    started = any(name.startswith(("polars", "rayon", "async-exec")) for name in thread_names())
+    return ["polars"] if started and "polars" in sys.modules else []
+
+
+def pause_threads() -> None:
+    """GNU OpenMP hangs in a fork unless its threads are ended first. It restarts them on demand."""
+    for pause in _functions("gomp", ("omp_pause_resource_all",)):
+        pause(1)
+
+
+def fork() -> int:
+    """The child has its parent's random state and a process group of its own."""
+    state = random.getstate()
+    # `catch_warnings` would make Python forget which warnings it has already shown.
+    filters: Any = warnings.filters
+    filters.insert(0, _IGNORE)
+    try:
+        pid = os.fork()
+    finally:
+        filters.remove(_IGNORE)
+    if pid == 0:
+        # A session of its own would get as much processor time as the kernel's, however nice.
+        os.setpgid(0, 0)
+        # Collecting would copy every page, and run the finalisers of what the parent still uses.
+        gc.freeze()
+        random.setstate(state)
+    return pid
+
+
+def detach(keep: int) -> None:
+    """Afterwards nothing that was inherited leads to the parent's sockets, files or memory."""
+    signal.set_wakeup_fd(-1)
+    for number in signal.valid_signals():
+        if callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_DFL)
+    sys.settrace(None)
+    sys.setprofile(None)
+    _unshare_memory()
+    reopen_files(keep)
+    probes = sys.modules.get(f"{__package__}.probe_report")
+    if probes:
+        probes.Report.current = None
+
+
+def reopen_files(*keep: int) -> None:
+    """Files become read-only, each with an offset of its own, and the rest lead nowhere.
+
+    Nothing is closed, since the objects that own these numbers would then use another's file.
+    """
+    null = os.open(os.devnull, os.O_RDWR)
+    for number in {*map(int, os.listdir("/proc/self/fd"))} - {null, *keep}:
+        try:
+            regular = stat.S_ISREG(os.fstat(number).st_mode)
+        except OSError:
+            continue
+        source = null
+        if regular and number > 2:
+            with contextlib.suppress(OSError):
+                source = os.open(f"/proc/self/fd/{number}", os.O_RDONLY)
+                os.lseek(source, os.lseek(number, 0, os.SEEK_CUR), os.SEEK_SET)
+        os.dup2(source, number, inheritable=number <= 2)
+        if source != null:
+            os.close(source)
+    os.close(null)
+
+
+def _unshare_memory() -> None:
+    shared = r"^(\w+)-(\w+) rw.s (\w+) \S+ \d+ *(.*)$"
+    for first, last, offset, path in re.findall(shared, read("/proc/self/maps"), re.M):
+        start, size = int(first, 16), int(last, 16) - int(first, 16)
+        regular = os.path.isfile(path)
+        if not regular and (os.path.exists(path) or path.startswith(("anon_inode", "socket"))):
+            linux.call("munmap", start, size)
+            continue
+        access, private = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | _MAP_FIXED
+        if regular and size > _COPIED_MAPPING:
+            with open(path, "rb") as file:
+                linux.call("mmap", start, size, access, private, file.fileno(), int(offset, 16))
+            continue
+        # Reading past the end of a mapped file would kill this process.
+        length = min(size, max(0, os.path.getsize(path) - int(offset, 16))) if regular else size
+        content = ctypes.string_at(start, length)
+        linux.call("mmap", start, size, access, private | mmap.MAP_ANONYMOUS, -1, 0)
+        ctypes.memmove(start, content, length)
+
+
+def use_one_thread() -> None:
+    """For libraries that are loaded already. Their pools of threads and processes are gone."""
+    os.environ.update(ONE_THREAD)
+    for setter in _functions("omp|blas|mkl_rt|lightgbm", _THREAD_SETTERS):
+        setter(1)
+    if parallel := sys.modules.get("joblib.parallel"):
+        sequential = parallel.BACKENDS["sequential"]
+        parallel.BACKENDS.update(loky=sequential, multiprocessing=sequential)
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.set_cpu_count(1)
+    _revive_executors()
+
+
+def _revive_executors() -> None:
+    executor: Any = ThreadPoolExecutor
+    submit = executor.submit
+
+    def submit_afresh(self: Any, /, *arguments: Any, **options: Any) -> Any:
+        if self._threads and not any(thread.is_alive() for thread in self._threads):
+            stopped = self._shutdown
+            executor.__init__(self, 1, "", *_initializer(self))
+            self._shutdown = stopped
+        return submit(self, *arguments, **options)
+
+    executor.submit = submit_afresh
+
+
+def _initializer(executor: Any) -> tuple[Any, Any]:
+    return getattr(executor, "_initializer", None), getattr(executor, "_initargs", ())

@@ -1,0 +1,262 @@
+"""Starts a worker for a request, and watches it against its limits."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import os
+import queue
+import secrets
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import Pipe
+from typing import Any, ClassVar
+
+from .masking import masker
+from .scratch_fork import ONE_THREAD
+from .scratch_outputs import Outputs
+from .scratch_processes import family, kill_children, kill_family, used_memory, waiting_since
+from .scratch_store import Gone, Snapshot, spare_memory
+from .scratch_wire import Channel, Message, launch
+
+_TICK = 0.05
+_HANG_SECONDS = 1.5
+_LEAST_MEMORY = 64 * 2**20
+# A worker dies with the thread that started it, so one lasting thread starts them all.
+_starter = ThreadPoolExecutor(1)
+_spawned: set[int] = set()
+
+
+class Cancelled(Exception):
+    pass
+
+
+class Hung(Exception):
+    """A forked worker waits for a thread that its parent had and it has not."""
+
+
+class Call:
+    """A request, and the way back to whoever made it."""
+
+    def __init__(self, request: Message, send: Callable[[Message], None]) -> None:
+        self.request, self.send = request, send
+        self.cancelled = threading.Event()
+
+
+class Job:
+    """One worker. `results` has one entry for each cell that ended, the last maybe not well."""
+
+    waiting: ClassVar[dict[str, Job]] = {}
+
+    def __init__(self, call: Call, settings: Message, state: Message, parent: Snapshot | None):
+        self.id = secrets.token_hex(6)
+        # Under Landlock a process can write only within the folder of the one that it came from.
+        home = (parent and parent.folder) or settings["folder"]
+        self.private = os.path.join(home, self.id)
+        self.channel: Channel | None = None
+        self.results: list[Message] = []
+        self._call, self._settings, self._state, self._parent = call, settings, state, parent
+        self._inbox: queue.Queue[Message] = queue.Queue(64)
+        self._over = False
+        self._pid: int | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._mask = masker(environment=state["environment"])
+        self._outputs = Outputs(self._mask, call.send)
+        self._memory = settings["memory"] or max(_LEAST_MEMORY, spare_memory() // 2)
+        self._baseline: dict[int, int] = {}
+        self._still: tuple[int | None, float] = (None, 0.0)
+        self._lost = False
+        self._raw = -1
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    @staticmethod
+    def running() -> list[int]:
+        """The workers that the keeper started itself. A snapshot ends those that it forked."""
+        return list(_spawned)
+
+    def _start(self) -> None:
+        os.mkdir(self.private)
+        self._raw, output = os.pipe()
+        threading.Thread(target=self._read_raw, daemon=True).start()
+        try:
+            if self._parent:
+                ours, theirs = Pipe()
+                with theirs:
+                    self._parent.order(b"f", theirs.fileno(), output)
+                self.join(Channel(ours))
+            else:
+                Job.waiting[self.id] = self
+                self._process = _starter.submit(self._spawn, output).result()
+                self._pid = self._process.pid
+        except BrokenPipeError:
+            raise Gone from None
+        finally:
+            os.close(output)
+
+    def _spawn(self, output: int) -> subprocess.Popen[bytes]:
+        process = launch(
+            self._settings["code"],
+            "scratch_worker",
+            {"keeper": self._settings["keeper"], "job": self.id},
+            cwd=self.private,
+            env={**self._state["environment"], **ONE_THREAD},
+            stdout=output,
+            stderr=output,
+        )
+        assert process.stdin
+        process.stdin.close()
+        _spawned.add(process.pid)
+        return process
+
+    def _post(self, message: Message) -> None:
+        while not self._over:
+            with contextlib.suppress(queue.Full):
+                return self._inbox.put(message, timeout=_TICK)
+
+    def join(self, channel: Channel) -> None:
+        def read() -> None:
+            while (message := channel.receive()) and message.get("type") != "done":
+                self._post(message)
+            self._post(message or {"type": "gone"})
+
+        self.channel = channel
+        threading.Thread(target=read, daemon=True).start()
+
+    def _read_raw(self) -> None:
+        """What native code and other programs print."""
+        while data := os.read(self._raw, 2**16):
+            self._post({"type": "raw", "text": self._decoder.decode(data)})
+        os.close(self._raw)
+
+    def run(self, work: Message, seconds: float) -> Message | None:
+        """Returns the worker's last message, or None if a cell did not end well."""
+        settings, state = self._settings, self._state
+        view = state["view"] if self._parent else {**state["view"], "lower": state["view"]["root"]}
+        work = {
+            **{key: settings[key] for key in ("level", "filtered", "protected", "fork")},
+            **{"private": self.private, "view": view, "cwd": state["cwd"], "path": state["path"]},
+            "network": bool(self._call.request.get("network")),
+            "memory": self._memory,
+            "disk": shutil.disk_usage(settings["folder"]).free // 2,
+            **{"lasting": False, **work},
+        }
+        done = None
+        try:
+            self._start()
+            done = self._watch(work, seconds)
+            return done
+        finally:
+            self._over = True
+            Job.waiting.pop(self.id, None)
+            frozen = done and "state" in done and "saved" not in done["state"]
+            if not frozen:
+                self._end()
+            if self._process:
+                threading.Thread(target=self._bury, daemon=True).start()
+
+    def _end(self) -> None:
+        if self._pid and self._exit_code() is None:
+            kill_family(self._pid)
+        if self.channel and self._pid is None:
+            # It has not said who it is, and leaves when it is given nothing to do.
+            with contextlib.suppress(OSError):
+                self.channel.connection.send_bytes(b"null")
+        self.channel = None
+
+    def _bury(self) -> None:
+        assert self._process
+        self._process.wait()
+        _spawned.discard(self._process.pid)
+        with contextlib.suppress(RuntimeError):
+            _starter.submit(kill_children, _spawned)
+
+    def _exit_code(self) -> int | None:
+        if self._process:
+            return self._process.poll()
+        return self._parent.exits.get(self._pid or 0) if self._parent else None
+
+    def _watch(self, work: Message, seconds: float) -> Message | None:
+        began = checked = time.monotonic()
+        while True:
+            try:
+                message = self._inbox.get(timeout=_TICK)
+            except queue.Empty:
+                message = {"type": "tick"}
+            if message["type"] == "done":
+                return message
+            result = self._handle(message, work)
+            if message["type"] == "begin":
+                began = time.monotonic()
+            if self._inbox.empty():
+                self._outputs.flush()
+            if not result and time.monotonic() - checked >= _TICK:
+                checked = time.monotonic()
+                self._outputs.flush()
+                result = self._check(checked - began > seconds, seconds)
+            if result:
+                self._outputs.finish()
+                self._outputs = Outputs(self._mask, self._call.send)
+                self.results.append(self._mask(result))
+                self._call.send({"type": "cell", "result": self.results[-1]})
+                if result["status"] != "ok":
+                    return None
+
+    def _handle(self, message: Message, work: Message) -> Message | None:
+        kind = message["type"]
+        if kind == "started":
+            assert self.channel
+            self._pid = message["pid"]
+            self._baseline[message["pid"]] = used_memory(message["pid"]) if self._parent else 0
+            self.channel.send(work)
+        elif kind == "begin":
+            self._call.send({"type": "begin", "index": len(self.results)})
+        elif kind == "raw":
+            self._outputs.add({"type": "stream", "content": {"name": "stdout", **message}})
+        elif kind == "output":
+            self._outputs.add(message["output"])
+        elif kind == "cell":
+            return dict(message["result"])
+        elif kind == "gone":
+            return self._crash()
+        return _stopped("output") if self._outputs.flooded else None
+
+    def _crash(self) -> Message:
+        deadline = time.monotonic() + 1
+        while self._pid and self._exit_code() is None and time.monotonic() < deadline:
+            time.sleep(0.005)
+        return _stopped("crash", self._exit_code())
+
+    def _check(self, late: bool, seconds: float) -> Message | None:
+        if self._call.cancelled.is_set():
+            raise Cancelled
+        if late:
+            return _stopped("time", seconds)
+        if self._pid is None:
+            return None
+        # A process that it started may keep its connection open, and it may never have connected.
+        if self._exit_code() is not None:
+            lost, self._lost = self._lost, self._inbox.empty()
+            return self._crash() if lost and self._lost else None
+        own = used_memory(self._pid)
+        grown = own - self._baseline.get(self._pid, 0)
+        for member in family(self._pid)[1:]:
+            used = used_memory(member)
+            # A process that it forks starts with all of its pages, shared.
+            grown += used - self._baseline.setdefault(member, used if used > own / 2 else 0)
+        if grown > self._memory or (grown > _LEAST_MEMORY and spare_memory() < 0):
+            return _stopped("memory")
+        if self._parent and not self._call.request.get("network"):
+            ticks = waiting_since(self._pid)
+            if ticks is None or self._still[0] is None or ticks > self._still[0] + 1:
+                self._still = ticks, time.monotonic()
+            elif time.monotonic() - self._still[1] > _HANG_SECONDS:
+                raise Hung
+        return None
+
+
+def _stopped(cause: str, detail: Any = None) -> Message:
+    return {"status": "stopped", "cause": cause, "detail": detail}

@@ -1,0 +1,145 @@
+"""The keeper's snapshots, and the budget that they live within."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+
+from .scratch_processes import memory_share, remove_folder, room, used_memory
+from .scratch_wire import Channel, Message
+
+MOST_SNAPSHOTS = 12
+_BUDGET_SHARE = 0.25
+# Some container runtimes kill every process when one reaches the limit, so this much stays free.
+_RESERVE_SHARE = 0.1
+_LARGEST_RESERVE = 2**30
+_IN_USE_SECONDS = 60
+
+
+class Gone(Exception):
+    """The snapshot was evicted or released, or belongs to a kernel that has restarted."""
+
+
+def spare_memory() -> int:
+    total, free = room()
+    return free - min(int(total * _RESERVE_SHARE), _LARGEST_RESERVE)
+
+
+class Snapshot:
+    """`state` is from `describe`. It is a frozen process with a channel, or else `saved` files."""
+
+    def __init__(self, public: Message, state: Message, channel: Channel | None) -> None:
+        self.public, self.state, self.channel = public, state, channel
+        self.folder: str | None = state.get("folder")
+        # A rebuilt snapshot needs the files of the one that it started from, and may be its child.
+        self.base: Snapshot | None = None
+        self.users = 0
+        self.used_at = -float(_IN_USE_SECONDS)
+        self.exits: dict[int, int] = {}
+
+    def order(self, order: bytes, *descriptors: int) -> None:
+        assert self.channel
+        with socket.socket(fileno=os.dup(self.channel.connection.fileno())) as line:
+            socket.send_fds(line, [order], descriptors) if descriptors else line.send(order)
+
+    def worth(self) -> tuple[bool, bool, float]:
+        in_use = time.monotonic() - self.used_at < _IN_USE_SECONDS
+        return in_use, self.state.get("scored", False), self.public["takenAt"]
+
+
+class Store:
+    def __init__(self, kernel: int, budget: int | None) -> None:
+        self._kernel = kernel
+        self._budget = int(room()[0] * _BUDGET_SHARE) if budget is None else budget
+        self._snapshots: dict[str, Snapshot] = {}
+        self.lock = threading.RLock()
+        self._measured: tuple[int, int] | None = None
+
+    def all(self) -> list[Snapshot]:
+        with self.lock:
+            return list(self._snapshots.values())
+
+    def add(self, snapshot: Snapshot) -> None:
+        with self.lock:
+            snapshot.users += 1
+            if snapshot.base:
+                snapshot.base.users += 1
+            self._snapshots[snapshot.public["id"]] = snapshot
+            self._measured = None
+        if snapshot.channel:
+            threading.Thread(target=self._listen, args=(snapshot,), daemon=True).start()
+
+    def _listen(self, snapshot: Snapshot) -> None:
+        assert snapshot.channel
+        while ended := snapshot.channel.receive():
+            if "code" in ended:
+                snapshot.exits[ended["pid"]] = ended["code"]
+        self.drop(snapshot.public["id"])
+
+    @contextlib.contextmanager
+    def using(self, name: str) -> Iterator[Snapshot]:
+        with self.lock:
+            if name not in self._snapshots:
+                raise Gone
+            snapshot = self._snapshots[name]
+            snapshot.users += 1
+        try:
+            yield snapshot
+        finally:
+            snapshot.used_at = time.monotonic()
+            self._let_go(snapshot)
+
+    def drop(self, name: str) -> None:
+        """It ends once no job and no other snapshot uses it."""
+        with self.lock:
+            snapshot = self._snapshots.pop(name, None)
+        if snapshot:
+            self._let_go(snapshot)
+
+    def _let_go(self, snapshot: Snapshot) -> None:
+        with self.lock:
+            snapshot.users -= 1
+            if snapshot.users:
+                return
+        if snapshot.channel:
+            with contextlib.suppress(OSError):
+                snapshot.order(b"q")
+        if snapshot.folder:
+            remove_folder(snapshot.folder)
+        if snapshot.base:
+            self._let_go(snapshot.base)
+
+    def _cost(self) -> int:
+        """What the snapshots hold beyond what the kernel would hold without them."""
+        snapshots = self.all()
+        frozen = [one.state["pid"] for one in snapshots if one.channel]
+        files = sum(e.get("size", 0) for s in snapshots for e in s.state.get("saved", {}).values())
+        if not frozen:
+            return files
+        return files + sum(map(memory_share, [self._kernel, *frozen])) - used_memory(self._kernel)
+
+    def trim(self) -> bool:
+        """Evicts the least useful snapshot if there is need. The newest live one always stays."""
+        snapshots = self.all()
+        newest = [one for one in snapshots if not one.public["rebuilt"]][-1:]
+        idle = [one for one in snapshots if one not in newest and one.users == 1]
+        if not idle or len(snapshots) == 1:
+            return False
+        spare = spare_memory()
+        if len(snapshots) <= MOST_SNAPSHOTS and spare > 0:
+            # Measuring walks every page, and the cost grows only as free memory shrinks.
+            if self._measured and self._measured[0] + self._measured[1] - spare < self._budget:
+                self._measured = self._measured[0], max(self._measured[1], spare)
+                return False
+            self._measured = self._cost(), spare
+            if self._measured[0] <= self._budget:
+                return False
+            # One that a check is using goes only when memory is really short.
+            idle = [one for one in idle if not (one.public["rebuilt"] and one.worth()[0])]
+        if idle:
+            self.drop(min(idle, key=Snapshot.worth).public["id"])
+        return bool(idle)

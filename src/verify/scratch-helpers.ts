@@ -1,0 +1,49 @@
+import runtime from '../../python_kernel_helpers/runtime.py';
+import audit from '../../python_kernel_helpers/scratch_audit.py';
+import confine from '../../python_kernel_helpers/scratch_confine.py';
+import copy from '../../python_kernel_helpers/scratch_copy.py';
+import fork from '../../python_kernel_helpers/scratch_fork.py';
+import jobs from '../../python_kernel_helpers/scratch_jobs.py';
+import keeper from '../../python_kernel_helpers/scratch_keeper.py';
+import linux from '../../python_kernel_helpers/scratch_linux.py';
+import outputs from '../../python_kernel_helpers/scratch_outputs.py';
+import processes from '../../python_kernel_helpers/scratch_processes.py';
+import requests from '../../python_kernel_helpers/scratch_requests.py';
+import shell from '../../python_kernel_helpers/scratch_shell.py';
+import store from '../../python_kernel_helpers/scratch_store.py';
+import wire from '../../python_kernel_helpers/scratch_wire.py';
+import worker from '../../python_kernel_helpers/scratch_worker.py';
+import workspace from '../../python_kernel_helpers/scratch_workspace.py';
+import history from '../../python_kernel_helpers/snapshot_history.py';
+import source from '../../python_kernel_helpers/snapshots.py';
+import type { Helper } from '../workspace/kernel';
+
+/** Each after those that it imports. */
+const PARTS = {
+  runtime,
+  scratch_wire: wire,
+  scratch_processes: processes,
+  scratch_linux: linux,
+  scratch_workspace: workspace,
+  scratch_audit: audit,
+  scratch_confine: confine,
+  scratch_fork: fork,
+  scratch_shell: shell,
+  scratch_copy: copy,
+  scratch_worker: worker,
+  scratch_outputs: outputs,
+  scratch_store: store,
+  scratch_jobs: jobs,
+  scratch_requests: requests,
+  scratch_keeper: keeper,
+  snapshot_history: history
+};
+
+export const SNAPSHOTS: Helper = {
+  name: 'snapshots',
+  source,
+  imports: Object.entries(PARTS).map(([name, part]) => ({ name, source: part }))
+};
+
+/** Once `attach` is called, the kernel notes which cell ran, and whether it ran well. */
+export const HISTORY: Helper = { name: 'snapshot_history', source: history };

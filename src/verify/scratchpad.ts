@@ -1,0 +1,157 @@
+import { hashText } from '../trace/hash';
+import { untilAborted } from '../workspace/abort';
+import { inertOutputs } from '../workspace/inert';
+import type { Helper } from '../workspace/kernel';
+import { OutputCollector } from '../workspace/outputs';
+import type {
+  Preparation,
+  Rebuilt,
+  Replay,
+  ScratchOptions,
+  Scratchpad,
+  ScratchResult,
+  Snapshot
+} from './scratch';
+import { Keeper, type KeeperEvent, type ScratchLink } from './scratch-link';
+import { type Confinement, isolationOf, reasonOf } from './scratch-wording';
+
+/** The time limit of one cell. A replayed cell may be a long training, run on one thread. */
+const SECONDS = { run: 120, rebuild: 1800 };
+const BUSY_POLL_MS = 250;
+
+type Described = Omit<Snapshot, 'isolation'> & Confinement;
+interface Listed {
+  readonly snapshots: readonly Described[];
+  /** Whether a cell is running. The kernel's own status is also busy during a helper's call. */
+  readonly busy: boolean;
+}
+interface Worked {
+  readonly snapshot?: Described;
+  /** Variables that a snapshot which is no fork has not saved yet. Nothing was run. */
+  readonly large?: readonly string[];
+}
+interface Cell {
+  readonly source: string;
+  readonly id?: string;
+  readonly hash?: string;
+}
+
+function snapshotOf({ level, filtered, ...rest }: Described): Snapshot {
+  return { ...rest, isolation: isolationOf({ level, filtered }) };
+}
+
+function helpersOf({ name, source, imports = [] }: Helper): object[] {
+  return [...imports.flatMap(helpersOf), { name, version: hashText(source), source }];
+}
+
+function preparing({ helper, name, args = {} }: Preparation): object {
+  return { helpers: helpersOf(helper), name, args };
+}
+
+class KernelScratchpad implements Scratchpad {
+  private readonly keeper: Keeper;
+  /** What a kernel on another machine last listed, since it cannot answer while it is busy. */
+  private remote: readonly Described[] = [];
+
+  constructor(private readonly link: ScratchLink) {
+    this.keeper = new Keeper(link);
+  }
+
+  async mark(): Promise<void> {
+    await this.link.mark().catch(() => undefined);
+  }
+
+  async snapshots(signal: AbortSignal): Promise<Snapshot[]> {
+    const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
+    if (!listed && !(await this.link.isBusy())) {
+      this.remote = await this.keeper.call<Described[]>('taken', {}, signal);
+    }
+    return (listed?.snapshots ?? this.remote).map(snapshotOf);
+  }
+
+  async latest(signal: AbortSignal): Promise<Snapshot> {
+    let taking: Promise<Described> | undefined;
+    // A cell may start just ahead of the request for a snapshot, so this keeps looking.
+    for (;;) {
+      const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
+      const last = listed?.snapshots.at(-1);
+      if (listed?.busy && last) return snapshotOf(last);
+      if (!taking) {
+        taking = this.keeper.call<Described>('take', {}, signal);
+        taking.catch(() => undefined);
+      }
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const pause = new Promise<void>(resolve => (timer = setTimeout(resolve, BUSY_POLL_MS)));
+      const taken = await untilAborted(Promise.race([taking, pause]), signal).finally(() =>
+        clearTimeout(timer)
+      );
+      if (taken) return snapshotOf(taken);
+    }
+  }
+
+  async run(snapshot: Snapshot, code: string, options: ScratchOptions): Promise<ScratchResult> {
+    return (await this.work('run', snapshot, [{ source: code }], options)).results[0];
+  }
+
+  async rebuild(replay: Replay, options: Omit<ScratchOptions, 'onOutputs'>): Promise<Rebuilt> {
+    const cells = replay.cells.map(({ id, source }) => ({ id, source, hash: hashText(source) }));
+    const { results, snapshot } = await this.work(
+      'rebuild',
+      replay.from,
+      cells.length > 0 ? cells : [{ source: '' }],
+      options,
+      index => cells[index] && replay.onCell?.(cells[index].id)
+    );
+    return {
+      ...(snapshot && { snapshot: snapshotOf(snapshot) }),
+      cells: results.slice(0, cells.length).map((one, index) => ({ ...one, id: cells[index].id }))
+    };
+  }
+
+  async release(snapshot: Snapshot): Promise<void> {
+    const request = { kind: 'release', snapshot: snapshot.id } as const;
+    // It may be gone already, with its kernel.
+    await this.keeper.ask(request, new AbortController().signal).catch(() => undefined);
+  }
+
+  private async work(
+    kind: 'run' | 'rebuild',
+    from: Snapshot | undefined,
+    [first, ...others]: readonly Cell[],
+    { signal, prepare, needs, network, seconds = SECONDS[kind], onOutputs }: ScratchOptions,
+    onBegin?: (index: number) => void
+  ): Promise<Worked & { results: ScratchResult[] }> {
+    signal.throwIfAborted();
+    const results: ScratchResult[] = [];
+    let collector = new OutputCollector();
+    const onEvent = (event: KeeperEvent): void => {
+      if (event.type === 'begin') {
+        // After a fork has hung, the cells start again in a new process.
+        results.length = event.index;
+        onBegin?.(event.index);
+      } else if (event.type === 'output') {
+        if (collector.add(event.output)) onOutputs?.(inertOutputs(collector.outputs));
+      } else if (event.type === 'cell') {
+        const { status, value, prepared } = event.result;
+        const outputs = inertOutputs(collector.outputs);
+        results.push({ status, reason: reasonOf(event.result), outputs, value, prepared });
+        collector = new OutputCollector();
+      }
+    };
+    const cells = [{ ...first, prepare: prepare && preparing(prepare) }, ...others];
+    const request = { kind, snapshot: from?.id, cells, needs, network, seconds };
+    let worked = await this.keeper.ask<Worked>(request, signal, onEvent);
+    if (worked.large) {
+      // A cell that is running makes the variables differ from the snapshot's.
+      if (!(await this.keeper.direct<Listed>({ kind: 'list' }, signal))?.busy) {
+        await this.keeper.call('supply', { snapshot: from?.id, names: worked.large }, signal);
+      }
+      worked = await this.keeper.ask<Worked>({ ...request, supplied: true }, signal, onEvent);
+    }
+    return { ...worked, results };
+  }
+}
+
+export function createScratchpad(link: ScratchLink): Scratchpad {
+  return new KernelScratchpad(link);
+}
