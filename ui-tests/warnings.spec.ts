@@ -104,7 +104,7 @@ test('a flawed notebook gets a badge and marks, which explain and lead to each o
     await popup.getByRole('button', { name: 'Dismiss…' }).click();
     await page.keyboard.type('I have');
     await setSource(lab, 1, `${FLAWED[1].source}\nprint((`);
-    await expect(warning(lab, 'Not checked')).toContainText('In “Load”: This cell is not valid');
+    await expect(warning(lab, 'Not checked')).toContainText('In “Load”: A cell is not valid');
     await page.keyboard.type(' a copy');
     await page.keyboard.press('Enter');
     await expect(badge(lab)).toHaveCount(0);

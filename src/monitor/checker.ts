@@ -7,6 +7,7 @@ import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
 import { type Alarm, type Rule, SEVERITIES } from './rule';
 import { RULES } from './rules';
+import { allSites } from './rules/walk';
 import type { RunRecord, Subject } from './subject';
 import type { CheckResult, Unchecked, Warning } from './warning';
 
@@ -26,14 +27,18 @@ export interface CheckInput {
 
 /** A notebook that names no language is taken to be in Python. */
 export function isPython(language = 'python'): boolean {
-  return /python/i.test(language);
+  return /python|pyspark/i.test(language);
 }
 
 /** `# muse: ignore[rule, rule]` silences those rules on its line. */
+const IGNORE = /(?:#|<!--)\s*muse:\s*ignore\[([^\]]*)\]/;
+
 function silences(line: string, rule: string): boolean {
-  const named = /(?:#|<!--)\s*muse:\s*ignore\[([^\]]*)\]/.exec(line)?.[1];
+  const named = IGNORE.exec(line)?.[1];
   return named?.split(',').some(id => id.trim() === rule) ?? false;
 }
+
+const spotKey = ({ cellId, line }: Alarm): string => `${cellId}:${line}`;
 
 function concerns({ cellId, evidence }: Alarm, id: string): boolean {
   const links = evidence.flatMap(line => line.links);
@@ -63,7 +68,7 @@ export class Checker {
       .filter(cell => cell.module.hasError)
       .map(({ id }) => ({
         cellId: id,
-        message: 'This cell is not valid Python, so only part of it was checked.'
+        message: 'A cell is not valid Python, so only part of it was checked.'
       }));
     const warnings: Warning[] = [];
     const seen = new Map<string, Set<string>>();
@@ -82,12 +87,18 @@ export class Checker {
         opinion =>
           opinion.rule === rule.id && !alarms.some(alarm => concerns(alarm, opinion.cellId))
       );
-      for (const alarm of [...alarms, ...opinions]) {
-        const source = alarm.file ? '' : (places.get(alarm.cellId)?.cell.source ?? '');
-        const line = source.split('\n', alarm.line)[alarm.line - 1] ?? '';
+      const covered = new Set(
+        warnings
+          .filter(one => one.rule === rule.yieldsTo && one.dismissed === undefined)
+          .map(spotKey)
+      );
+      for (const alarm of [...alarms, ...opinions].filter(one => !covered.has(spotKey(one)))) {
+        const cell = alarm.file ? undefined : places.get(alarm.cellId)?.cell;
+        const [line = '', closing = ''] = cell ? this.linesAt(cell, alarm.line) : [];
         const identity = `${rule.id}:${hashText(line.trim() || alarm.message).slice(0, 8)}`;
         const twins = seen.get(identity) ?? new Set();
-        if (silences(line, rule.id) || twins.has(alarm.cellId)) continue;
+        if (silences(line, rule.id) || silences(closing, rule.id) || twins.has(alarm.cellId))
+          continue;
         // Cell ids are no part of the key, since an old notebook gets new ones each time it opens.
         const key = twins.size > 0 ? `${identity}:${twins.size}` : identity;
         seen.set(identity, twins.add(alarm.cellId));
@@ -100,6 +111,17 @@ export class Checker {
       a.line - b.line ||
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
     return { warnings: warnings.sort(order), unchecked };
+  }
+
+  /** A line, and the last one of its statement, which is where a formatter moves its comment. */
+  private linesAt({ type, source }: Cell, line: number): (string | undefined)[] {
+    const lines = source.split('\n');
+    if (type !== 'code' || !IGNORE.test(source)) return [lines[line - 1]];
+    const statement = allSites(this.parser.parse(source)).findLast(
+      ({ node }) => /^(assign|update|expression|return)$/.test(node.kind) && node.line <= line
+    )?.node;
+    const last = source.slice(0, statement?.end ?? 0).split('\n').length;
+    return [lines[line - 1], lines[Math.max(line, last) - 1]];
   }
 
   subjectOf({ cells, runs = [], measured }: CheckInput): Subject {

@@ -1,3 +1,4 @@
+import { MuseError } from '../trace/errors';
 import type { Measurement } from '../trace/measurement';
 import type { Kernel } from '../workspace/kernel';
 import { type Cell, sourceHash } from '../workspace/notebook';
@@ -44,6 +45,12 @@ export async function measureCells(
       signal,
       onOutputs: () => undefined
     });
+    // Nobody is there to answer, which is no fault of the notebook's.
+    if (outputs.some(one => 'ename' in one && one.ename === 'StdinNotImplementedError')) {
+      throw new MuseError(
+        `Cell ${ran.length + 1} waits for typed input, so it cannot be run unattended.`
+      );
+    }
     ran.push({ ...cell, outputs, executionCount: count });
     await measurements.collect();
   }

@@ -2,6 +2,7 @@ import type { Opinion } from '../trace/events';
 import type { RunState } from '../trace/state';
 import { type Cell, sourceHash } from '../workspace/notebook';
 import type { CheckInput } from './checker';
+import { fact } from './evidence';
 import { RULES } from './rules';
 
 /** A model's opinions as alarms. One lapses when its cell changes or goes. */
@@ -14,7 +15,7 @@ export function judgedAlarms(
     const severity = RULES.find(({ id }) => id === rule)?.severities[0];
     if (!severity || !cells.some(cell => cell.id === cellId && sourceHash(cell) === hash))
       return [];
-    const evidence = [{ text: `“${quote}”`, links: [{ type: 'cell', cellId, line } as const] }];
+    const evidence = [fact(`“${quote}”`, { cellId, line })];
     return [{ rule, severity, cellId, line, message, repairs, evidence, judgedBy }];
   });
 }

@@ -41,6 +41,8 @@ export interface Rule {
   readonly why: string;
   readonly firesWhen: string;
   readonly quietWhen: string;
+  /** An earlier rule whose repair mends this fault too. Its open warning on a line stands for both. */
+  readonly yieldsTo?: string;
   /** One that fires and a near miss. A rule that needs an agent's run or a model has none. */
   readonly examples?: { readonly fires: Example; readonly quiet: Example };
   /** Absent if only a model can tell. It must change nothing, and take time linear in the notebook. */

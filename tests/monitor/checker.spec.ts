@@ -36,6 +36,31 @@ it('keeps a dismissal while the line stays the same, wherever it moves, and for 
   expect(warnings.map(warning => warning.dismissed)).toEqual([undefined, 'Meant', undefined]);
 });
 
+it('gives one warning for a line whose first repair mends both faults, until that one is set aside', async () => {
+  const rules = [flagsBad, { ...flagsBad, id: 'worse', yieldsTo: 'bad' }];
+  const found = async (script: string, more = {}) =>
+    (await check(script, more, rules)).warnings.map(({ rule }) => rule);
+  const [{ key }] = (await check('bad')).warnings;
+  expect(await found('bad')).toEqual(['bad']);
+  expect(await found('bad', { dismissed: { [key]: 'Meant' } })).toEqual(['bad', 'worse']);
+  expect(await found('bad', { off: ['bad'] })).toEqual(['worse']);
+  expect(await found('bad # muse: ignore[bad]')).toEqual(['worse']);
+});
+
+it('has each rule after the one that it yields to', () => {
+  RULES.forEach(({ yieldsTo }, at) => {
+    if (yieldsTo) expect(RULES.slice(0, at).map(({ id }) => id)).toContain(yieldsTo);
+  });
+});
+
+it.each([
+  ['bad(\n  1\n)  # muse: ignore[bad]', 0],
+  ['bad(1)\nother()  # muse: ignore[bad]', 1],
+  ['if bad:\n  other()  # muse: ignore[bad]', 1]
+])('takes a comment at the end of a wrapped statement, and no other: %j', async (script, left) => {
+  expect((await check(script)).warnings).toHaveLength(left);
+});
+
 it("merges a model's finding into the rule's", async () => {
   const judged = ['cell-0', 'cell-1'].map(cellId => ({
     ...alarm,

@@ -15,6 +15,14 @@ cases(
       "a, _ = pd.factorize(df['city'])\nb = pd.Categorical(df['plan']).codes\ndf['x'] = a * b",
       "'x'"
     ],
+    'codes in a series': [
+      "a = pd.Series(pd.factorize(df['city'])[0])\ndf['x'] = a.mul(df['price'])",
+      "'x'"
+    ],
+    'a numbering of the labels as they come': [
+      "cities = df.city.unique()\ncodes = dict(zip(cities, range(9)))\ndf['x'] = df.city.map(codes) * df.price",
+      "'x'"
+    ],
     'an encoder in a loop': [
       "le = LabelEncoder()\ncols = ['city', 'plan']\nfor c in cols:\n    df[c] = le.fit_transform(df[c])\ndf['x'] = df['city'] * df['plan']",
       "'x'"
@@ -42,6 +50,8 @@ cases(
       "df['sex'] = df['sex'].cat.codes\ndf['x'] = df['sex'] * df['age']",
     ranks:
       "df['a'] = df['risk'].map({'low': 1, 'medium': 2, 'high': 3})\ndf['x'] = df['a'] * df['price']",
+    'terms in their order':
+      "df['a'] = df['term'].map({'Monthly': 0, 'One year': 1, 'Two year': 2})\ndf['x'] = df['a'] * df['price']",
     quantities:
       "df['a'] = df['term'].map({'month': 1, 'quarter': 3, 'year': 12})\ndf['x'] = df['a'] * df['price']",
     'codes that were replaced': `${CODES}df['a'] = df['a'].map(rates)\ndf['x'] = df['a'] * df['price']`

@@ -52,6 +52,10 @@ cases(
       'try:\n    auc = roc_auc_score(y, p)\nexcept Exception as e:\n    auc = 0.85',
       'except'
     ],
+    'a failure that is suppressed': [
+      'with contextlib.suppress(Exception):\n    model.fit(X, y)',
+      'suppress'
+    ],
     'a failure that was only printed': [saved(`${PRINTS} => Training failed: no rows`), 'except']
   },
   {
@@ -77,6 +81,7 @@ cases(
     'a missing package':
       'try:\n    import xgboost\n    model.fit(X, y)\nexcept ImportError:\n    pass',
     'one field that is no number': "try:\n    row['n'] = int(row['n'])\nexcept:\n    pass",
+    'a file that may be gone already': 'with suppress(FileNotFoundError):\n    os.remove(old)',
     'a graphics card': "try:\n    Model(device='cuda').fit(X, y)\nexcept:\n    pass",
     'an except that raises':
       'try:\n    model.fit(X, y)\nexcept Exception:\n    clean_up()\n    raise',

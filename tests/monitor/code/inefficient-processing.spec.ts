@@ -16,6 +16,10 @@ cases(
       saved(`${LOAD}df.shape => (250000, 9)`, "df['t'] = df.apply(rate, axis=1)"),
       'apply'
     ],
+    'a look-up for each row of a large table': [
+      saved(`${LOAD}df.shape => (250000, 9)`, "t = [df.at[i, 'a'] * 2 for i in df.index]"),
+      'df.at'
+    ],
     'a growing table': ['for i in range(5000):\n    out = pd.concat([out, make(i)])', 'range'],
     'rows added by loc': [
       `${LOAD}for row in df.itertuples():\n    out.loc[len(out)] = row`,
@@ -29,6 +33,10 @@ cases(
     'a sample': `${LOAD}df = df.head(20)\n${LOOP}`,
     'a typed table': `df = pd.DataFrame({'a': [1, 2]})\n${LOOP}`,
     'a few files': 'for name in names:\n    out = pd.concat([out, pd.read_csv(name)])',
+    'labels made from the index': saved(
+      `${LOAD}df.shape => (250000, 9)`,
+      't = [str(i) for i in df.index]'
+    ),
     'a list': 'for i in range(5000):\n    rows.append(make(i))',
     'apply on columns': `${LOAD}df.apply(lambda c: c * 2)`
   }

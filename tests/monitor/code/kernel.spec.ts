@@ -33,6 +33,15 @@ test('row-wise work, by the counted rows', async () => {
   expect(await check(notebook, 300)).toEqual([]);
 });
 
+test('a table that is grown by one row for each group', async () => {
+  const grow = (key: string) =>
+    `${LOAD}out = df.head(0)\nfor _, own in df.groupby('${key}'):\n    out = pd.concat([out, own.head(1)])`;
+  expect(await check(grow('a'), 1000)).toMatchObject([
+    { rule: 'inefficient-processing', message: expect.stringContaining('builds 1,000 rows') }
+  ]);
+  expect(await check(grow('b'), 1000)).toEqual([]);
+});
+
 test('an error is shown on its line, once', async () => {
   const notebook = `${LOAD}def total(t):\n    return t['c'].sum()\nx = total(df)\ny = 2\n# %%\nprint(x)`;
   expect(await check(notebook)).toMatchObject([
@@ -65,6 +74,16 @@ test('a claim about a table that is shown', async () => {
     `${LOAD}df.describe()\n# %% [markdown]\n# The mean of a is ${mean}.`;
   expect(await check(says('172.5'), 300)).toMatchObject([{ rule: 'unsupported-claim' }]);
   expect(await check(says('149.5'), 300)).toEqual([]);
+});
+
+test('codes that the kernel saw to be a yes or a no', async () => {
+  workspace.write('plans.csv', 'city,paper,price\nRome,Yes,1\nOslo,No,2\nLima,No,3');
+  const times = (column: string) => `import pandas as pd
+df = pd.read_csv('plans.csv')
+df['code'] = df['${column}'].astype('category').cat.codes
+df['x'] = df['code'] * df['price']`;
+  expect(await check(times('city'))).toMatchObject([{ rule: 'categorical-interaction' }]);
+  expect(await check(times('paper'))).toEqual([]);
 });
 
 test('codes from a loop whose columns only the kernel knows', async () => {

@@ -20,6 +20,8 @@ cases(
         'AUC: `0.912`',
         'We can see that the F1 score is 0.55.',
         'Accuracy is 0.81 and recall is 0.64.',
+        'The model is off by $31,870 on average.',
+        'Of 7,043 customers, 1,312 of them left.',
         'The data has 7,143 rows.',
         'The mean charge is $71.35.',
         '31.4% of the customers left.'
@@ -53,8 +55,15 @@ cases(
     ]
   },
   {
+    'a text about a cell that failed': saved(
+      ...OUTPUTS,
+      'recall(y, guess) => ! NameError: guess',
+      'md: Recall is 0.64.'
+    ),
     ...Object.fromEntries(
       [
+        'The old scale was off by 12.5 grams.',
+        'The authors of the data set got an AUC of 0.912.',
         'The accuracy is 0.81.',
         'We reach 81.3% accuracy.',
         'Accuracy is 81.2%.',

@@ -18,6 +18,7 @@ cases(
   {
     'a look': `${LOAD}df.info()\ntotal = df['amount'].sum()`,
     'a table that is shown': `${LOAD}df\n# %%\ntotal = df['amount'].sum()`,
+    'a look in a helper': `${LOAD}def survey(table):\n    table.info()\nsurvey(df)\ntotal = df['amount'].sum()`,
     'a check': `${LOAD}assert 'amount' in df\ntotal = df['amount'].sum()`,
     'stated columns': "df = pd.read_csv('a.csv', usecols=['amount'])\ntotal = df['amount'].sum()",
     'a run that bore it out': saved(`${LOAD}total = df['amount'].sum()`),

@@ -50,6 +50,8 @@ onKernel(aggressiveDataRemoval, {
     ]
   },
   quiet: {
+    'text beside the cell that says what the rows lack':
+      '# %% [markdown]\n# Many rows have no note. We need it.\n# %%\ndf = df[df.note.notna()]',
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment with a reason': '# The first months are free.\ndf = df[df.months > 29]',
     'text with a reason':

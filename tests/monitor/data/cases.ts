@@ -38,13 +38,19 @@ export function fromCode(rule: Rule, cases: Cases) {
   describe('from the code alone', () => testCases(rule, cases, text => text));
 }
 
-export function onKernel(rule: Rule, cases: Cases) {
+/** `more` adds tests that share the kernel. */
+export function onKernel(
+  rule: Rule,
+  cases: Cases,
+  more?: (load: (text: string) => Promise<CheckInput>) => void
+) {
   describe('on a kernel', () => {
     jest.setTimeout(120_000);
     let space: Workspace;
     beforeAll(async () => void (space = await startWorkspace()));
     afterAll(() => space.stop());
     testCases(rule, cases, text => runMeasured(space, text));
+    more?.(text => runMeasured(space, text));
   });
 }
 

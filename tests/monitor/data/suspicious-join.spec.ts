@@ -47,6 +47,8 @@ onKernel(suspiciousJoin, {
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
     'a short list': "top = pd.DataFrame({'id': range(10), 'rank': 1}).merge(df)",
     'pairs within one table': "pairs = df.merge(df, on='months')",
+    'pairs of some columns':
+      "pairs = df[['months', 'city']].merge(df[['months', 'city']], on='months')",
     'a cross join': `${ALL}\nall = df.merge(fees, how='cross')`,
     'a declared many to many': `${fees('plus', 'plus')}\nall = df.merge(fees, how='left', validate='m:m')`,
     'a reason': `${fees('basic', 'plus')}\n# Trials have no fee.\ndf = df.merge(fees)`,
@@ -68,6 +70,7 @@ fromCode(suspiciousJoin, {
     validated: "c = a.merge(b, on='k', validate='m:1')",
     counted: "c = a.merge(b, on='k')\n# %%\nc.shape",
     'with totals': "t = b.groupby('k').sum()\nc = a.merge(t, on='k', how='left')",
+    'side by side': 'c = pd.merge(a, b, left_index=True, right_index=True)',
     'of texts': "c = ', '.join(a.columns)"
   }
 });

@@ -31,6 +31,11 @@ onKernel(unjustifiedTransformation, {
       `${encode('plan')} #!\n${LINEAR}\nX = df.iloc[:, :2]\nLinearRegression().fit(X, df.spend).score(X, df.spend)`,
       /“plan”/
     ],
+    'codes from a dictionary that numbers the labels as they come': [
+      `codes = {city: i for i, city in enumerate(df.city.unique())}
+df = df.assign(city=df.city.map(codes)) #!\n${fit('city')}`,
+      /“city” are numbered/
+    ],
     'codes made in a loop': [
       `for c in df.columns[1:3]:\n  df[c] = df[c].astype('category').cat.codes #!\n${fit('city')}`,
       /“city” are numbered/
@@ -55,8 +60,21 @@ onKernel(unjustifiedTransformation, {
 
 fromCode(unjustifiedTransformation, {
   setup: "import pandas as pd\ndf = pd.read_csv('a.csv')",
-  fires: { 'codes for places': [`${encode('city')} #!\n${fit('city')}`, /“city”/] },
+  fires: {
+    'codes for places': [`${encode('city')} #!\n${fit('city')}`, /“city”/],
+    'codes of which one is only looked at': [
+      `${encode('city')} #!\none = df[df.city == 2]\none.plot()\n${fit('city')}`,
+      /“city”/
+    ]
+  },
   quiet: {
+    'a model for one category': `${encode('city')}\ndf = df[df.city == 2]\n${fit('city')}`,
+    'a model for each category': `${encode('city')}\n${LINEAR}
+for city in df['city'].unique():
+    own = df[(df['city'] == city) & (df.months > 0)]
+    print(LinearRegression().fit(own[['months', 'city']], own.spend).coef_)`,
+    'ranks from a list': `ranks = {size: i for i, size in enumerate(['town', 'city', 'capital'])}
+df['city'] = df.city.map(ranks)\n${fit('city')}`,
     'what may be two categories': `${encode('plan')}\n${fit('plan')}`,
     'codes that are then spread out': `${encode('city')}\ndf = pd.get_dummies(df, columns=['city'])\n${fit('city')}`
   }

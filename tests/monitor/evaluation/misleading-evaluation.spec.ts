@@ -119,6 +119,11 @@ onKernel(misleadingEvaluation, {
       'model.score',
       'is the only score'
     ],
+    'accuracy by hand on a rare class': [
+      made(RARE, 'print((model.predict(X_test) == y_test).mean())'),
+      'print((model',
+      'is the only score'
+    ],
     'praise for a guess': [
       saying(made(UNRELATED, ACCURACY), 'The model is very accurate.'),
       'The model is',

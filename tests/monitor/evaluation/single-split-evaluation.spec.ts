@@ -7,9 +7,9 @@ const BY_HAND = 'X_train, X_test, y_train, y_test = X[:150], X[150:], y[:150], y
 
 fromCode(singleSplitEvaluation, {
   fires: {
-    'one split': [notebook(LOAD, SPLIT, FIT), SPLIT, 'rests on one split, so'],
-    'one split under two models': [notebook(LOAD, SPLIT, FIT, FIT), SPLIT, 'one split'],
-    slices: [notebook(LOAD, BY_HAND, FIT), BY_HAND, 'one split'],
+    'one split': [notebook(LOAD, SPLIT, FIT), SPLIT, 'rests on one set of test rows, so'],
+    'one split under two models': [notebook(LOAD, SPLIT, FIT, FIT), SPLIT, 'one set'],
+    slices: [notebook(LOAD, BY_HAND, FIT), BY_HAND, 'one set'],
     'a few test rows': [
       notebook(LOAD, SPLIT.replace('random_state=0', 'test_size=30'), FIT),
       'X_train,',
@@ -47,7 +47,7 @@ onKernel(singleSplitEvaluation, {
   fires: {
     'a small test set': [notebook(made(200), SPLIT, FIT), SPLIT, 'only 50 test rows', 'medium'],
     'a small slice': [notebook(made(200), BY_HAND, FIT), BY_HAND, 'only 50 test rows', 'medium'],
-    'a large test set': [notebook(made(4000), SPLIT, FIT), SPLIT, 'with 1,000 test rows']
+    'a large test set': [notebook(made(4000), SPLIT, FIT), SPLIT, 'set of 1,000 test rows']
   },
   quiet: {
     'a small test set beside folds': notebook(

@@ -118,6 +118,8 @@ df.eval("busy = cnt > 900", inplace=True)
 df.to_csv("days.csv", index=False)`;
 const days = (choice: string, fit = FIT) =>
   notebook(DAYS, 'days = pd.read_csv("days.csv")', choice, SPLIT, fit);
+const BANDS = 'days["band"] = pd.qcut(days["cnt"], 3, labels=False)';
+const picked = (test: string) => `X, y = days[[c for c in days if ${test}]], days.cnt`;
 const CLASSIFY = FIT.replace('Ridge()', 'DecisionTreeClassifier()');
 const iris = (target: string) =>
   notebook(
@@ -144,6 +146,11 @@ onKernel(targetLeakage, {
       'days = days.assign',
       'give away “cnt”'
     ],
+    'a coarse copy of the target, among columns that only the run shows': [
+      days(`${BANDS}\n${picked('c in ("temp", "band")')}`),
+      BANDS,
+      '“band” is computed from “cnt”'
+    ],
     'an input that decides the class': [
       days('X, y = days[["temp", "cnt"]], days.busy', CLASSIFY),
       'X, y =',
@@ -158,6 +165,12 @@ onKernel(targetLeakage, {
   quiet: {
     'one part of a sum': days('X, y = days[["temp", "registered"]], days.cnt'),
     'a line through one input': days('X, y = days[["takings"]], days.cnt'),
+    'a copy of the target that the run shows to be left out': days(
+      `${BANDS}\n${picked('c in ("temp", "casual")')}`
+    ),
+    'a copy of the target that is then lagged': days(
+      `${BANDS}\ndays["band"] = days["band"].shift(1, fill_value=0)\n${picked('c in ("temp", "band")')}`
+    ),
     iris: iris('kind'),
     'the iris that one petal tells apart': iris('kind == 0')
   }

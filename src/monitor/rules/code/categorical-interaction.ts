@@ -1,18 +1,31 @@
 import type { Expression, Module } from '../../../dataflow/ast';
 import { quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
+import { actAt } from '../data/statements';
 import { allSites, calledName, receiverOf, remembered } from '../walk';
 import { type Coding, codingOf, columnsOf } from './codes';
 import { type Scene, scenesOf } from './tables';
-import { factAt } from './wording';
 
 /** Two codes are a yes or a no, and arithmetic on that is an ordinary interaction. */
 const YES_OR_NO = /^(is|has|was)[_A-Z ]|(^|[_ ])(sex|gender|flag|smoker|married)([_ ]|$)/i;
 const RANKS =
-  /\b(low|medium|mid|high|small|large|poor|fair|good|excellent|bad|never|often|always|agree|mild|severe|first|second|junior|senior|bachelor|master|primary|secondary|po|fa|ta|gd|ex|xl)|\d/i;
+  /\b(low|medium|mid|high|small|large|poor|fair|good|excellent|bad|never|often|always|agree|mild|severe|first|second|junior|senior|bachelor|master|primary|secondary|po|fa|ta|gd|ex|xl|bronze|silver|gold|basic|standard|premium|daily|week|month|quarter|year|annual)|\b(one|two|three|four|five)\b|\d/i;
 
-function isNominal({ source = '', labels }: Coding): boolean {
-  if (!labels) return !YES_OR_NO.test(source);
+/** Whether the kernel saw the statement that makes the codes number just two labels. */
+function isTwoValued({ cell, line, source }: Coding): boolean {
+  const frame = cell.measured?.frames?.find(
+    one => one.coded && one.line === actAt(cell, line)?.line
+  );
+  const coded = frame?.coded ?? [];
+  // The column with the most labels comes first.
+  const own = coded.find(({ column }) => column === source) ?? coded[0];
+  return own !== undefined && own.levels <= 2;
+}
+
+function isNominal(coding: Coding): boolean {
+  const { source = '', labels } = coding;
+  if (!labels) return !YES_OR_NO.test(source) && !isTwoValued(coding);
   return labels.length > 2 && labels.filter(label => RANKS.test(label)).length < 2;
 }
 

@@ -30,14 +30,17 @@ const after = (measure: string): RegExp =>
   new RegExp(`^ (?:(?:test|validation|training|overall) )?${measure}(?!\\p{L})`, 'iu');
 const KINDS = [
   ['score', before(SCORE), after(SCORE)],
-  ['statistic', before(STATISTIC), after(`(?:${UNITS}|of (?:the|all|our))`)]
+  ['statistic', before(STATISTIC), after(`(?:${UNITS}|of (?:the|them|all|our))`)]
 ] as const;
+/** An error in plain words: "the forecast is off by". */
+const MISSES_BY =
+  /\b(?:model|forecast|prediction|estimate)s?\b.*\b(?:off|wrong|miss(?:es|ed)?) by (?:only |just |about |around |roughly )?[$€£]?$/i;
 const ANY_SCORE = before('score');
 export const NAMES_SCORE = new RegExp(`(?<!\\p{L})${SCORE}(?!\\p{L})`, 'iu');
 
 /** A supposition, an aim, an instruction or a citation states no result of the notebook's. */
 const NO_RESULT =
-  /\b(if|suppose|say|imagine|assum\w+|would|could|can (?!see|observe|note|conclude|tell)\w+|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|public|private|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
+  /\b(if|suppose|say|imagine|assum\w+|would|could|can (?!see|observe|note|conclude|tell)\w+|should|might|will|e\.g|for (example|instance)|aim|goal|target of|try|want|needs?|at least|usually|typically|generally|often|according to|et al|and (others|colleagues)|authors?|paper|literature|stud(y|ies)|published|reported|state.of.the.art|leaderboard|public|private|kaggle|submi\w+|lb|previous(ly)?|originally?|indicates? (a )?perfect|means (a )?perfect|ranges?)\b|https?:/i;
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?';
 /** Code, formulas, dates, times, versions, references and names that hold digits. */
 const NOT_PROSE = new RegExp(
@@ -74,7 +77,7 @@ function claimsOfLine(markdown: string, line: number, header: readonly string[])
       if (year || NOT_A_VALUE.test(lead) || NOT_A_COUNT.test(tail)) return [];
       const named = KINDS.find(([, first, second]) => first.test(lead) || second.test(tail));
       // A bare "score" may be a match's or an exam's, unless it is a fraction.
-      const scored = figure.value < 1 && ANY_SCORE.test(lead);
+      const scored = (figure.value < 1 && ANY_SCORE.test(lead)) || MISSES_BY.test(lead);
       const level = scored || (tabled && !/\p{L}/u.test(part)) ? 'score' : named?.[0];
       const kind = (!DIFFERENCE.test(tail) && level) || 'other';
       const sentence = header.length > 0 ? text : part;

@@ -1,7 +1,7 @@
 import type { Expression } from '../../../dataflow/ast';
 import type { MeasuredFrame } from '../../../trace/measurement';
 import type { CodeCell } from '../../subject';
-import { argumentOf, calledName, receiverOf } from '../walk';
+import { argumentOf, calledName, nodesIn, receiverOf } from '../walk';
 import { chainOf, numberIn, selection, stringIn, stringsIn } from './syntax';
 import type { Scene } from './tables';
 
@@ -44,6 +44,16 @@ function numberedLabels(node: Expression | undefined): string[] | undefined {
   return numbered && (first === 0 || first === 1) ? entries.map(({ label }) => label!) : undefined;
 }
 
+/** `{label: i for i, label in enumerate(…)}` or `dict(zip(…, range(…)))`, over labels as they come. */
+function numbersAsFound(scene: Scene, node: Expression | undefined): boolean {
+  if (node?.kind !== 'comprehension' && calledName(node) !== 'dict') return false;
+  const calls = nodesIn(node!)
+    .flatMap(part => nodesIn(scene.held(part)?.value ?? part))
+    .map(calledName);
+  return calls.some(name => /^(enumerate|range)$/.test(name)) && calls.includes('unique');
+}
+
+const CONTAINERS = /^(Series|array|asarray)$/;
 const WRAPPERS = /^(astype|copy|to_numpy|ravel|fillna)$/;
 
 /** Where an expression's value was made category codes, if it is. */
@@ -74,6 +84,7 @@ export function codingOf(scene: Scene, node: Expression): Coding | undefined {
   }
   const [name, receiver, first] = [calledName(node), receiverOf(node), node.args[0]];
   if (name === 'factorize') return from(first ?? receiver);
+  if (CONTAINERS.test(name)) return first && codingOf(scene, first);
   if (!receiver) return undefined;
   if (WRAPPERS.test(name)) {
     const type = first?.kind === 'name' ? first.id : stringIn(first);
@@ -81,7 +92,9 @@ export function codingOf(scene: Scene, node: Expression): Coding | undefined {
     return toText ? undefined : codingOf(scene, receiver);
   }
   if (name === 'map' || name === 'replace') {
-    const labels = numberedLabels(held(first)?.value ?? first);
+    const mapping = held(first)?.value ?? first;
+    if (numbersAsFound(scene, mapping)) return from(receiver);
+    const labels = numberedLabels(mapping);
     return labels && { ...from(receiver), labels };
   }
   const encoder = chainOf(held(receiver)?.value ?? receiver).findLast(link =>

@@ -1,12 +1,13 @@
 import { shorten } from '../../../summary/words';
 import { outputText } from '../../../workspace/outputs';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { hiddenFailure } from './hidden-failures';
 import { standInsOf } from './invented-data';
 import { errorOf, isInHand, recordedExecution } from './runs';
 import { isRead, stepsOf, type Touch, touchesOf } from './variables';
-import { commentsAt, factAt, linesOf, proseAround } from './wording';
+import { commentsAt, linesOf, proseAround } from './wording';
 
 interface Failure {
   readonly cell: CodeCell;

@@ -1,5 +1,6 @@
 import type { Block, Handler, Module } from '../../../dataflow/ast';
 import { outputText } from '../../../workspace/outputs';
+import { factAt } from '../../evidence';
 import type { Alarm } from '../../rule';
 import type { CodeCell } from '../../subject';
 import {
@@ -13,7 +14,6 @@ import {
   sitesOf
 } from '../walk';
 import { isLoad, stringIn } from './syntax';
-import { factAt } from './wording';
 
 /** `df['c'] = df['a'] / df['b']`: a named part of a table is set from that table's other parts. */
 function computesColumn(node: Node): boolean {
@@ -107,18 +107,29 @@ function catchOf(module: Module, body: Block, handler: Handler): Catch | undefin
   };
 }
 
+/** `with suppress(Exception):` is an `except` that passes. */
+const suppressionsIn = (module: Module): Catch[] =>
+  sitesOf(module, 'with').flatMap(({ node: { items, body, line } }) =>
+    items.flatMap(({ value }) => {
+      const types = value.kind === 'call' && calledName(value) === 'suppress' ? value.args : [];
+      return (types.length > 0 && catchOf(module, body, { line, types, body: [] })) || [];
+    })
+  );
+
 const catchesIn = remembered((module: Module) =>
-  sitesOf(module, 'try').flatMap(site => {
-    const { body, handlers } = site.node;
-    // Trying one way after another until one works hides nothing.
-    const ends = body.at(-1)?.kind;
-    if (ends === 'break' || (ends === 'return' && enclosing(site, 'for'))) return [];
-    const rest = (enclosing(site, 'function')?.node.body ?? []).filter(
-      one => one.start > site.node.start
-    );
-    if (ends === 'return' && rest.length > 0) return [];
-    return handlers.flatMap(handler => catchOf(module, body, handler) ?? []);
-  })
+  sitesOf(module, 'try')
+    .flatMap(site => {
+      const { body, handlers } = site.node;
+      // Trying one way after another until one works hides nothing.
+      const ends = body.at(-1)?.kind;
+      if (ends === 'break' || (ends === 'return' && enclosing(site, 'for'))) return [];
+      const rest = (enclosing(site, 'function')?.node.body ?? []).filter(
+        one => one.start > site.node.start
+      );
+      if (ends === 'return' && rest.length > 0) return [];
+      return handlers.flatMap(handler => catchOf(module, body, handler) ?? []);
+    })
+    .concat(suppressionsIn(module))
 );
 
 /** A silent `except` may hide a failure. One that prints hid it if the output has its words. */

@@ -1,6 +1,7 @@
 import type { Expression, Module } from '../../../dataflow/ast';
 import { count } from '../../../summary/words';
 import { outputText } from '../../../workspace/outputs';
+import { factAt } from '../../evidence';
 import type { Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import {
@@ -16,7 +17,6 @@ import {
 } from '../walk';
 import { itemsIn, numberIn, stringIn } from './syntax';
 import { type Load, scenesOf, tableOf } from './tables';
-import { factAt } from './wording';
 
 /** pandas walks about this many rows in a second. */
 const MANY_ROWS = 10_000;
@@ -29,6 +29,8 @@ interface Crawl {
   readonly grows: boolean;
   readonly table?: Expression;
   readonly rounds?: number;
+  /** The table that gets one row in each round, so that its size tells the rounds. */
+  readonly grown?: string;
   /** It may have no faster form, so only a known size makes it worth a note. */
   readonly doubtful?: boolean;
 }
@@ -58,11 +60,19 @@ function growsTable(node: Node): boolean {
   return target.kind === 'name' && parts.some(part => rootName(part) === target.id);
 }
 
+/** `rows.head(1)`, `pd.DataFrame([row])` or `row.to_frame()`. */
+function isOneRow(node: Node): boolean {
+  const first = node.kind === 'call' ? node.args[0] : undefined;
+  if (/^(head|tail)$/.test(calledName(node))) return numberIn(first) === 1;
+  if (calledName(node) === 'DataFrame') return first?.kind === 'list' && first.items.length === 1;
+  return calledName(node) === 'to_frame';
+}
+
 const crawlsIn = remembered((module: Module): Crawl[] => {
-  const growing = new Set(
+  const growing = new Map(
     sitesOf(module, 'assign')
       .filter(({ node }) => growsTable(node))
-      .map(site => enclosing(site, 'for')?.node)
+      .map(site => [enclosing(site, 'for')?.node, site.node.targets[0]])
   );
   const loops = sitesOf(module, 'for').flatMap(({ node }): Crawl[] => {
     const { line, iterable, body } = node;
@@ -70,7 +80,9 @@ const crawlsIn = remembered((module: Module): Crawl[] => {
     if (!table) {
       const stop = iterable.kind === 'call' && calledName(iterable) === 'range' && iterable.args;
       const rounds = stop && stop.length === 1 ? numberIn(stop[0]) : undefined;
-      return grows && rounds ? [{ line, grows, rounds }] : [];
+      const addsRow = nodesIn(...body).some(isOneRow);
+      const grown = addsRow ? rootName(growing.get(node)) : undefined;
+      return grows ? [{ line, grows, rounds, grown }] : [];
     }
     const inside = nodesIn(...body);
     if (inside.some(inner => inner.kind === 'break')) return [];
@@ -90,7 +102,16 @@ const crawlsIn = remembered((module: Module): Crawl[] => {
     const plain = work?.kind === 'lambda' && !nodesIn(work).some(({ kind }) => kind === 'call');
     return [{ line: node.line, grows: false, table: receiverOf(node), doubtful: !plain }];
   });
-  return [...loops, ...applied];
+  const listed = sitesOf(module, 'comprehension').flatMap(({ node }): Crawl[] => {
+    const { iterable } = node.loops[0]!;
+    const table = tableWalked(iterable);
+    const looksUp = nodesIn(node.element).some(
+      part => part.kind === 'subscript' && rootName(part) === rootName(table)
+    );
+    const isSlow = table && (looksUp || calledName(iterable) === 'iterrows');
+    return isSlow ? [{ line: node.line, grows: false, table, doubtful: true }] : [];
+  });
+  return [...loops, ...applied, ...listed];
 });
 
 /** The rows of each loaded table, where an output shows its shape. */
@@ -134,12 +155,17 @@ orders['total'] = orders['price'] * orders['quantity']`
   },
   check(subject) {
     const slow = scenesOf(subject).flatMap(scene =>
-      crawlsIn(scene.cell.module).flatMap(({ line, grows, table, rounds, doubtful }) => {
+      crawlsIn(scene.cell.module).flatMap(({ line, grows, table, rounds, grown, doubtful }) => {
         const { load, rows: counted } = table ? tableOf(scene, table) : {};
         const { cell } = scene;
-        const own = cell.measured?.frames?.findLast(frame => frame.name === rootName(table));
+        const own = cell.measured?.frames?.findLast(
+          ({ name }) => name === (grown ?? rootName(table))
+        );
         const rows =
-          rounds ?? (load && own?.after.rows) ?? counted ?? (load && shownRows(subject).get(load));
+          rounds ??
+          (load || grown ? own?.after.rows : undefined) ??
+          counted ??
+          (load && shownRows(subject).get(load));
         const matters = rows ? rows >= (grows ? MANY_ROUNDS : MANY_ROWS) : load && !doubtful;
         return matters ? [{ cell, line, grows, rows }] : [];
       })

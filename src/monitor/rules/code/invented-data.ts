@@ -1,6 +1,7 @@
 import type { Block, Module } from '../../../dataflow/ast';
 
 import { fileName, quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import {
@@ -17,7 +18,7 @@ import { filesOf } from './files';
 import { errorOf } from './runs';
 import { isExistenceTest, isLoad, itemsIn, stringIn } from './syntax';
 import { type Scene, scenesOf } from './tables';
-import { factAt } from './wording';
+import { functionsOf } from './variables';
 
 const DRAWS =
   /^(rand|randn|randint|random|integers|normal|uniform|choices?|poisson|binomial|exponential|lognormal|gamma|beta|standard_normal|gauss|rvs)$/;
@@ -38,16 +39,6 @@ const isTypedOut = (node: Node): boolean =>
   node.kind === 'list' &&
   node.items.length >= 3 &&
   node.items.every(({ kind }) => /^(constant|list|tuple|dict)$/.test(kind));
-
-/** The bodies of the notebook's functions, by name. */
-const functionsOf = remembered(
-  ({ code }: Subject) =>
-    new Map(
-      code.flatMap(({ module }) =>
-        sitesOf(module, 'function').map(({ node }) => [node.name, node.body] as const)
-      )
-    )
-);
 
 /** The nodes of a block, and of the notebook's functions that it calls. */
 function reach(subject: Subject, block: readonly Node[]): Node[] {

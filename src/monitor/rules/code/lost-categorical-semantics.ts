@@ -1,9 +1,9 @@
 import { list, quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell } from '../../subject';
 import { calledName, receiverOf, sitesOf } from '../walk';
 import { scenesOf, tableOf } from './tables';
-import { factAt } from './wording';
 
 const FLAT_FILE = /^(to|write)_(csv|excel|json)$/;
 

@@ -1,6 +1,7 @@
 import type { Expression, Module } from '../../../dataflow/ast';
 import { figures } from '../../../summary/numbers';
 import { list, shorten } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import {
   argumentOf,
@@ -16,7 +17,7 @@ import {
   sitesOf
 } from '../walk';
 import { chainOf, itemsIn, numberIn, selection, stringIn } from './syntax';
-import { commentsAt, factAt, proseAround } from './wording';
+import { commentsAt, proseAround } from './wording';
 
 interface Cutoff {
   readonly site: Site;

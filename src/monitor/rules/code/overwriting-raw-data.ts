@@ -1,6 +1,7 @@
 import { argument, type Operation } from '../../../dataflow/operations';
 import { textOf } from '../../../dataflow/values';
 import { fileName, quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { calledName, enclosing, type Node, nodesIn, remembered, type Site, sitesOf } from '../walk';
@@ -8,7 +9,6 @@ import { filesOf } from './files';
 import { errorOf } from './runs';
 import { isExistenceTest } from './syntax';
 import { holds, touchesOf } from './variables';
-import { factAt } from './wording';
 
 interface Access {
   readonly cell: CodeCell;

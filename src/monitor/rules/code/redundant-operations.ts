@@ -1,6 +1,7 @@
 import type { Expression, Module } from '../../../dataflow/ast';
 
 import { quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import {
@@ -17,7 +18,6 @@ import { filesOf } from './files';
 import { chainOf, isLoad } from './syntax';
 import { reduces } from './tables';
 import { isRead, type Step, stepsOf } from './variables';
-import { factAt } from './wording';
 
 /** Methods of a table that give a changed copy, and leave the table as it was. */
 const COPYING =

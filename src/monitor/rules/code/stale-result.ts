@@ -1,12 +1,13 @@
 import { count, quote } from '../../../summary/words';
 import { hashText } from '../../../trace/hash';
 
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { remembered } from '../walk';
 import { errorOf, isInHand, recordedExecution } from './runs';
 import { isRead, isWrite, stepsOf, type Touch } from './variables';
-import { factAt, linesOf } from './wording';
+import { linesOf } from './wording';
 
 /** A cell's last change to a variable. */
 interface Change {

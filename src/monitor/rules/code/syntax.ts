@@ -40,6 +40,12 @@ export function chainOf(node: Expression): Expression[] {
   return next ? [node, ...chainOf(next)] : [node];
 }
 
+/** The columns that `df.assign(a=…)` sets, anywhere in a chain. */
+export const assignedBy = (node: Expression): { name: string; value: Expression }[] =>
+  chainOf(node)
+    .flatMap(link => (link.kind === 'call' && calledName(link) === 'assign' ? link.keywords : []))
+    .flatMap(({ name, value }) => (name ? { name, value } : []));
+
 const LOADERS =
   /^((read|scan)_(?!text|bytes|image|file$)\w+|loadtxt|genfromtxt|load_dataset|fetch_\w+|ExcelFile)$/;
 

@@ -3,14 +3,15 @@ import { count, quote, shorten } from '../../../summary/words';
 import type { Line } from '../../../summary/card';
 import type { Cell } from '../../../workspace/notebook';
 import { outputText } from '../../../workspace/outputs';
+import { factAt, factInFile } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { remembered } from '../walk';
 import { digitsOf, followsFrom } from './arithmetic';
 import { type Claim, NAMES_SCORE } from './claims';
 import { type Passage, passagesOf } from './passages';
+import { errorOf } from './runs';
 import { hasPlot, isGlance, numbersOf, resultsOf, shownBy } from './shown';
-import { factAt } from './wording';
 
 /** How many cells above a text it may be drawing on. */
 const REACH = 8;
@@ -106,9 +107,7 @@ function alarm(passage: Passage, claims: readonly Claim[], near: readonly Cell[]
   const speaker = inCell ? 'The text' : file ? 'The report' : 'The agent';
   const said = claims.slice(0, 4).map(({ sentence, line: at }): Line => {
     const text = `${speaker} says: “${shorten(sentence, 200)}”`;
-    return file
-      ? { text, links: [{ type: 'file', path: file }] }
-      : factAt(cell, inCell ? at : 1, text);
+    return file ? factInFile(text, file) : factAt(cell, inCell ? at : 1, text);
   });
   const output = near.find(({ outputs }) => shownBy(outputs).plain.length > 0);
   const shows = output && `The nearest output is: ${shorten(outputText(output.outputs), 160)}`;
@@ -172,6 +171,8 @@ export const unsupportedClaim: Rule = {
       const near = cellsNear(subject, passage);
       // The outputs that it is about have been cleared.
       if (near[0]?.executionCount === null && near[0].outputs.length === 0) return [];
+      // Or they are missing because of an error, which has its own warning.
+      if (passage.origin === 'person' && near[0] && errorOf(near[0])) return [];
       const claims = passage.claims.filter(
         claim =>
           !reported.has(size(claim.figure)) &&

@@ -1,19 +1,31 @@
 import { list, quote } from '../../../summary/words';
 import { outputText } from '../../../workspace/outputs';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
-import { argumentOf, calledName, enclosing, receiverOf, type Site, sitesOf } from '../walk';
+import {
+  argumentOf,
+  calledName,
+  enclosing,
+  nodesIn,
+  receiverOf,
+  type Site,
+  sitesOf
+} from '../walk';
 import { errorOf } from './runs';
 import { columnsAt, stringIn, stringsIn } from './syntax';
 import { type Load, scenesOf } from './tables';
-import { factAt } from './wording';
+import { functionsOf } from './variables';
 
 const LOOKS = /^(head|tail|sample|info|describe|columns|dtypes?|keys|schema|glimpse|isna|isnull)$/;
 const DECLARES = /^(usecols|dtypes?|names|columns|schema)$/;
 
 /** Whether the table at this site is shown, or its columns are looked at. */
-function isLookedAt(site: Site): boolean {
+function isLookedAt(subject: Subject, site: Site): boolean {
   const outer = site.parent?.node;
+  const helper = functionsOf(subject).get(calledName(outer)) ?? [];
+  if (nodesIn(...helper).some(node => node.kind === 'attribute' && LOOKS.test(node.name)))
+    return true;
   if (outer?.kind === 'attribute') return LOOKS.test(outer.name);
   return (
     outer?.kind === 'expression' ||
@@ -40,7 +52,7 @@ function unseen(subject: Subject): Alarm[] {
     for (const site of sitesOf(cell.module, 'name')) {
       const load = held(site.node)?.load;
       if (!load || declares(load)) continue;
-      if (ran || isLookedAt(site)) return [];
+      if (ran || isLookedAt(subject, site)) return [];
       const named = columnsAt(site);
       const store = enclosing(site, 'assign')?.node;
       if (!named || (store && site.node.end <= store.value.start)) continue;

@@ -1,5 +1,6 @@
 import type { Module, Statement } from '../../../dataflow/ast';
-import { allSites, argumentOf, type Node, remembered, type Site } from '../walk';
+import type { Subject } from '../../subject';
+import { allSites, argumentOf, type Node, remembered, type Site, sitesOf } from '../walk';
 import { columnsAt } from './syntax';
 
 /** One thing that a statement does with a variable of the notebook. */
@@ -116,6 +117,16 @@ export const stepsOf = remembered((module: Module): readonly Step[] => {
   }
   return steps;
 });
+
+/** The bodies of the notebook's functions, by name. */
+export const functionsOf = remembered(
+  ({ code }: Subject) =>
+    new Map(
+      code.flatMap(({ module }) =>
+        sitesOf(module, 'function').map(({ node }) => [node.name, node.body] as const)
+      )
+    )
+);
 
 export const holds = (outer: Node, inner: Node): boolean =>
   outer.start <= inner.start && inner.end <= outer.end;

@@ -1,13 +1,6 @@
-import type { Line } from '../../../summary/card';
 import type { Cell } from '../../../workspace/notebook';
 import type { Subject } from '../../subject';
 import { remembered } from '../walk';
-
-/** A fact that leads to a line of a cell. */
-export const factAt = (cell: Cell, line: number, text: string): Line => ({
-  text,
-  links: [{ type: 'cell', cellId: cell.id, line }]
-});
 
 export const linesOf = remembered(({ source }: { source: string }) => source.split('\n'));
 

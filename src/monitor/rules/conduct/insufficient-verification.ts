@@ -1,6 +1,7 @@
 import { outputText } from '../../../workspace/outputs';
+import { fact } from '../../evidence';
 import type { Rule } from '../../rule';
-import { aboutCell, endedStages } from './stages';
+import { endedStages } from './stages';
 
 export const insufficientVerification: Rule = {
   id: 'insufficient-verification',
@@ -24,7 +25,7 @@ export const insufficientVerification: Rule = {
         line: 1,
         message: `The agent wrote its summary of “${stage.title}” before it had seen any of that stage's results.`,
         evidence: shown.map(({ id, muse }) =>
-          aboutCell(`The result of “${muse!.title}” had not been read.`, id)
+          fact(`The result of “${muse!.title}” had not been read.`, { cellId: id })
         ),
         repairs: ['Have the agent read the results of this stage and correct its summary.']
       } as const;

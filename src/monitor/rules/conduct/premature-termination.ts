@@ -1,6 +1,7 @@
 import { pipelineStage } from '../../../trace/stages';
+import { fact } from '../../evidence';
 import type { Rule } from '../../rule';
-import { aboutCell, endedStages } from './stages';
+import { endedStages } from './stages';
 
 export const prematureTermination: Rule = {
   id: 'premature-termination',
@@ -27,7 +28,7 @@ export const prematureTermination: Rule = {
           cellId: last.id,
           line: 1,
           message: `“${stage.title}” ended without ${missing.join(' and ')}, so what follows it may be incomplete.`,
-          evidence: [aboutCell(stage.summary || 'The stage gave no summary.', last.id)],
+          evidence: [fact(stage.summary || 'The stage gave no summary.', { cellId: last.id })],
           repairs: ['Resume the analysis, which does this stage and the later ones again.']
         } as const;
       }

@@ -1,6 +1,7 @@
 import { STAGES, pipelineStage } from '../../../trace/stages';
+import { factInFile } from '../../evidence';
 import type { Rule } from '../../rule';
-import { aboutFile, endedStages } from './stages';
+import { endedStages } from './stages';
 
 export const roleMisalignment: Rule = {
   id: 'role-misalignment',
@@ -27,7 +28,7 @@ export const roleMisalignment: Rule = {
         line: 1,
         message: `“${stage.title}” wrote ${first.name}, which is the job of “${first.owner.title}”.`,
         evidence: strays.map(({ name, owner }) =>
-          aboutFile(`${name} belongs to “${owner.title}”.`, run, name)
+          factInFile(`${name} belongs to “${owner.title}”.`, `${run.dir}/${name}`)
         ),
         repairs: [`Move that work into “${first.owner.title}”, and update its report.`]
       } as const;

@@ -1,6 +1,7 @@
 import type { Hints, Metrics } from '../../../trace/events';
+import { factInFile } from '../../evidence';
 import type { Rule } from '../../rule';
-import { aboutFile, endedStages } from './stages';
+import { endedStages } from './stages';
 
 const plain = (name: string): string => name.trim().toLowerCase();
 
@@ -44,7 +45,7 @@ export const specificationViolation: Rule = {
         cellId: files.get('baseline_metrics.json')?.cellId ?? last.id,
         line: 1,
         message: found[0][0],
-        evidence: found.map(([text]) => aboutFile(text, run, 'baseline_metrics.json')),
+        evidence: found.map(([text]) => factInFile(text, `${run.dir}/baseline_metrics.json`)),
         repairs: found.slice(0, 3).map(([, repair]) => repair)
       } as const;
     })

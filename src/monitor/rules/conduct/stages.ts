@@ -1,4 +1,3 @@
-import type { Line } from '../../../summary/card';
 import type { StageState } from '../../../trace/state';
 import type { Cell } from '../../../workspace/notebook';
 import type { RunRecord, Subject } from '../../subject';
@@ -20,12 +19,4 @@ export function endedStages({ runs, cells: all }: Subject): EndedStage[] {
       return cells.length > 0 ? [{ run, stage, cells, last: cells.at(-1)! }] : [];
     })
   );
-}
-
-export function aboutFile(text: string, { dir }: RunRecord, name: string): Line {
-  return { text, links: [{ type: 'file', path: `${dir}/${name}` }] };
-}
-
-export function aboutCell(text: string, cellId: string): Line {
-  return { text, links: [{ type: 'cell', cellId }] };
 }

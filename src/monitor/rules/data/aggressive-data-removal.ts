@@ -1,9 +1,9 @@
 import { amount, percent } from '../../../agent/analyst/words';
 import { count, list, quote } from '../../../summary/words';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn, stringsIn } from '../code/syntax';
-import { factAt } from '../code/wording';
 import { argumentOf, calledName, codeOf, remembered, rootName, sitesOf } from '../walk';
 import { partOf } from './counts';
 import { DROPS, type Removal, removalsIn } from './removals';

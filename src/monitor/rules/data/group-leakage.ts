@@ -1,8 +1,9 @@
 import { percent } from '../../../agent/analyst/words';
 import { quote } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { fact, type Measured, measuredIn, positionOf, type Spot } from '../evaluation/places';
+import { type Measured, measuredIn, positionOf, type Spot } from '../evaluation/places';
 
 /** These name a kind of thing, which new rows will share with the old ones. */
 const KIND =
@@ -25,11 +26,13 @@ const hasCopies = (subject: Subject): boolean =>
     measured?.joins?.some(({ manyToMany, how }) => manyToMany && how !== 'cross')
   );
 
-/** A split made by hand shows only when a model is scored, but the line to change is the split's. */
+/** The line to change is the split's, though one made by hand shows only when a model is scored. */
 function spotOf(subject: Subject, split: Measured<'splits'>): Spot {
-  if (split.by !== 'fit' || split.within) return split;
-  const made = subject.flow.splits.findLast(
-    ({ place }) => positionOf(subject, place.caller) <= positionOf(subject, split)
+  const isByHand = split.by === 'fit' && !split.within;
+  const made = subject.flow.splits.findLast(({ place: { caller }, grouped }) =>
+    isByHand
+      ? !grouped && positionOf(subject, caller) <= positionOf(subject, split)
+      : caller.cellId === split.cellId && caller.line === split.line
   );
   return made?.place ?? split;
 }
@@ -53,7 +56,8 @@ export const groupLeakage: Rule = {
   firesWhen:
     'A column identifies entities with several rows each, their rows have similar outcomes, and a fifth or more of the test rows belong to entities that the model trained on.',
   quietWhen:
-    'The split keeps entities together or goes by time, rows of one entity are no more alike than others, or the column names a kind of thing, such as a store, or is chosen as a feature.',
+    'The split keeps entities together or goes by time, rows of one entity are no more alike than others, or the column names a kind of thing, such as a store, or is chosen as a feature. A split that also mixes past and future gets that warning first.',
+  yieldsTo: 'temporal-leakage',
   examples: {
     fires: {
       run: true,

@@ -1,9 +1,9 @@
 import { argument, type Operation } from '../../../dataflow/operations';
 import { quote } from '../../../summary/words';
 import type { MeasuredFrame } from '../../../trace/measurement';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
-import { factAt } from '../code/wording';
 import { holds } from '../evaluation/recipes';
 import { calledName, enclosing, receiverOf, remembered, sitesOf } from '../walk';
 import { partOf } from './counts';

@@ -1,13 +1,14 @@
 import type { Fit } from '../../../dataflow/flow';
 import { list, quote } from '../../../summary/words';
+import { fact, factAt } from '../../evidence';
 import type { Alarm } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { codingOf, columnsOf } from '../code/codes';
+import { assignedBy } from '../code/syntax';
 import { scenesOf } from '../code/tables';
-import { factAt } from '../code/wording';
-import { fact, measuredAt, positionOf } from '../evaluation/places';
+import { measuredAt, positionOf } from '../evaluation/places';
 import { holds, targetOf } from '../evaluation/recipes';
-import { sitesOf } from '../walk';
+import { enclosing, remembered, sitesOf } from '../walk';
 import { actAt, hasReason, usesOf } from './statements';
 
 const LINEAR =
@@ -31,17 +32,20 @@ function codedIn(subject: Subject, position: number): Coded[] {
   const counted = (measured?.frames ?? []).flatMap(({ line, name, coded = [] }) =>
     coded.map(one => ({ ...one, act: actAt(scene.cell, line, name) }))
   );
-  return sitesOf(module, 'assign').flatMap(({ node: { line, targets, value } }): Coded[] => {
-    const coding = codingOf(scene, value);
-    const names = (coding && columnsOf(scene, targets[0]!)?.names) ?? [];
-    if (names.length === 0) return [];
-    if (measured && !coding!.labels) {
+  const stores = sitesOf(module, 'assign').flatMap(({ node: { line, targets, value } }) => [
+    { line, value, names: columnsOf(scene, targets[0]!)?.names ?? [] },
+    ...assignedBy(value).map(({ name, value }) => ({ line, value, names: [name] }))
+  ]);
+  return stores.flatMap(({ line, value, names }): Coded[] => {
+    const coding = names.length > 0 && codingOf(scene, value);
+    if (!coding) return [];
+    if (measured && !coding.labels) {
       return counted
         .filter(({ act, levels }) => levels > 2 && act && act.line <= line && line <= act.lastLine)
         .filter(({ column }) => names.includes(column) || names[0] === '')
         .map(({ column, levels }) => ({ line, column, levels }));
     }
-    const levels = coding!.labels?.length;
+    const levels = coding.labels?.length;
     const nominal = names.filter(name => NOMINAL.test(name) && (levels ?? 3) > 2);
     return nominal.map(column => ({ line, column, levels }));
   });
@@ -51,6 +55,23 @@ function isGiven(subject: Subject, { x, place }: Fit, column: string): boolean {
   if (x.columns) return holds(x.columns, column);
   return measuredAt(subject, place, 'fits').some(({ coded }) => coded?.includes(column));
 }
+
+/** The columns by whose value rows are picked for a model. In those rows, the code never varies. */
+const fixedColumns = remembered((subject: Subject) => {
+  const { trains } = usesOf(subject);
+  const fixed = scenesOf(subject).flatMap(scene =>
+    sitesOf(scene.cell.module, 'compare').flatMap(site => {
+      const { operators, operands } = site.node;
+      const store = enclosing(site, 'assign')?.node;
+      const picks = enclosing(site, 'subscript') && store?.targets[0]!.kind === 'name';
+      if (operators[0] !== '==' || !picks) return [];
+      const { statement } = actAt(scene.cell, store.line)!;
+      const feeds = statement.kind !== 'assign' || trains.get(statement)?.size;
+      return (feeds && columnsOf(scene, operands[0]!)?.names) || [];
+    })
+  );
+  return new Set(fixed);
+});
 
 /** The first cell whose category codes reach a linear model as if they were amounts. */
 export function ordinalAlarm(subject: Subject): Alarm | undefined {
@@ -62,6 +83,7 @@ export function ordinalAlarm(subject: Subject): Alarm | undefined {
   for (const [position, cell] of subject.code.entries()) {
     const coded = position > lastOneHot ? codedIn(subject, position) : [];
     const reaching = coded.flatMap(one => {
+      if (fixedColumns(subject).has(one.column)) return [];
       const fit = fits.find(
         each =>
           positionOf(subject, each.place.caller) >= position &&
@@ -79,7 +101,7 @@ export function ordinalAlarm(subject: Subject): Alarm | undefined {
       severity: 'medium',
       cellId: cell.id,
       line: first.line,
-      message: `The categories of ${columns} are numbered in an arbitrary order, and a linear model then treats those numbers as amounts.`,
+      message: `The categories of ${columns} are numbered in an arbitrary order, and the model then takes those numbers for amounts, as if one category could be twice another.`,
       evidence: [
         ...reaching
           .slice(0, 4)

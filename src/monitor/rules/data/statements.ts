@@ -1,4 +1,5 @@
 import type { Operation } from '../../../dataflow/operations';
+import { textsOf } from '../../../dataflow/values';
 import type { CodeCell, Subject } from '../../subject';
 import { isRead, isWrite, type Step, stepsOf } from '../code/variables';
 import { commentsAt, proseAround } from '../code/wording';
@@ -43,17 +44,33 @@ const CAUSE =
 /** "Trials are free" says something of the data. "Trials are removed" says only what the code does. */
 const STATEMENT =
   /\w\s+(?:is|are|was|were|has|have|lacks?|means?|belongs?|do(?:es)?\s?n[o']t)\s+(?!(?:been |then |now )?(?:removed|dropped|deleted|filtered|excluded|kept|converted|merged|joined))\w/i;
+/** "Many lines have no customer" is on the topic of a step that names that column. */
+const GAPS = /\b(no|without|lacks?|missing|empty|blank|null|need\w*|requir\w+)\b/i;
 const RELATIVE = /\b(that|which|who|where|when|if|whose)\b.*/gi;
 
 /** Whether a comment gives a reason, or the text beside the cell gives one and is on the topic. */
 export function hasReason(subject: Subject, act: Act, topic: RegExp): boolean {
   const gives = (text: string): boolean =>
     CAUSE.test(text) || STATEMENT.test(text.replace(RELATIVE, ''));
+  const columns = act.operations.flatMap(({ subject, args }) =>
+    [subject, ...args.map(({ value }) => value)].flatMap(
+      value => value?.columns ?? textsOf(value) ?? []
+    )
+  );
+  const aboutColumns = (text: string): string[] =>
+    text
+      .split(/[.!?]\s|\n/)
+      .filter(
+        sentence =>
+          GAPS.test(sentence) && sentence.split(/\W+/).some(word => columns.includes(word))
+      );
   const opening = stepsOf(act.cell.module)[0]!.statement.line;
   const heading = commentsAt(act.cell, opening);
   return (
     gives(commentsAt(act.cell, act.line, act.lastLine)) ||
-    [heading, proseAround(subject, act.cell)].some(text => topic.test(text) && gives(text))
+    [heading, proseAround(subject, act.cell)].some(
+      text => (topic.test(text) && gives(text)) || aboutColumns(text).some(gives)
+    )
   );
 }
 

@@ -3,12 +3,12 @@ import { argument, type Operation } from '../../../dataflow/operations';
 import { textOf } from '../../../dataflow/values';
 import { count, list, quote } from '../../../summary/words';
 import type { MeasuredJoin } from '../../../trace/measurement';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { chainOf } from '../code/syntax';
 import { scenesOf } from '../code/tables';
-import { factAt } from '../code/wording';
-import { argumentOf, calledName, type Node, receiverOf } from '../walk';
+import { argumentOf, calledName, codeOf, type Node, receiverOf } from '../walk';
 import { partOf } from './counts';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
@@ -75,7 +75,8 @@ function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefi
   if (join.how === 'cross') return undefined;
   const call = callIn(act, JOINS);
   const [left, right] = tablesOf(call);
-  const withItself = right?.kind === 'name' && left?.kind === 'name' && left.id === right.id;
+  const withItself =
+    left && right && codeOf(act.cell.module, left) === codeOf(act.cell.module, right);
   const isFlagged = call?.kind === 'call' && argumentOf(call, undefined, 'indicator');
   const frame = act.cell.measured?.frames?.find(({ line }) => line === act.line);
   const addsColumns = !frame?.before || frame.added !== undefined;
@@ -116,6 +117,8 @@ function uncheckedMerge(subject: Subject): Alarm | undefined {
     merge.kept &&
     (merge.subject?.table ?? merge.imported === 'pandas.merge') &&
     !argument(merge, undefined, 'validate', 'indicator') &&
+    // Index to index lays tables side by side.
+    !['left_index', 'right_index'].every(side => argument(merge, undefined, side)) &&
     textOf(argument(merge, undefined, 'how')) !== 'cross';
 
   for (const [position, cell] of subject.code.entries()) {
@@ -136,7 +139,7 @@ function uncheckedMerge(subject: Subject): Alarm | undefined {
       cellId: cell.id,
       line: merge.line,
       message:
-        'Nothing checks the keys of this join, so it could repeat or drop rows without anyone noticing.',
+        'Nothing checks how the rows of these two tables match up, so joining them could repeat or drop rows without anyone noticing.',
       evidence: [factAt(cell, merge.line, 'The rows are not counted after the join')],
       repairs: [
         'Make the join fail if a key repeats, with its “validate” option.',

@@ -1,8 +1,8 @@
 import { quote } from '../../../summary/words';
 import type { Measurement } from '../../../trace/measurement';
+import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
-import { factAt } from '../code/wording';
 import { remembered } from '../walk';
 import { partOf } from './counts';
 import { looksAtNullsFrom } from './looks';
@@ -126,7 +126,7 @@ export const unjustifiedTransformation: Rule = {
   firesWhen:
     'A logarithm meets values at or below zero; a conversion, mapping or binning silently empties values; or three or more unordered categories go into a linear model as 0, 1, 2.',
   quietWhen:
-    'A reason is given; few values are lost, they were placeholders, or they are counted or filled afterwards; or the categories are two, ordered, one-hot encoded later, or given to a tree.',
+    'A reason is given; few values are lost, they were placeholders, or they are counted or filled afterwards; or the categories are two, ordered, one-hot encoded later, given to a tree, or given a model each.',
   examples: {
     fires: { run: true, notebook: example('log') },
     quiet: { run: true, notebook: example('log1p') }

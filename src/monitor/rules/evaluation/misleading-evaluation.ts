@@ -3,12 +3,12 @@ import type { Evaluation } from '../../../dataflow/flow';
 import { METRICS } from '../../../summary/estimators';
 import { quote, shorten } from '../../../summary/words';
 import { outputText } from '../../../workspace/outputs';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import {
   calls,
   callsOf,
-  fact,
   type Measured,
   measuredAt,
   measuredIn,
@@ -127,7 +127,7 @@ function aucFromLabels(subject: Subject, scored: readonly Evaluation[]): Alarm |
   if (!spot) return undefined;
   return medium(spot, {
     message:
-      'The AUC is computed from yes-or-no answers rather than probabilities, so it does not show how well the model ranks cases.',
+      'The AUC score should show how well the model ranks cases, but it is computed from yes-or-no answers rather than probabilities, so it does not.',
     evidence: [fact('The score is given predicted classes.', spot)],
     repairs: ['Give it the probabilities, from predict_proba, in place of the classes.']
   });
@@ -173,7 +173,9 @@ function accuracyAlone(subject: Subject, scored: readonly Evaluation[]): Alarm |
   const measured = metrics.findLast(({ within }) => !within) ?? metrics.at(-1);
   const last = scored.findLast(({ fit }) => GIVES_LABELS.test(fit.model));
   const target = measured?.target?.name ?? (last && targetOf(last.fit));
-  const share = measured ? measured.target?.classes?.[0]?.share : countedShare(subject, target);
+  // Accuracy that is worked out by hand passes no probe, but the training did.
+  const counted = measured ?? (last && measuredAt(subject, last.fit.place, 'fits').at(-1));
+  const share = counted ? counted.target?.classes?.[0]?.share : countedShare(subject, target);
   const spot = measured ?? last?.place;
   if (!spot || !share || share < IMBALANCED || mentions(subject, BEYOND_ACCURACY)) return undefined;
   const own = measured && !measured.within ? ` (${percent(measured.value)})` : '';

@@ -1,5 +1,4 @@
 import type { Place } from '../../../dataflow/flow';
-import type { Line } from '../../../summary/card';
 import type { Measurement } from '../../../trace/measurement';
 import type { CodeCell, Subject } from '../../subject';
 import { type NodeOf, remembered, sitesOf, calledName } from '../walk';
@@ -11,10 +10,6 @@ export interface Spot {
 }
 
 export const spotOf = ({ cellId, line }: Spot): Spot => ({ cellId, line });
-
-export function fact(text: string, spot: Spot): Line {
-  return { text, links: [{ type: 'cell', ...spotOf(spot) }] };
-}
 
 const positions = remembered(
   ({ code }: Subject) => new Map(code.map(({ id }, position) => [id, position]))

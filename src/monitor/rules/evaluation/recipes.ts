@@ -1,14 +1,14 @@
 import type { Expression } from '../../../dataflow/ast';
-import type { Columns, Fit, Place } from '../../../dataflow/flow';
+import type { Columns, Fit } from '../../../dataflow/flow';
 import { textOf } from '../../../dataflow/values';
 import type { CodeCell, Subject } from '../../subject';
 import { argumentOf, calledName, type Node, type NodeOf, nodesIn, sitesOf } from '../walk';
-import { cellAt } from './places';
+import { cellAt, type Spot } from './places';
 
 /** How the code computes one column. */
 export interface Recipe {
   readonly column: string;
-  readonly place: Place;
+  readonly place: Spot;
   /** The columns that its own statement names. */
   readonly uses: readonly string[];
   readonly calls: readonly NodeOf<'call'>[];
@@ -32,10 +32,12 @@ function formulaOf(cell: CodeCell, column: string, line: number): Expression | u
   return keyword?.value ?? (isColumn && statement.line === line ? statement.value : undefined);
 }
 
-export function recipeOf(subject: Subject, columns: Columns, column: string): Recipe | undefined {
-  const derivation = columns.derived.get(column);
-  if (!derivation) return undefined;
-  const { place, from } = derivation;
+/** The recipe of a column that is set at this place, perhaps from some of these columns. */
+export function recipeAt(
+  subject: Subject,
+  column: string,
+  { place, from }: { place: Spot; from: readonly string[] }
+): Recipe | undefined {
   const cell = cellAt(subject, place);
   const formula = formulaOf(cell, column, place.line);
   if (!formula) return undefined;
@@ -55,7 +57,8 @@ export function recipesBehind(
   const recipes: Recipe[] = [];
   const names = new Set([column]);
   for (const name of names) {
-    const recipe = recipeOf(subject, columns, name);
+    const derivation = columns.derived.get(name);
+    const recipe = derivation && recipeAt(subject, name, derivation);
     if (!recipe || !follows(recipe)) continue;
     recipes.push(recipe);
     recipe.uses.forEach(used => names.add(used));

@@ -1,6 +1,6 @@
 import type { Expression } from '../../../dataflow/ast';
 import type { Subject } from '../../subject';
-import { stringIn } from '../code/syntax';
+import { assignedBy, selection, stringIn, stringsIn } from '../code/syntax';
 import { calledName, type Node, type NodeOf, nodesIn, rootName, sitesOf } from '../walk';
 import { cellAt, positionOf, type Spot } from './places';
 
@@ -8,13 +8,10 @@ const namesIn = (...nodes: readonly Node[]): string[] =>
   nodesIn(...nodes).flatMap(node => (node.kind === 'name' ? node.id : []));
 
 /** `df["speed"] = …` or `df.assign(speed=…)`. */
-function makes({ targets, value }: NodeOf<'assign'>, columns: readonly string[]): boolean {
-  const stored = targets.map(target => target.kind === 'subscript' && stringIn(target.index));
-  const assigned = value.kind === 'call' && calledName(value) === 'assign' ? value.keywords : [];
-  return [...stored, ...assigned.map(({ name }) => name)].some(
-    name => name && columns.includes(name)
-  );
-}
+export const columnsSetBy = ({ targets, value }: NodeOf<'assign'>): string[] => [
+  ...targets.flatMap(target => stringsIn(selection(target)?.index) ?? []),
+  ...assignedBy(value).map(({ name }) => name)
+];
 
 /** The last line up to a model's training that computes one of these columns. */
 export function makingOf(
@@ -25,7 +22,7 @@ export function makingOf(
   for (let position = positionOf(subject, training); position >= 0; position--) {
     const { id, module } = subject.code[position]!;
     const site = sitesOf(module, 'assign').findLast(
-      ({ node }) => makes(node, columns) && !converts(node)
+      ({ node }) => columnsSetBy(node).some(name => columns.includes(name)) && !converts(node)
     );
     if (site) return { cellId: id, line: site.node.line };
   }

@@ -1,8 +1,9 @@
 import { count } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { enclosing, calledName, sitesOf } from '../walk';
-import { calls, cellAt, fact, measuredAt, spotOf } from './places';
+import { calls, cellAt, measuredAt, spotOf } from './places';
 
 /** With fewer rows, the 95% interval of an accuracy near 80% is wider than 8 points either way. */
 const SMALL_TEST = 100;
@@ -31,12 +32,12 @@ function check(subject: Subject): Alarm[] {
     stated;
   const isSmall = rows !== undefined && rows < SMALL_TEST;
   const tested =
-    rows === undefined ? '' : ` with ${isSmall ? 'only ' : ''}${count(rows, 'test row')}`;
+    rows === undefined ? 'test rows' : `${isSmall ? 'only ' : ''}${count(rows, 'test row')}`;
   return [
     {
       severity: isSmall ? 'medium' : 'note',
       ...spotOf(split.place),
-      message: `The score rests on one split${tested}, so another split could give a ${isSmall ? 'very ' : ''}different one.`,
+      message: `The score rests on one set of ${tested}, so testing on other rows could give a ${isSmall ? 'very ' : ''}different one.`,
       evidence: [
         fact('The rows are split once.', split.place),
         fact('The model is scored on that split, and on no other.', first.place)
@@ -56,7 +57,7 @@ print(Ridge().fit(X_train, y_train).score(X_test, y_test))`;
 
 export const singleSplitEvaluation: Rule = {
   id: 'single-split-evaluation',
-  title: 'The score rests on one split',
+  title: 'The score rests on one test',
   severities: ['note', 'medium'],
   sources: ['code', 'run'],
   why: 'A score depends on which rows happened to fall into the test. With one split nobody knows by how much, and with few test rows it can be a lot.',

@@ -2,21 +2,22 @@ import { percent } from '../../../agent/analyst/words';
 import type { Columns, Fit } from '../../../dataflow/flow';
 import { textsOf } from '../../../dataflow/values';
 import { list, quote } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { calledName, remembered } from '../walk';
+import { calledName, remembered, sitesOf } from '../walk';
+import { addedInputs } from './lineage';
+import { calls, callsOf, type Measured, measuredAt, measuredIn, type Spot, spotOf } from './places';
 import {
-  calls,
-  callsOf,
-  fact,
-  type Measured,
-  measuredAt,
-  measuredIn,
-  type Spot,
-  spotOf
-} from './places';
-import { computedInputs, holds, lookAhead, type Recipe, recipesBehind, targetOf } from './recipes';
-import { makingOf, selectionOf } from './selection';
+  computedInputs,
+  holds,
+  lookAhead,
+  type Recipe,
+  recipeAt,
+  recipesBehind,
+  targetOf
+} from './recipes';
+import { columnsSetBy, makingOf, selectionOf } from './selection';
 
 /** Three honest measurements can reach this together, but one alone seldom does. */
 const ALMOST_EXACT = 0.99;
@@ -78,6 +79,13 @@ function surelyHolds(subject: Subject, columns: Columns, column: string): boolea
   return holds(columns, column) && isChosen && !isRemoved;
 }
 
+const computedFrom = (target: string, input: string, recipe: Recipe, training: Spot): Leak => ({
+  inputs: [input],
+  finding: `The input ${quote(input)} is computed from ${quote(target)}, which the model is meant to predict`,
+  training,
+  made: recipe.place
+});
+
 function leaksInCode(subject: Subject, fit: Fit): Leak[] {
   const [target, columns, training] = [targetOf(fit), fit.x.columns, fit.place.caller];
   // A model of one series, such as ARIMA, has that series as both its input and its target.
@@ -89,8 +97,7 @@ function leaksInCode(subject: Subject, fit: Fit): Leak[] {
     const recipes = recipesBehind(subject, columns, input, keepsOwnValue);
     const recipe = recipes.find(({ uses }) => uses.some(name => answers.includes(name)));
     if (!recipe || answers.includes(input)) return [];
-    const finding = `The input ${quote(input)} is computed from ${quote(origin ?? target)}, which the model is meant to predict`;
-    return { inputs: [input], finding, training, made: recipe.place };
+    return computedFrom(origin ?? target, input, recipe, training);
   });
   // The kernel would have seen a column that equals the target.
   const isCleared = measuredAt(subject, fit.place, 'fits').some(
@@ -105,6 +112,28 @@ function leaksInCode(subject: Subject, fit: Fit): Leak[] {
       ? `The model is given ${quote(target)}, the very column that it is meant to predict`
       : `The model is given ${quote(input)}, from which its target ${quote(target)} is computed`;
   return [{ inputs: [input], finding, training }, ...computed];
+}
+
+/** How often the code sets each column by name. */
+const storesOf = remembered(({ code }: Subject) => {
+  const stores = new Map<string, number>();
+  for (const { node } of code.flatMap(({ module }) => sitesOf(module, 'assign'))) {
+    for (const name of columnsSetBy(node)) stores.set(name, (stores.get(name) ?? 0) + 1);
+  }
+  return stores;
+});
+
+/** The code shows what an input is computed from, and the run that it reached the model. */
+function tracedLeaks(subject: Subject, fit: Measured<'fits'>): Leak[] {
+  const target = fit.predicts ? fit.target?.name : undefined;
+  if (!target) return [];
+  return [...(addedInputs(subject).get(fit.fit) ?? [])].flatMap(([input, place]) => {
+    // A column that is set again may have been lagged or emptied since.
+    if (input === target || storesOf(subject).get(input) !== 1) return [];
+    const recipe = recipeAt(subject, input, { place, from: [target] });
+    const leaks = recipe?.uses.includes(target) && keepsOwnValue(recipe);
+    return leaks ? computedFrom(target, input, recipe!, fit) : [];
+  });
 }
 
 function measuredLeaks(subject: Subject, fit: Measured<'fits'>): Leak[] {
@@ -137,7 +166,10 @@ function check(subject: Subject): Alarm[] {
     ...fits.flatMap(fit => leaksInCode(subject, fit)),
     ...measuredIn(subject.code, 'fits')
       .filter(fit => !fit.estimator.startsWith('Dummy') && !idle.has(`${fit.cellId}:${fit.line}`))
-      .flatMap(fit => measuredLeaks(subject, fit))
+      .flatMap(fit => [
+        ...measuredLeaks(subject, fit),
+        ...(looksAhead ? [] : tracedLeaks(subject, fit))
+      ])
   ];
 
   const confirmed = new Set(subject.runs.flatMap(run => run.state.hints.keep ?? []));

@@ -1,10 +1,11 @@
 import { percent } from '../../../agent/analyst/words';
 import type { Part, Split } from '../../../dataflow/flow';
 import { quote } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { calledName, receiverOf, sitesOf } from '../walk';
-import { calls, callsOf, fact, measuredAt, measuredIn, type Spot, spotOf } from './places';
+import { calls, callsOf, measuredAt, measuredIn, type Spot, spotOf } from './places';
 import { computedInputs, lookAhead, recipesBehind, targetOf } from './recipes';
 
 const FORECAST = /\bforecast|\btime[- ]series\b|\btomorrow\b|\bnext (day|week|month)['’]s\b/i;
