@@ -5,6 +5,7 @@ import { recordedFacts } from '../monitor/recorded';
 import type { RunRecord } from '../monitor/subject';
 import { MuseError } from '../trace/errors';
 import { stateOf } from '../trace/log';
+import type { Cell } from '../workspace/notebook';
 import { scriptCells } from '../workspace/script';
 import { IpynbNotebook } from './ipynb';
 
@@ -17,6 +18,20 @@ const CAUSES: Record<string, string> = {
   EISDIR: 'This is a folder. Name the notebooks or scripts in it.',
   EACCES: 'You may not read this file.'
 };
+
+/** An export from Colab that has never run names its kernel, and no language. */
+const KERNELS = [
+  [/^(ir|xr)(\W|\d|$)/i, 'R'],
+  [/^julia/i, 'Julia']
+] as const;
+
+function cellsOf(notebook: IpynbNotebook): readonly Cell[] {
+  try {
+    return notebook.cells();
+  } catch {
+    throw new MuseError('The notebook’s saved outputs are damaged. Clear them, and try again.');
+  }
+}
 
 async function readText(file: string): Promise<string> {
   return new TextDecoder().decode(await readFile(file));
@@ -38,17 +53,19 @@ export async function readSource(file: string): Promise<Source> {
   const text = await readText(file).catch((error: NodeJS.ErrnoException) => {
     throw new MuseError(CAUSES[error.code ?? ''] ?? error.message);
   });
-  if (/\.py$/i.test(file)) {
-    if (text.includes('\0')) throw new MuseError('The file is not UTF-8 text. Save it as UTF-8.');
-    return { cells: scriptCells(text) };
+  if (!/\.(ipynb|py)$/i.test(file)) throw new MuseError('MUSE checks only .ipynb and .py files.');
+  if (text.includes('\0')) throw new MuseError('The file is not UTF-8 text. Save it as UTF-8.');
+  if (/^version \S+git-lfs/.test(text)) {
+    throw new MuseError('The file is only a Git LFS pointer. Fetch it with "git lfs pull".');
   }
-  if (!/\.ipynb$/i.test(file)) throw new MuseError('MUSE checks only .ipynb and .py files.');
+  if (/\.py$/i.test(file)) return { cells: scriptCells(text) };
   const notebook = IpynbNotebook.parse(file, text);
   const { runs: named = [], dismissed } = notebook.metadata() ?? {};
   const runs = (
     await Promise.all(named.map(({ id, dir }) => readRun(path.dirname(file), id, dir)))
   ).flat();
-  const { language, kernelName } = notebook;
-  const cells = notebook.cells();
+  const { kernelName } = notebook;
+  const language = notebook.language ?? KERNELS.find(([name]) => name.test(kernelName ?? ''))?.[1];
+  const cells = cellsOf(notebook);
   return { cells, language, kernelName, dismissed, runs, ...recordedFacts(cells, runs) };
 }

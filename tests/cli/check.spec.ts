@@ -44,6 +44,11 @@ const FORMS: Record<string, string> = {
       code(OVERWRITE, { outputs: null })
     ]
   }),
+  'spark.ipynb': JSON.stringify({
+    nbformat: 4,
+    metadata: { language_info: { name: 'pyspark' } },
+    cells: [code(LOAD), code(OVERWRITE)]
+  }),
   'three.ipynb': JSON.stringify({
     nbformat: 3,
     metadata: { name: '' },
@@ -107,6 +112,20 @@ it('gives each file that it cannot check an error, and checks the others', async
       }),
       /in R\..*not checked/
     ],
+    'colab-r.ipynb': [
+      JSON.stringify({
+        nbformat: 4,
+        metadata: { kernelspec: { name: 'ir' } },
+        cells: [code('x <- 1')]
+      }),
+      /in R\..*not checked/
+    ],
+    'outputs.ipynb': [
+      JSON.stringify({ nbformat: 4, cells: [code('x', { outputs: [null] })] }),
+      /outputs are damaged/
+    ],
+    'wide.ipynb': ['{\0}\0', /not UTF-8/],
+    'pointer.ipynb': ['version https://git-lfs.github.com/spec/v1\n', /Git LFS/],
     'notes.txt': ['', /only .ipynb and .py/]
   } as const;
   for (const [name, [text]] of Object.entries(causes)) write(name, text);
@@ -163,11 +182,13 @@ both = orders.merge(visits, on="customer")
 both["amount"].sum()`;
   write('join.ipynb', notebookWith(join));
   write('dies.py', 'import os\nos._exit(1)');
+  write('asks.py', 'name = input()');
   expect((await check('join.ipynb')).status).toBe(0);
   expect(exists('ran')).toBe(false);
 
-  expect((await check('--execute', 'dies.py', 'join.ipynb')).entries).toMatchObject([
+  expect((await check('--execute', 'dies.py', 'asks.py', 'join.ipynb')).entries).toMatchObject([
     { error: expect.stringContaining('kernel died') },
+    { error: expect.stringContaining('Cell 1 waits for typed input') },
     {
       warnings: [
         {
