@@ -50,6 +50,8 @@ class Plant:
     cells: dict[str, str | dict[str, str]]
     #: If given, the correct analysis runs first, and then only these cells, as edited.
     rerun: list[str] = field(default_factory=list)
+    #: It was written from the rule's definition, without reading its code.
+    blind: bool = False
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -188,6 +190,7 @@ def benchmark(data: Path, out: Path, parts: list[str]) -> bool:
 
     print("| Rule | Planted | Caught | On another cell |", "|---" * 4 + "|", sep="\n", flush=True)
     missed, broken, others = [], [], []
+    caught_blind = 0
     for rule in (rule for rule in RULES if rule in parts):
         own = [plant for plant in plants if plant.rule == rule]
         caught = misplaced = 0
@@ -204,6 +207,7 @@ def benchmark(data: Path, out: Path, parts: list[str]) -> bool:
                 broken.append(label)
             if set(cells) & set(plant.at):
                 caught += 1
+                caught_blind += plant.blind
             else:
                 misplaced += bool(cells)
                 missed.append(label + "".join(f", found in {cell}" for cell in cells))
@@ -220,6 +224,7 @@ def benchmark(data: Path, out: Path, parts: list[str]) -> bool:
         print(f"\n{title}: {len(lines)}", *lines, sep="\n  ")
     total = len(plants) - len(missed)
     print(f"\nCaught {total} of {len(plants)} on the right cell.")
+    print(f"Of the {sum(plant.blind for plant in plants)} written blind: {caught_blind}.")
     return total >= REQUIRED_SHARE * len(plants) and not alarms and not broken
 
 
