@@ -1,6 +1,8 @@
 """Handlers for a run's trace, lease and blobs. The run's folder is the `folder` argument."""
 
+import asyncio
 import functools
+import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +12,7 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler
 from tornado import web
 
+from .peeking import peek
 from .traces import Conflict, Gone, Trace
 
 
@@ -92,10 +95,25 @@ class FileHandler(RunHandler):
         self.finish({})
 
 
+class BesideHandler(RunHandler):
+    """A file of the notebook's folder, for a question or check that cannot wait for the kernel."""
+
+    @web.authenticated
+    @authorized
+    async def get(self, what: str, encoded: str) -> None:
+        with self.trace() as trace:
+            home = posixpath.dirname(self.get_query_argument("folder", strip=False))
+            name = bytes.fromhex(encoded).decode(errors="replace")
+            root = Path(self.settings["server_root_dir"]).expanduser()
+            self.finish(trace.mask(await asyncio.to_thread(peek, root, home, name, what)))
+
+
 def routes(mask: Callable[[Any], Any]) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
     shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask))}
     return [
         ("run/trace", TraceHandler, shared),
         ("run/lease", LeaseHandler, shared),
         (r"run/(blobs/[0-9a-f]{32}|history/\w+\.ipynb)", FileHandler, shared),
+        (r"run/(verify/muse_verify_\w+\.(?:py|json|md))", FileHandler, shared),
+        (r"run/beside/(hash|start|text|image)/((?:[0-9a-f]{2})*)", BesideHandler, shared),
     ]

@@ -21,7 +21,7 @@ class Trace:
     def __init__(self, folder: Path, mask: Callable[[Any], Any]) -> None:
         self.folder = folder
         self._path = folder / "trace.jsonl"
-        self._mask = mask
+        self.mask = mask
         self._holder = ""
         self._expiry = 0.0
         self._lines = 0
@@ -69,9 +69,12 @@ class Trace:
         self.acquire(writer)
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self._masked(text))
+        if path.suffix in (".py", ".md"):
+            path.write_bytes(self.mask(text).encode(errors="replace"))
+        else:
+            path.write_bytes(self._masked(text, indent=2 if path.suffix == ".json" else None))
 
     def _masked(self, text: str, **layout: Any) -> bytes:
-        masked = json.dumps(self._mask(json.loads(text)), ensure_ascii=False, **layout)
+        masked = json.dumps(self.mask(json.loads(text)), ensure_ascii=False, **layout)
         # Half of a surrogate pair has no UTF-8 form, and this writes it as its JSON escape.
         return masked.encode(errors="backslashreplace")

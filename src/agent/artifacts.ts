@@ -3,11 +3,15 @@ import type { Actor } from '../trace/events';
 import type { Desk } from './desk';
 import { inertMarkdown } from './markdown';
 
+/** How the files of the user's checks begin. They are no output of the run. */
+export const CHECK_FILES = 'verify/muse_verify_';
+
 const LARGEST_REPORT = 2 ** 16;
 
 /** Records each file of the run that is new, changed or gone, and returns the names of the first two. */
 export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Promise<string[]> {
-  const found = await desk.files.snapshot(desk.runDir);
+  const all = await desk.files.snapshot(desk.runDir);
+  const found = all.filter(file => !file.name.startsWith(CHECK_FILES));
   const known = desk.state().files;
   const changed = found.filter(file => known.get(file.name)?.hash !== file.hash);
   for (const file of changed) {

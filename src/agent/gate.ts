@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { MuseError } from '../trace/errors';
 import type { ToolCall } from '../trace/events';
 import { HelperError, KernelLost } from '../workspace/kernel';
@@ -6,7 +5,7 @@ import type { Desk } from './desk';
 import { Interrupted } from './execution';
 import { PIPELINE_TOOLS } from './tools/pipeline';
 import { READING_TOOLS } from './tools/reading';
-import type { Tool, ToolResult } from './tools/tool';
+import { type Tool, type ToolResult, runTool } from './tools/tool';
 import { WRITING_TOOLS } from './tools/writing';
 
 export const TOOLS: readonly Tool[] = [...WRITING_TOOLS, ...READING_TOOLS, ...PIPELINE_TOOLS];
@@ -20,15 +19,6 @@ export function recordResult(desk: Desk, call: ToolCall, result: ToolResult): vo
   desk.record('muse', { type: 'result', callId: call.id, name: call.name, text, images, isError });
 }
 
-async function attempt(desk: Desk, call: ToolCall): Promise<ToolResult> {
-  const tool = TOOLS.find(({ name }) => name === call.name);
-  if (!tool) throw new MuseError(`There is no tool "${call.name}".`);
-  const input = tool.input.safeParse(call.input);
-  if (!input.success) throw new MuseError(`Invalid input:\n${z.prettifyError(input.error)}`);
-  desk.show({ doing: 'tool', subject: call.name });
-  return tool.run(desk, input.data, call.id);
-}
-
 /**
  * Every tool call of every agent passes here. A refusal is a result for the agent to act on. What
  * the agent cannot mend (a stop, a question, a lost kernel or server) is thrown, and leaves the
@@ -37,7 +27,8 @@ async function attempt(desk: Desk, call: ToolCall): Promise<ToolResult> {
 export async function callTool(desk: Desk, call: ToolCall): Promise<ToolResult> {
   desk.signal.throwIfAborted();
   desk.record('agent', { type: 'call', call });
-  const result = await attempt(desk, call).catch((error: unknown): ToolResult => {
+  desk.show({ doing: 'tool', subject: call.name });
+  const result = await runTool(TOOLS, desk, call).catch((error: unknown): ToolResult => {
     const mendable =
       error instanceof MuseError && !(error instanceof KernelLost || error instanceof Interrupted);
     if (!mendable || desk.signal.aborted) throw error;

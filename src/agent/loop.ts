@@ -14,7 +14,7 @@ const COMPACT = { share: 0.75, tokens: 150_000 };
 /** The run ends after this many turns in a row without a usable tool call, or without progress. */
 const PATIENCE = { unusable: 4, fruitless: 25 };
 
-const NOT_RUN: Partial<Record<Reply['stop'], string>> = {
+export const NOT_RUN: Partial<Record<Reply['stop'], string>> = {
   length:
     'Your reply was cut off at the output limit, so nothing in it was run. Write less at a time.',
   invalid: 'Your tool call was malformed, so nothing was run. Try again.',

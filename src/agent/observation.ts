@@ -1,14 +1,20 @@
 import source from '../../python_kernel_helpers/inspection.py';
 import type { Image } from '../llm/model';
+import type { Kernel } from '../workspace/kernel';
 import type { Output } from '../workspace/notebook';
 import { IMAGE_TYPES } from '../workspace/outputs';
-import type { Desk } from './desk';
 
 export const INSPECTION = { name: 'inspection', source };
 
+/** Where helpers run: in the live kernel, or in a snapshot of it. */
+export interface Helpers {
+  readonly kernel: Pick<Kernel, 'call'>;
+  readonly signal: AbortSignal;
+}
+
 /** The most characters of text in one tool result. */
 export const PAGE = 8000;
-const MOST_IMAGES = 4;
+export const MOST_IMAGES = 4;
 /** Providers scale a larger image down themselves, after it has been paid for in upload time. */
 const LONGEST_SIDE = 1500;
 const LARGEST_IMAGE = 1_000_000;
@@ -19,10 +25,7 @@ const LARGEST_MESSAGE = 8_000_000;
  * Text from the notebook, without the secrets that only the kernel knows, such as those of a `.env`
  * file that a cell loaded. A person's own cells and outputs are never masked in place.
  */
-export function masked(
-  { kernel, signal }: Pick<Desk, 'kernel' | 'signal'>,
-  text: string
-): Promise<string> {
+export function masked({ kernel, signal }: Helpers, text: string): Promise<string> {
   return kernel.call(INSPECTION, 'echo', { text: text.slice(0, LARGEST_MESSAGE / 8) }, signal);
 }
 
@@ -50,11 +53,11 @@ function isSmall({ mime, data }: Image): boolean {
 }
 
 /** An image at a size fit for a model, or nothing if the kernel cannot scale it. */
-export async function scaled(desk: Desk, image: Image): Promise<Image[]> {
+export async function scaled(helpers: Helpers, image: Image): Promise<Image[]> {
   if (isSmall(image)) return [image];
   if (image.data.length > LARGEST_MESSAGE) return [];
   const args = { data: image.data, longest: LONGEST_SIDE };
-  return desk.kernel.call<string>(INSPECTION, 'shrink', args, desk.signal).then(
+  return helpers.kernel.call<string>(INSPECTION, 'shrink', args, helpers.signal).then(
     data => [{ mime: 'image/png', data }],
     () => []
   );
@@ -62,7 +65,7 @@ export async function scaled(desk: Desk, image: Image): Promise<Image[]> {
 
 /** The first plots among a cell's outputs, and a note if some are left out. */
 export async function plots(
-  desk: Desk,
+  helpers: Helpers,
   outputs: readonly Output[]
 ): Promise<{ images: Image[]; note: string }> {
   const all = outputs.flatMap(output => {
@@ -70,7 +73,7 @@ export async function plots(
     return mime ? [{ mime, data: String(output.data[mime]).replace(/\s/g, '') }] : [];
   });
   const images: Image[] = [];
-  for (const image of all.slice(0, MOST_IMAGES)) images.push(...(await scaled(desk, image)));
+  for (const image of all.slice(0, MOST_IMAGES)) images.push(...(await scaled(helpers, image)));
   const note = `\n[${images.length} of ${all.length} plots are shown. read_file shows a saved one.]`;
   return { images, note: images.length < all.length ? note : '' };
 }

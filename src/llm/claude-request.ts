@@ -111,6 +111,7 @@ function userContent(parts: readonly Part[], before: Turn | undefined, model: Ab
     ...results
       .flatMap(result => (result.isError ? result.images : []))
       .map<Block>(sees ? image : leftOut),
+    ...parts.filter(part => part.type === 'image').map<Block>(sees ? image : leftOut),
     ...textsOf(parts).map(text)
   ];
 }

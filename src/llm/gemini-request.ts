@@ -65,6 +65,7 @@ function userParts(
       }
     })),
     ...(imagesInResults ? [] : results.flatMap(result => result.images.map(inline))),
+    ...parts.filter(part => part.type === 'image').map(inline),
     ...textsOf(parts).map(text => ({ text }))
   ];
 }

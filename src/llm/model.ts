@@ -10,6 +10,7 @@ export interface Image {
 
 export type Part =
   | { readonly type: 'text'; readonly text: string }
+  | ({ readonly type: 'image' } & Image)
   | {
       readonly type: 'result';
       readonly callId: string;

@@ -4,6 +4,8 @@ import { hostOf } from './reviewer';
 
 export const CONSENT = { agree: 'agree', builtin: 'builtin' };
 
+export const MASKED = 'Keys and passwords that MUSE recognises are masked first.';
+
 /** Tells the user what goes where and, if they are there, waits until they agree. */
 export async function requireConsent(
   desk: Desk,
@@ -18,7 +20,8 @@ export async function requireConsent(
     `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${hosts[0]}.`,
     writer &&
       `Each stage's code and outputs will be sent to ${writer.name} at ${hosts[1]}, which words the cards and looks for mistakes.`,
-    'Keys and passwords that MUSE recognises are masked first. The code that the model writes runs on your kernel, with your permissions.'
+    MASKED,
+    'The code that the model writes runs on your kernel, with your permissions.'
   ]
     .filter(Boolean)
     .join(' ');

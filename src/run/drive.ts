@@ -115,6 +115,7 @@ export class Drive {
       home && !/^(\/|\w:)/.test(path) ? `${home}/${path}` : path;
     const state = (): RunState =>
       home ? { ...log.state!, inputs: log.state!.inputs.map(locate) } : log.state!;
+    let marked: Promise<void> | undefined;
     let skills: Promise<Skills> | undefined;
     return {
       notebook: host.notebook,
@@ -127,7 +128,7 @@ export class Drive {
       rebuilt: new Set(),
       probes: {
         // The analysis is worth more than the measurements of it.
-        attach: () => attachProbes(host.kernel).catch(() => undefined),
+        attach: async () => void (await Promise.allSettled([marked, attachProbes(host.kernel)])),
         take: cell =>
           monitor.measurements.collect(signal).then(
             () => monitor.measurements.of(cell),
@@ -142,6 +143,9 @@ export class Drive {
         if (this.abandoned) throw ABANDONED;
         log.append(actor, event);
         if (event.type === 'stage-completed') this.commentary?.update();
+        const ended = event.type === 'stage-completed' || event.type === 'stage-failed';
+        // The next cell waits only until the snapshot is queued ahead of it.
+        if (ended && host.attended) marked = host.scratchpad?.mark();
       }
     };
   }

@@ -26,6 +26,10 @@ interface Common {
   readonly message?: string;
   readonly approval?: Approval;
   readonly cells: readonly ScratchView[];
+  /** How many tokens a model has used for it, counted as for a run's budget. */
+  readonly tokens?: number;
+  /** Why it could not be stored, and so will be gone after a reload. */
+  readonly unkept?: string;
 }
 
 export interface QuestionView extends Common {
@@ -76,6 +80,8 @@ export interface Inquiry {
   verifyEverything(): Promise<void>;
   approve(id: string, agreed: boolean): void;
   cancel(id: string): void;
+  /** Resolves once all that has happened is stored, or is known not to be for now. */
+  stored(): Promise<void>;
   /** Looks again at the files that results rest on, as after a save. */
   refresh(): Promise<void>;
 }

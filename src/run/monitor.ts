@@ -3,8 +3,8 @@ import { Checker } from '../monitor/checker';
 import { type Chunk, judgeChunk } from '../monitor/judge';
 import { Measurements } from '../monitor/measure';
 import { judgedAlarms, recordedFacts } from '../monitor/recorded';
-import type { RunRecord } from '../monitor/subject';
-import type { CheckResult, Unchecked } from '../monitor/warning';
+import type { RunRecord, Subject } from '../monitor/subject';
+import type { CheckResult, Unchecked, Warning } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import { cellsOf, digestOf } from '../summary/content';
 import type { Opinion } from '../trace/events';
@@ -23,6 +23,7 @@ export class Monitor {
   readonly measurements: Measurements;
   private readonly checker: Checker;
   private result?: CheckResult;
+  private unfiltered: readonly Warning[] = [];
   private timer?: ReturnType<typeof setTimeout>;
   /** What a model made of chunks outside a run, by their content. It lasts as long as the page. */
   private readonly reviewed = new Map<string, { model: string; opinions: Opinion[] }>();
@@ -38,6 +39,17 @@ export class Monitor {
 
   get checks(): CheckResult {
     return (this.result ??= this.check());
+  }
+
+  /** With those of a stage that the agent is in the middle of, on which a result may yet rest. */
+  get everyWarning(): readonly Warning[] {
+    this.result ??= this.check();
+    return this.unfiltered;
+  }
+
+  subject(): Subject {
+    const cells = this.host.notebook.cells();
+    return this.checker.subjectOf({ cells, runs: this.runs(), measured: this.measured() });
   }
 
   /** What the kernel last measured for a cell as it now stands: in this page, or else in a run. */
@@ -100,6 +112,7 @@ export class Monitor {
       dismissed: notebook.metadata()?.dismissed,
       off: settings().rulesOff
     });
+    this.unfiltered = warnings;
     // Work that the agent is in the middle of would look unfinished, and it may yet repair it.
     const busy = runs.flatMap(({ state }) =>
       state.status === 'running' ? `${state.id} ${runningStage(state)?.id}` : []

@@ -30,6 +30,12 @@ export interface Action {
   readonly recheck?: true;
 }
 
+/** Adds to the trace or the run's folder something that is no part of the run's own work. */
+export type Note = (log: TraceLog) => Promise<void> | void;
+
+/** Another page holds the lease. */
+export class Leased extends MuseError {}
+
 /** One run of a notebook: its trace, and this page's right to add to it. */
 export class Run {
   readonly log: TraceLog;
@@ -37,7 +43,11 @@ export class Run {
   private pending: Action[] = [];
   /** Resolves after the latest action, and the saving and releasing that follow its drive. */
   private idle: Promise<void> = Promise.resolve();
-  private holding = false;
+  /** What this page holds the lease for. */
+  private holding?: 'action' | 'notes';
+  /** The notes that wait for the lease, and those being written under it. */
+  private readonly waiting = new Set<() => void>();
+  private noting?: Promise<unknown>;
   private leasedElsewhere = false;
   private watcher?: ReturnType<typeof setTimeout>;
   private disposed = false;
@@ -63,7 +73,7 @@ export class Run {
   get view(): RunView | undefined {
     const { state } = this.log;
     if (!state) return undefined;
-    const idle = state.status === 'running' && !this.holding;
+    const idle = state.status === 'running' && this.holding !== 'action';
     const status = idle ? (this.leasedElsewhere ? 'elsewhere' : 'paused') : state.status;
     const activity = this.drive?.activity;
     const { shown } = this;
@@ -106,13 +116,30 @@ export class Run {
     const done = this.idle.then(async () => {
       if (!this.pending.includes(action)) return;
       try {
-        await this.whileLeased(() => this.carryOut());
+        await this.whileLeased('action', () => this.carryOut());
       } finally {
         this.pending = this.pending.filter(other => other !== action);
       }
     });
     this.idle = done.catch(() => undefined);
     return done;
+  }
+
+  /** Stores a note under a drive's lease, or else under one taken for it. It touches no notebook. */
+  note(note: Note): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const write = (): void => {
+        const written = this.noting!.then(() => note(this.log)).then(() => this.log.flush());
+        this.noting = written.then(resolve, reject);
+      };
+      if (this.noting) return write();
+      this.waiting.add(write);
+      this.idle = this.idle.then(async () => {
+        if (!this.waiting.has(write)) return;
+        await this.whileLeased('notes', () => undefined).then(resolve, reject);
+        this.waiting.delete(write);
+      });
+    });
   }
 
   dispose(): void {
@@ -122,16 +149,19 @@ export class Run {
     if (this.holding) this.log.store.release().catch(() => undefined);
   }
 
-  private async whileLeased(work: () => Promise<void>): Promise<void> {
+  private async whileLeased(
+    purpose: 'action' | 'notes',
+    work: () => Promise<void> | void
+  ): Promise<void> {
     const { store } = this.log;
     if (this.disposed) return;
     if (!(await store.acquire())) {
       await this.watch();
-      throw new MuseError(
+      throw new Leased(
         'Another tab is working on this run. Use that tab, or close it and try again.'
       );
     }
-    this.holding = true;
+    this.holding = purpose;
     this.leasedElsewhere = false;
     const renewal = setInterval(() => {
       // Without an answer the lease is not known to be lost, and the next write finds out.
@@ -148,12 +178,18 @@ export class Run {
           `This notebook is a copy of ${original}, and the run belongs to that one. Go on there, or start a new analysis here.`
         );
       }
+      this.noting = Promise.resolve();
+      for (const write of this.waiting) write();
+      this.waiting.clear();
       await work();
     } finally {
+      const { noting } = this;
+      this.noting = undefined;
+      await noting;
       clearInterval(renewal);
       this.drive = undefined;
       await store.release().catch(() => undefined);
-      this.holding = false;
+      this.holding = undefined;
       this.onChange();
     }
   }
@@ -208,7 +244,8 @@ export class Run {
   }
 
   private onEvents(): void {
-    const { type } = this.log.events.at(-1)!;
+    const { type, kind } = this.log.events.at(-1)!;
+    if (kind === 'inquiry' && this.noting) return;
     if (this.drive && CHANGES_NOTEBOOK.includes(type)) this.markReflected();
     if (!this.drive || CHANGES_WARNINGS.includes(type)) this.monitor.refresh();
     else this.onChange();

@@ -7,9 +7,11 @@ import { type Driver, type Hints, TRACE_FORMAT } from '../trace/events';
 import { randomId } from '../trace/hash';
 import type { TraceLog } from '../trace/log';
 import { ABANDONED } from '../workspace/kernel';
-import { CONSENT } from './consent';
+import { CONSENT, MASKED } from './consent';
 import type { Host } from './host';
+import { Inquiries } from './inquiry/inquiries';
 import { Monitor } from './monitor';
+import { placeOf } from './place';
 import { hostOf, openReviewer, reviewer } from './reviewer';
 import { type Action, Run } from './run';
 import type { Goal, Session, SessionView } from './view';
@@ -18,6 +20,7 @@ const NEEDS_MODEL =
   'The built-in analyst cannot read messages: that needs a model. You can correct what it predicts and which columns it uses, or set up a model and ask again.';
 
 export class NotebookSession implements Session {
+  readonly inquiry: Inquiries;
   private runs: Run[] = [];
   private readonly builder: CardBuilder;
   private readonly monitor: Monitor;
@@ -38,6 +41,12 @@ export class NotebookSession implements Session {
         state ? { dir, state, reports: state.reports } : []
       );
     this.monitor = new Monitor(host, records, () => this.changed());
+    this.inquiry = new Inquiries({
+      host,
+      monitor: this.monitor,
+      runs: () => this.runs,
+      cards: () => this.view.cards
+    });
     this.unsubscribe = host.notebook.subscribe(() => {
       this.monitor.refreshSoon();
       this.changed();
@@ -78,6 +87,7 @@ export class NotebookSession implements Session {
         );
       } finally {
         this.loading = false;
+        await this.inquiry.load();
       }
     });
   }
@@ -213,7 +223,7 @@ export class NotebookSession implements Session {
       const host = model && (await hostOf(this.host.server.catalog, model));
       notice =
         model &&
-        `This notebook's code, text and outputs, which may show rows of data, will be sent to ${model.name} at ${host}. Keys and passwords that MUSE recognises are masked first.`;
+        `This notebook's code, text and outputs, which may show rows of data, will be sent to ${model.name} at ${host}. ${MASKED}`;
     });
     return notice;
   }
@@ -247,6 +257,7 @@ export class NotebookSession implements Session {
 
   dispose(): void {
     this.closed.abort(ABANDONED);
+    this.inquiry.dispose();
     this.monitor.dispose();
     this.unsubscribe();
     this.listeners.clear();
@@ -288,7 +299,7 @@ export class NotebookSession implements Session {
 
   /** `<notebook name>.muse`, numbered if a run of this or another notebook has that folder. */
   private async freeFolder(): Promise<string> {
-    const [, parent, name] = /^(.*?)([^/]*?)(?:\.ipynb)?$/.exec(this.host.notebook.path)!;
+    const { parent, name } = placeOf(this.host.notebook.path);
     for (let number = 1; ; number++) {
       const dir = `${name}${number > 1 ? `-${number}` : ''}.muse`;
       if (this.runs.some(run => run.dir === dir)) continue;
@@ -299,6 +310,7 @@ export class NotebookSession implements Session {
 
   private changed(): void {
     this.current = undefined;
+    this.inquiry.recheck();
     for (const listener of this.listeners) listener();
   }
 }

@@ -3,6 +3,7 @@ import type { Driver, Hints, RunStatus } from '../trace/events';
 import type { RunState } from '../trace/state';
 import type { CheckResult } from '../monitor/warning';
 import type { Card } from '../summary/card';
+import type { Inquiry } from './inquiry-view';
 
 export type { Activity };
 
@@ -48,6 +49,8 @@ export interface Goal {
  */
 export interface Session {
   readonly view: SessionView;
+  /** The user's questions and checks, which have listeners of their own. */
+  readonly inquiry: Inquiry;
   subscribe(listener: () => void): () => void;
   /** Reads the notebook's traces. Changes nothing, runs nothing and calls no model. */
   load(): Promise<void>;

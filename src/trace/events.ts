@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { INQUIRY_PAYLOADS, blob } from './inquiry';
 import { measurementSchema } from './measurement';
 
 /** The version of `trace.jsonl`, written in its first event. */
@@ -116,9 +117,6 @@ const cellTag = z.object({
   title: z.string()
 });
 export type CellTag = z.infer<typeof cellTag>;
-
-/** Large content is kept beside the trace, and named by its hash. */
-const blob = z.string().regex(/^[0-9a-f]{32}$/);
 
 const status = z.enum(['running', 'waiting', 'stopped', 'failed', 'finished']);
 export type RunStatus = z.infer<typeof status>;
@@ -245,6 +243,11 @@ const PAYLOADS = {
     },
     /** `digest` identifies the chunk's content, so that prose for other content is not shown. */
     prose: { stage: z.string(), digest: z.string(), model: modelRef, prose, usage }
+  },
+  inquiry: {
+    /** The first event of a trace that holds questions and checks, and no run. */
+    'checks-opened': { format: z.literal(TRACE_FORMAT) },
+    ...INQUIRY_PAYLOADS
   }
 } as const;
 

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 
+/** Large content is kept beside the trace, and named by its hash. */
+export const blob = z.string().regex(/^[0-9a-f]{32}$/);
+
 /** `line` counts from 1; `path` is from the notebook's folder. */
 const link = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cell'), cellId: z.string(), line: z.number().optional() }),
@@ -70,3 +73,48 @@ export const outcomeSchema = z.object({
   basis
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
+
+const exchange = z.string();
+
+/** The events of the user's questions and checks. No approval is among them, so none outlives its page. */
+export const INQUIRY_PAYLOADS = {
+  asked: {
+    exchange,
+    began: z.number(),
+    text: z.string(),
+    anchors: z.array(anchorSchema).readonly()
+  },
+  /** With no anchor, the whole report is checked. */
+  'check-started': {
+    exchange,
+    began: z.number(),
+    anchor: anchorSchema.optional(),
+    text: z.string(),
+    plans: z.array(planSchema).readonly(),
+    chosen: planSchema.optional()
+  },
+  scratch: {
+    exchange,
+    title: z.string(),
+    code: z.string(),
+    status: z.enum(['ok', 'error', 'stopped', 'blocked']),
+    reason: z.string().optional(),
+    outputs: blob,
+    moment: z.string(),
+    isolation: z.string()
+  },
+  answered: {
+    exchange,
+    answer: z.string(),
+    citations: z.array(line).readonly(),
+    answeredBy: z.string().optional(),
+    handOver: z.string().optional()
+  },
+  checked: { exchange, outcomes: z.array(outcomeSchema).readonly() },
+  'exchange-ended': {
+    exchange,
+    status: z.enum(['done', 'stopped', 'failed']),
+    message: z.string().optional(),
+    tokens: z.number().optional()
+  }
+} as const;

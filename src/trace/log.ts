@@ -126,7 +126,8 @@ function parse(run: string, line: string, seq: number): TraceEvent {
     );
   }
   const event = toEvent(value);
-  if (event?.seq !== seq || (event.type === 'goal') !== (seq === 0)) throw damaged();
+  const opens = event?.type === 'goal' || event?.type === 'checks-opened';
+  if (event?.seq !== seq || opens !== (seq === 0)) throw damaged();
   if (event.run !== run) {
     throw new MuseError(
       "The folder that this notebook names holds another notebook's run. Start a new analysis."

@@ -23,9 +23,9 @@ class Draft {
     return this.state[key] as unknown as Writable<K>;
   }
 
-  say(seq: number, from: ChatMessage['from'], text: string): void {
+  say({ seq, time }: TraceEvent, from: ChatMessage['from'], text: string): void {
     if (this.state.chat === this.base.chat) this.state.chat = [...this.base.chat];
-    (this.state.chat as ChatMessage[]).push({ seq, from, text });
+    (this.state.chat as ChatMessage[]).push({ seq, time, from, text });
   }
 
   changeStages(change: (stage: StageState) => Partial<StageState> | false): void {
@@ -87,7 +87,7 @@ export function initialState(goal: EventOf<'goal'>): RunState {
     executions: new Map(),
     files: new Map(),
     reports: new Map(),
-    chat: [{ seq: goal.seq, from: 'user', text: goal.text }],
+    chat: [{ seq: goal.seq, time: goal.time, from: 'user', text: goal.text }],
     usage: NO_USAGE
   };
 }
@@ -113,7 +113,7 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
   const { state } = draft;
   switch (event.type) {
     case 'message':
-      draft.say(event.seq, 'user', event.text);
+      draft.say(event, 'user', event.text);
       // Only a model can read a message.
       if (event.driver === 'builtin') return;
       state.driver = event.driver;
@@ -124,7 +124,7 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
       if (state.question?.key !== event.key) return;
       if (state.question.topic === 'analysis') {
         const chosen = state.question.options.find(option => option.value === event.value);
-        draft.say(event.seq, 'user', chosen?.label ?? event.value);
+        draft.say(event, 'user', chosen?.label ?? event.value);
       }
       return draft.setStatus('running');
     case 'correction':
@@ -153,13 +153,13 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
       // Text beside work is reasoning, unless the user has just spoken.
       const working = event.calls.length > 0 || pipelineStage(runningStage(state)?.id ?? '');
       if (working && !awaitsAnswer(state)) draft.think(event.text);
-      else if (event.text.trim()) draft.say(event.seq, 'agent', event.text);
+      else if (event.text.trim()) draft.say(event, 'agent', event.text);
       return;
     }
     case 'thought':
       return draft.think(event.text);
     case 'note':
-      return draft.say(event.seq, event.actor, event.text);
+      return draft.say(event, event.actor, event.text);
     case 'metrics':
       state.metrics = event.metrics;
       return;
@@ -265,16 +265,14 @@ function applyToWorkspace(draft: Draft, event: TraceEvent): void {
         event.actor === 'agent'
           ? { stage: runningStage(state)?.id, cellId: event.cellId }
           : (state.files.get(name) ?? {});
-      draft
-        .map('files')
-        .set(name, {
-          name,
-          hash,
-          size,
-          stage,
-          cellId,
-          foreign: event.actor !== 'agent' && !event.cellId
-        });
+      draft.map('files').set(name, {
+        name,
+        hash,
+        size,
+        stage,
+        cellId,
+        foreign: event.actor !== 'agent' && !event.cellId
+      });
       return;
     }
     default:

@@ -77,6 +77,8 @@ export interface FileState {
 
 export interface ChatMessage {
   readonly seq: number;
+  /** Milliseconds since the epoch. */
+  readonly time: number;
   readonly from: 'user' | 'agent' | 'muse';
   /** Markdown, except from the user. */
   readonly text: string;

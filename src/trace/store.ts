@@ -7,7 +7,11 @@ export interface TraceStore {
   release(): Promise<void>;
   /** Appends lines, of which the first is line `from`. Fails without the lease. */
   append(from: number, lines: string[]): Promise<void>;
-  /** Stores JSON text as `blobs/<hash>` or `history/<name>.ipynb`. Fails without the lease. */
-  put(name: string, json: string): Promise<void>;
+  /**
+   * Stores JSON text as `blobs/<hash>` or `history/<name>.ipynb`, or any text as
+   * `verify/muse_verify_<topic>.<py|json|md>`. Fails without the lease.
+   */
+  put(name: string, text: string): Promise<void>;
+  /** What was put, or the answer to `beside/...`, for which see `peek`. */
   get(name: string): Promise<string>;
 }

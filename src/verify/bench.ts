@@ -39,6 +39,8 @@ export interface Bench {
    * none. It answers while the kernel is busy. Throws a MuseError if it is too large or no text.
    */
   readText(path: string): Promise<string | undefined>;
+  /** The hash of a file of any size, as this bench first saw it. Empty if there is none. */
+  fileHash(path: string): Promise<string>;
   /** Says what is going on, in a few words. */
   show(doing: string): void;
   /** Waits for the user, and throws `Declined` unless they agree. */

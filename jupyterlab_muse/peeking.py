@@ -1,0 +1,55 @@
+"""Reads the user's files from the server's disk, since a busy kernel cannot be asked."""
+
+import base64
+import functools
+import hashlib
+import os
+from pathlib import Path
+
+# The most bytes that are sent of a whole text, of the start of one, and of an image.
+LIMITS = {"text": 4 * 2**20, "start": 2**16, "image": 2**20}
+
+
+@functools.lru_cache(maxsize=256)
+def _hash(path: Path, *stamp: int) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()[:32]
+
+
+def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
+    """A file's `hash` or `content`, or the `problem` with it. Empty if there is no such file."""
+    path = Path(os.path.normpath(root / home / name))
+    if not path.is_relative_to(root):
+        return {"problem": "is outside the folder that Jupyter serves"}
+    if any(
+        part.startswith(".")
+        for part in Path(os.path.relpath(path, root / home)).parts
+        if part != ".."
+    ):
+        return {"problem": "is a hidden file"}
+    try:
+        if not path.is_file():
+            return {}
+        if what == "hash":
+            stat = path.stat()
+            return {"hash": _hash(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)}
+        with path.open("rb") as file:
+            data = file.read(LIMITS[what])
+            more = bool(file.read(1))
+    except OSError as error:
+        return {"problem": f"cannot be read ({error.strerror})"}
+    if more and what != "start":
+        return {"problem": "is too large to read"}
+    if what == "image":
+        # Masking leaves this field alone.
+        return {"image/png": base64.b64encode(data).decode()}
+    if b"\0" in data:
+        return {"problem": "is not a text file"}
+    if more:
+        # Ending on a whole line keeps a secret in one piece, so that it is masked.
+        return {"content": data.rpartition(b"\n")[0].decode(errors="replace"), "more": True}
+    digest = hashlib.sha256(data).hexdigest()[:32]
+    return {"content": data.decode(errors="replace"), "hash": digest}

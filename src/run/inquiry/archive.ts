@@ -1,0 +1,115 @@
+import { type EventBody, TRACE_FORMAT, type TraceEvent } from '../../trace/events';
+import type { TraceLog } from '../../trace/log';
+import { type Peeked, peek } from '../../trace/peek';
+import type { Card } from '../../summary/card';
+import type { Host } from '../host';
+import type { Monitor } from '../monitor';
+import { placeOf } from '../place';
+import { Leased, type Note, Run } from '../run';
+
+const RETRY_MS = 2000;
+
+/** What the session lends to its questions and checks. */
+export interface Surroundings {
+  readonly host: Host;
+  readonly monitor: Monitor;
+  runs(): readonly Run[];
+  cards(): readonly Card[];
+}
+
+export type InquiryEvent = Extract<EventBody, { exchange: string }>;
+
+export function isInquiry(event: TraceEvent): event is TraceEvent & InquiryEvent {
+  return 'exchange' in event;
+}
+
+/** Keeps exchanges in the last run's folder, or with no run in `<notebook name>.checks.muse`. */
+export class Archive {
+  private own?: Run;
+  private readonly queue: { note: Note; onFailure(error: unknown): void }[] = [];
+  private writing?: Promise<void>;
+  private retry?: ReturnType<typeof setTimeout>;
+  private disposed = false;
+
+  constructor(
+    private readonly around: Surroundings,
+    private readonly onChange: () => void
+  ) {}
+
+  /** Oldest first. */
+  logs(): TraceLog[] {
+    return [this.checks(), ...this.around.runs()].map(run => run.log);
+  }
+
+  /** A damaged trace of checks must not keep the notebook's runs from opening. */
+  async load(): Promise<void> {
+    await this.checks()
+      .watch()
+      .catch(() => undefined);
+  }
+
+  peek(what: Parameters<typeof peek>[1], path: string): Promise<Peeked> {
+    return peek(this.checks().log.store, what, path);
+  }
+
+  /** Empty for a file that the server cannot see. */
+  hashOf(path: string): Promise<string> {
+    return this.peek('hash', path).then(
+      ({ hash = '' }) => hash,
+      () => ''
+    );
+  }
+
+  /** Notes are stored in order, in the background. They wait while another tab has the lease. */
+  keep(note: Note, onFailure: (error: unknown) => void): void {
+    this.queue.push({ note, onFailure });
+    this.write();
+  }
+
+  async stored(): Promise<void> {
+    while (this.writing) await this.writing;
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.retry);
+    this.own?.dispose();
+  }
+
+  private write(): void {
+    clearTimeout(this.retry);
+    if (this.writing || this.disposed || this.queue.length === 0) return;
+    const batch = this.queue.splice(0);
+    const run = this.around.runs().findLast(({ log }) => log.state) ?? this.checks();
+    const written = run.note(async log => {
+      if (log.events.length === 0)
+        log.append('muse', { type: 'checks-opened', format: TRACE_FORMAT });
+      for (const { note, onFailure } of batch) await Promise.resolve(note(log)).catch(onFailure);
+    });
+    this.writing = written
+      .then(
+        () => false,
+        (error: unknown) => {
+          if (error instanceof Leased) this.queue.unshift(...batch);
+          else for (const { onFailure } of batch) onFailure(error);
+          return error instanceof Leased;
+        }
+      )
+      .then(held => {
+        this.writing = undefined;
+        if (!held) this.write();
+        else if (!this.disposed) this.retry = setTimeout(() => this.write(), RETRY_MS);
+      });
+  }
+
+  /** It is found by the notebook's path, since the notebook's metadata must not change. */
+  private checks(): Run {
+    const { host, monitor, cards } = this.around;
+    const dir = `${placeOf(host.notebook.path).name}.checks.muse`;
+    if (this.own?.dir !== dir) {
+      this.own?.dispose();
+      this.own = new Run('checks', dir, host, cards, monitor, this.onChange);
+    }
+    return this.own;
+  }
+}

@@ -1,0 +1,136 @@
+import { quote } from '../../summary/words';
+import { MuseError, messageOf } from '../../trace/errors';
+import type { AskBench } from '../../verify/ask/bench';
+import { cellLine } from '../../verify/ask/focus';
+import { Declined, type ScratchCell } from '../../verify/bench';
+import type { ScratchResult, Snapshot } from '../../verify/scratch';
+import type { Helper } from '../../workspace/kernel';
+import type { Archive, Surroundings } from './archive';
+import type { Task } from './task';
+
+/** How long a question waits for a busy kernel of which there is no snapshot yet. */
+const SNAPSHOT_WAIT_MS = 3000;
+
+function momentOf({ history, rebuilt }: Snapshot, { host, cards }: Surroundings): string {
+  const last = history.at(-1);
+  if (!last) return 'before any cell had run';
+  const cell = host.notebook.cell(last.cellId ?? '');
+  const title = cell && cellLine({ cards, notebook: host.notebook }, cell).text;
+  const numbered = last.count === null ? 'the last cell that ran' : `cell [${last.count}]`;
+  return `after ${title ? `“${title}”` : numbered}${rebuilt ? ', in a rebuilt copy' : ''}`;
+}
+
+async function runCell(
+  around: Surroundings,
+  task: Task,
+  snapshot: Snapshot,
+  cell: ScratchCell
+): Promise<ScratchResult> {
+  const { title, code, author, prepare, needs, seconds } = cell;
+  const { isolation } = snapshot;
+  const { signal } = task;
+  signal.throwIfAborted();
+  const moment = momentOf(snapshot, around);
+  const show = task.addCell({
+    title,
+    code,
+    status: 'running',
+    outputs: [],
+    moment,
+    isolation: isolation.text
+  });
+  const attempt = (network: boolean): Promise<ScratchResult> =>
+    around.host.scratchpad.run(snapshot, code, {
+      signal,
+      prepare,
+      needs,
+      seconds,
+      network,
+      onOutputs: outputs => show({ outputs })
+    });
+  try {
+    if (author === 'model' && !(isolation.files && isolation.network)) {
+      const risks = [
+        !isolation.files && 'changing your files',
+        !isolation.network && 'reaching the network'
+      ];
+      await task.approve({
+        topic: isolation.files ? 'network' : 'files',
+        text: `A model wrote the code for ${quote(title)}. On this computer MUSE cannot fully keep it from ${risks.filter(Boolean).join(' or ')}. Run it?`
+      });
+    }
+    let result = await attempt(false);
+    if (result.status === 'blocked') {
+      const text = `The code for ${quote(title)} tried to reach the network, where it could send your data or change something. Run it again, and let it?`;
+      const blocked = result;
+      result = await task.approve({ topic: 'network', text }).then(
+        () => attempt(true),
+        (error: unknown) => {
+          if (error instanceof Declined) return { ...blocked, reason: error.message };
+          throw error;
+        }
+      );
+    }
+    show({ status: result.status, reason: result.reason, outputs: result.outputs });
+    return result;
+  } catch (error) {
+    show({ status: 'stopped', reason: messageOf(error) });
+    throw error;
+  }
+}
+
+/** The bench of one exchange. Nothing on it waits for the live kernel. */
+export function openBench(around: Surroundings, archive: Archive, task: Task): AskBench {
+  const { notebook, parser, scratchpad } = around.host;
+  const { signal } = task;
+  const hashes = new Map<string, string>();
+  let found: Snapshot | undefined;
+
+  async function snapshot(): Promise<Snapshot | undefined> {
+    const [known] = (await scratchpad.snapshots(signal)).slice(-1);
+    const patience = known
+      ? signal
+      : AbortSignal.any([signal, AbortSignal.timeout(SNAPSHOT_WAIT_MS)]);
+    return (found = await scratchpad.latest(patience).catch((error: unknown) => {
+      if (patience.aborted && !signal.aborted) return undefined;
+      throw error;
+    }));
+  }
+
+  let looked: Promise<unknown> | undefined;
+  async function call<T>(helper: Helper, name: string, args?: object): Promise<T> {
+    await (looked ??= snapshot());
+    const options = { signal, prepare: { helper, name, args }, needs: [] };
+    const result = found && (await scratchpad.run(found, '', options));
+    if (result?.prepared === undefined)
+      throw new MuseError(result?.reason ?? 'There is no snapshot.');
+    return result.prepared as T;
+  }
+
+  return {
+    notebook,
+    parser,
+    signal,
+    scratchpad,
+    snapshot,
+    kernel: { call },
+    subject: () => around.monitor.subject(),
+    cards: around.cards,
+    warnings: () => around.monitor.everyWarning,
+    runStatus: () => around.runs().findLast(run => run.view)?.view?.status,
+    peek: (what, path) => archive.peek(what, path),
+    moment: snapshot => momentOf(snapshot, around),
+    async readText(path) {
+      const { content, hash = '' } = await archive.peek('text', path);
+      if (!hashes.has(path)) hashes.set(path, hash);
+      return content;
+    },
+    async fileHash(path) {
+      if (!hashes.has(path)) hashes.set(path, await archive.hashOf(path));
+      return hashes.get(path)!;
+    },
+    show: message => task.update({ message }),
+    approve: approval => task.approve(approval),
+    run: (snapshot, cell) => runCell(around, task, snapshot, cell)
+  };
+}
