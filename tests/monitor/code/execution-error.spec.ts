@@ -82,6 +82,8 @@ cases(
       'try:\n    import xgboost\n    model.fit(X, y)\nexcept ImportError:\n    pass',
     'one field that is no number': "try:\n    row['n'] = int(row['n'])\nexcept:\n    pass",
     'a file that may be gone already': 'with suppress(FileNotFoundError):\n    os.remove(old)',
+    'a default for an AUC that is undefined':
+      'def auc(y, p):\n    try:\n        return roc_auc_score(y, p)\n    except:\n        return 0.5',
     'a graphics card': "try:\n    Model(device='cuda').fit(X, y)\nexcept:\n    pass",
     'an except that raises':
       'try:\n    model.fit(X, y)\nexcept Exception:\n    clean_up()\n    raise',

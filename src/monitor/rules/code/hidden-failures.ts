@@ -13,7 +13,7 @@ import {
   rootName,
   sitesOf
 } from '../walk';
-import { isLoad, stringIn } from './syntax';
+import { isLoad, numberIn, stringIn } from './syntax';
 
 /** `df['c'] = df['a'] / df['b']`: a named part of a table is set from that table's other parts. */
 function computesColumn(node: Node): boolean {
@@ -85,6 +85,9 @@ function catchOf(module: Module, body: Block, handler: Handler): Catch | undefin
   const optional = (node: Node): boolean =>
     node.kind === 'import' || /^(cuda|gpu|tpu|mps)\b/i.test(stringIn(node) ?? '');
   if (tried.some(optional)) return undefined;
+  // The AUC of a batch with one class is undefined, and chance level in its place flatters nothing.
+  const isChance = nodesIn(...handler.body).some(node => numberIn(node) === 0.5);
+  if (isChance && tried.map(calledName).join('') === 'roc_auc_score') return undefined;
   const [test, doing] = (broad ? WORK : WORK.slice(0, 1)).find(([is]) => tried.some(is)) ?? [];
   if (!test) return undefined;
   const handling = nodesIn(...handler.body);
