@@ -145,7 +145,7 @@ export class Drive {
         if (event.type === 'stage-completed') this.commentary?.update();
         const ended = event.type === 'stage-completed' || event.type === 'stage-failed';
         // The next cell waits only until the snapshot is queued ahead of it.
-        if (ended && host.attended) marked = host.scratchpad?.mark();
+        if (ended && host.attended) marked = host.scratchpad.mark();
       }
     };
   }

@@ -87,6 +87,7 @@ export class NotebookSession implements Session {
         );
       } finally {
         this.loading = false;
+        this.changed();
         await this.inquiry.load();
       }
     });

@@ -25,7 +25,7 @@ export function isInquiry(event: TraceEvent): event is TraceEvent & InquiryEvent
 
 /** Keeps exchanges in the last run's folder, or with no run in `<notebook name>.checks.muse`. */
 export class Archive {
-  private own?: Run;
+  private own?: { path: string; run: Run };
   private readonly queue: { note: Note; onFailure(error: unknown): void }[] = [];
   private writing?: Promise<void>;
   private retry?: ReturnType<typeof setTimeout>;
@@ -73,7 +73,7 @@ export class Archive {
   dispose(): void {
     this.disposed = true;
     clearTimeout(this.retry);
-    this.own?.dispose();
+    this.own?.run.dispose();
   }
 
   private write(): void {
@@ -105,11 +105,12 @@ export class Archive {
   /** It is found by the notebook's path, since the notebook's metadata must not change. */
   private checks(): Run {
     const { host, monitor, cards } = this.around;
-    const dir = `${placeOf(host.notebook.path).name}.checks.muse`;
-    if (this.own?.dir !== dir) {
-      this.own?.dispose();
-      this.own = new Run('checks', dir, host, cards, monitor, this.onChange);
+    const { path } = host.notebook;
+    if (this.own?.path !== path) {
+      this.own?.run.dispose();
+      const dir = `${placeOf(path).name}.checks.muse`;
+      this.own = { path, run: new Run('checks', dir, host, cards, monitor, this.onChange) };
     }
-    return this.own;
+    return this.own.run;
   }
 }

@@ -9,7 +9,7 @@ import type { Archive, Surroundings } from './archive';
 import type { Task } from './task';
 
 /** How long a question waits for a busy kernel of which there is no snapshot yet. */
-const SNAPSHOT_WAIT_MS = 3000;
+const PATIENCE_MS = { helpers: 3000, code: 20_000 };
 
 function momentOf({ history, rebuilt }: Snapshot, { host, cards }: Surroundings): string {
   const last = history.at(-1);
@@ -31,6 +31,7 @@ async function runCell(
   const { signal } = task;
   signal.throwIfAborted();
   const moment = momentOf(snapshot, around);
+  const ranBefore = task.view.cells.some(one => one.code === code && one.status === 'ok');
   const show = task.addCell({
     title,
     code,
@@ -49,7 +50,7 @@ async function runCell(
       onOutputs: outputs => show({ outputs })
     });
   try {
-    if (author === 'model' && !(isolation.files && isolation.network)) {
+    if (author === 'model' && !(isolation.files && isolation.network) && !ranBefore) {
       const risks = [
         !isolation.files && 'changing your files',
         !isolation.network && 'reaching the network'
@@ -84,23 +85,24 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
   const { notebook, parser, scratchpad } = around.host;
   const { signal } = task;
   const hashes = new Map<string, string>();
-  let found: Snapshot | undefined;
+  const within = (ms: number): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
 
-  async function snapshot(): Promise<Snapshot | undefined> {
-    const [known] = (await scratchpad.snapshots(signal)).slice(-1);
-    const patience = known
-      ? signal
-      : AbortSignal.any([signal, AbortSignal.timeout(SNAPSHOT_WAIT_MS)]);
-    return (found = await scratchpad.latest(patience).catch((error: unknown) => {
+  function snapshot(ms = PATIENCE_MS.code): Promise<Snapshot | undefined> {
+    const patience = within(ms);
+    return scratchpad.latest(patience).catch((error: unknown) => {
       if (patience.aborted && !signal.aborted) return undefined;
       throw error;
-    }));
+    });
   }
 
-  let looked: Promise<unknown> | undefined;
+  let first: Promise<Snapshot | undefined> | undefined;
   async function call<T>(helper: Helper, name: string, args?: object): Promise<T> {
-    await (looked ??= snapshot());
-    const options = { signal, prepare: { helper, name, args }, needs: [] };
+    const found = await (first ??= snapshot(PATIENCE_MS.helpers));
+    const options = {
+      signal: within(PATIENCE_MS.code),
+      prepare: { helper, name, args },
+      needs: []
+    };
     const result = found && (await scratchpad.run(found, '', options));
     if (result?.prepared === undefined)
       throw new MuseError(result?.reason ?? 'There is no snapshot.');

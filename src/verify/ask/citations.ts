@@ -11,13 +11,18 @@ const LINK = /!?\[((?:\\.|[^[\]\\]|\[[^[\]]*\])*)\]\(((?:[^()\n]|\([^()\n]*\))*)
 /** A link whose address has not arrived in full. */
 const UNFINISHED = /\[([^[\]]*)\]\([^)\n]*$/;
 
-/** Markdown that loads nothing, and leads nowhere but to its citations. */
+/** Markdown that loads nothing, and leads nowhere but to its citations. A space of no width keeps a bare address from becoming a link. */
 export function inertAnswer(markdown: string): string {
-  return inertMarkdown(markdown)
+  // Between two prices, JupyterLab would see a formula.
+  const priced = markdown.replace(/(`+)[^]*?\1|\\?\$/g, (all, code?: string) =>
+    code ? all : '&#36;'
+  );
+  return inertMarkdown(priced)
     .replace(/!(?=\[)/g, '! ')
     .replace(/\]\((?!#muse-cite-\d+\))/g, '] (')
-    .replace(/\]:(?=\s*<?(?:[#/]|\w+:\S))/g, '] :')
-    .replace(/\b(https?:|ftp:|www)(?=\/\/|\.)/gi, '$1\u200b');
+    .replaceAll(']:', '] :')
+    .replace(/(https?:|ftp:|www)(?=\/\/|\.)/gi, '$1\u200b')
+    .replace(/@(?=[\w-])/g, '@\u200b');
 }
 
 /** Numbers the places that an answer cites. */

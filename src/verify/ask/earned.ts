@@ -10,6 +10,10 @@ const disturbing = (rows: string): string => `def _disturb():
     import numpy as np
 
     def other_rows(table):
+        if type(table) is dict and len(table) < 20:
+            return {key: other_rows(item) for key, item in table.items()}
+        if type(table) in (list, tuple) and len(table) < 20:
+            return type(table)(map(other_rows, table))
         library = type(table).__module__.partition(".")[0]
         shape = getattr(table, "shape", ()) if library in ("numpy", "pandas", "polars", "scipy") else ()
         if not shape or shape[0] < 20 or "Index" in type(table).__name__:
@@ -21,7 +25,8 @@ const disturbing = (rows: string): string => `def _disturb():
         return table.iloc[rows] if library == "pandas" else table.tocsr()[rows] if library == "scipy" else table[rows]
 
     for name, value in list(globals().items()):
-        globals()[name] = other_rows(value)
+        if not name.startswith("_"):
+            globals()[name] = other_rows(value)
     import pandas
     for name in ("read_csv", "read_table", "read_excel", "read_parquet", "read_json"):
         setattr(pandas, name, lambda *a, read=getattr(pandas, name), **k: other_rows(read(*a, **k)))

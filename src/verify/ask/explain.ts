@@ -2,9 +2,10 @@ import { escapeMarkdown } from '../../agent/markdown';
 import { fact } from '../../monitor/evidence';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import type { Warning } from '../../monitor/warning';
-import type { Line } from '../../summary/card';
+import type { Card, Line } from '../../summary/card';
 import { readCell } from '../../summary/reading';
 import { sizeAt } from '../../summary/sizes';
+import { quoteNotes } from '../../summary/steps';
 import { capitalise, count, list, quote, say, shorten } from '../../summary/words';
 import { messageOf } from '../../trace/errors';
 import type { AskBench } from './bench';
@@ -51,6 +52,13 @@ export class Explainer {
     return [title, ...body, ...this.section('Warnings:', warnings)];
   }
 
+  private belonging(card: Card | undefined): string[] {
+    if (!card) return [];
+    return [
+      `It belongs to ${this.citations.line(card.title)}. ${escapeMarkdown(card.summary.text)}`
+    ];
+  }
+
   private card({ card }: Focus): string[] {
     return [
       this.citations.line(card!.summary),
@@ -90,11 +98,16 @@ export class Explainer {
       anchor.type === 'line'
         ? `The card says: ${this.citations.line(anchor.line)}`
         : `This is ${this.citations.line({ ...cellLine(bench, cells[0]!), text: kindOf(anchor.type, code[0], cells[0]!.source) })}.`;
-    const findings = (card?.findings ?? []).filter(({ links }) =>
-      links.some(link => link.type === 'cell' && code.some(({ id }) => id === link.cellId))
+    const findings = (card?.findings ?? []).filter(
+      ({ text, links }) =>
+        (anchor.type !== 'line' || text !== anchor.line.text) &&
+        links.some(link => link.type === 'cell' && code.some(({ id }) => id === link.cellId))
     );
+    const notes = cells.filter(({ type, source }) => type === 'markdown' && source.trim());
     return [
-      card ? `${what}\n\nIt belongs to ${this.citations.line(card.title)}.` : what,
+      what,
+      ...this.belonging(card),
+      ...notes.slice(0, 1).map(cell => escapeMarkdown(quoteNotes([readCell(cell)], 400))),
       ...this.section('What the code does:', code.flatMap(doings).filter(chosen)),
       ...this.section('What it showed:', [...findings, ...code.flatMap(results)]),
       ...this.section('What MUSE measured when it ran:', code.flatMap(measured).filter(chosen)),
@@ -115,7 +128,6 @@ export class Explainer {
   }
 
   private async file({ cells, card }: Focus, path: string): Promise<string[]> {
-    const named = this.citations.line(fileLine(path));
     const uses = this.bench
       .cards()
       .flatMap(detailsOf)
@@ -126,10 +138,8 @@ export class Explainer {
     if (found.content === undefined && !found.hash)
       return [`${escapeMarkdown(path)} is not in the notebook’s folder.`];
     return [
-      `${named} ${escapeMarkdown(outlineOf(path, found.content ?? ''))}`,
-      card
-        ? `It belongs to ${this.citations.line(card.title)}.`
-        : 'No card of this notebook names it.',
+      `${this.citations.line(fileLine(path))} ${escapeMarkdown(outlineOf(path, found.content ?? ''))}`,
+      ...this.belonging(card),
       ...this.section('What is done with it:', uses),
       ...this.section(
         'The steps that write or read it:',

@@ -60,7 +60,7 @@ export async function answerFromFacts(
   });
   const cellIds = foci.flatMap(({ cells }) => cells.map(({ id }) => id));
   for (const term of terms.length > 0 ? terms : termsIn(pointedAt.join(' ')).terms.slice(0, 3)) {
-    const values = valuesOf(bench.subject(), term, cellIds);
+    const values = valuesOf(bench, term, cellIds);
     parts.push(
       `**${term.name}** ${term.meaning}`,
       ...explainer.section('In this notebook:', values)

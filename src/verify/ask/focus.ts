@@ -1,3 +1,4 @@
+import { fact, factInFile } from '../../monitor/evidence';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import type { Warning } from '../../monitor/warning';
 import type { Card, Detail, Line, Link } from '../../summary/card';
@@ -29,7 +30,7 @@ export function detailsOf(card: Card): Detail[] {
   return [...card.steps.flatMap(step => step.details), ...card.files];
 }
 
-export function cardOf(bench: Bench, cellId: string | undefined): Card | undefined {
+function cardOf(bench: Bench, cellId: string | undefined): Card | undefined {
   return bench.cards().find(card => card.cellIds.includes(cellId ?? ''));
 }
 
@@ -133,9 +134,9 @@ export function cellLine(
     .find(({ cellIds }) => cellIds.includes(cell.id));
   const position = bench.notebook.cells().findIndex(({ id }) => id === cell.id) + 1;
   const text = shorten(cell.muse?.title || step?.text || `Cell ${position}`, 70);
-  return { text, links: [{ type: 'cell', cellId: cell.id, line }] };
+  return fact(text, { cellId: cell.id, line });
 }
 
 export function fileLine(path: string): Line {
-  return { text: path, links: [{ type: 'file', path }] };
+  return factInFile(path, path);
 }

@@ -139,14 +139,12 @@ const TERMS: readonly Term[] = [
   term(
     'An interval',
     '(95 ?% )?(confidence |bootstrap )?intervals?|bootstrap(ping)?',
-    'shows how much a score owes to the luck of which rows were tested. The true score probably lies inside it, so a wide one means an uncertain score.',
-    'interval'
+    'shows how much a score owes to the luck of which rows were tested. The true score probably lies inside it, so a wide one means an uncertain score.'
   ),
   term(
     'Cross-validation',
     'cross validat(ion|ed)|cv|(k )?folds?',
-    'cuts the rows into several parts. The model learns from all but one and is scored on that one, in turn. The average is steadier than the score from a single split.',
-    'cv'
+    'cuts the rows into several parts. The model learns from all but one and is scored on that one, in turn. The average is steadier than the score from a single split.'
   ),
   term(
     'A dummy',

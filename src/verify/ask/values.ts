@@ -1,14 +1,16 @@
 import { METRICS, type MetricId } from '../../agent/analyst/metrics';
+import { fact, factInFile } from '../../monitor/evidence';
 import type { CodeCell, Subject } from '../../monitor/subject';
-import type { Line } from '../../summary/card';
+import type { Card, Line } from '../../summary/card';
 import { readCell } from '../../summary/reading';
 import { count } from '../../summary/words';
+import type { Bench } from '../bench';
 import { type Term, termsIn } from './glossary';
 
 const MOST_VALUES = 3;
 
 /** Enough digits that no score looks perfect, or like none. */
-export function plainNumber(value: number): string {
+function plainNumber(value: number): string {
   const digits = value < 1 && value > 0.999 ? 8 : Math.abs(value) < 10 ? 3 : 4;
   const rounding =
     Math.abs(value) < 1000 ? { maximumSignificantDigits: digits } : { maximumFractionDigits: 0 };
@@ -25,14 +27,11 @@ function fromRun({ runs }: Subject, { key = '' }: Term): Line[] {
   const label = METRICS[metric as MetricId]?.label ?? metric;
   const beside = typeof dummy === 'number' ? `, and a dummy’s is ${plainNumber(dummy)}` : '';
   const text = `The model’s ${label} on the test rows is ${plainNumber(test)}${beside}`;
-  return [{ text, links: [{ type: 'file', path: `${dir}/baseline_metrics.json` }] }];
+  return [factInFile(text, `${dir}/baseline_metrics.json`)];
 }
 
 function fromCell(cell: CodeCell, term: Term): Line[] {
-  const at = (text: string, line?: number): Line => ({
-    text,
-    links: [{ type: 'cell', cellId: cell.id, line }]
-  });
+  const at = (text: string, line?: number): Line => fact(text, { cellId: cell.id, line });
   const printed = readCell(cell, cell.facts).results.filter(({ label }) =>
     termsIn(label).terms.includes(term)
   );
@@ -45,30 +44,22 @@ function fromCell(cell: CodeCell, term: Term): Line[] {
     );
 }
 
-/** What a run's report says, for a term that has no single number. */
-function fromReport({ runs }: Subject, term: Term): Line[] {
-  const { dir, reports } = runs.at(-1) ?? {};
-  const name = ['final_report.md', 'baseline_model_report.md'].find(name => reports?.has(name));
-  if (!name || !['interval', 'cv'].includes(term.key ?? '')) return [];
-  return reports!
-    .get(name)!
-    .split(/\n|(?<=\.) /)
-    .filter(text => /^[^|#].*\d/.test(text) && termsIn(text).terms.includes(term))
-    .slice(0, 1)
-    .map(text => ({
-      text: `The report says: ${text.replace(/^- |\*\*|\\|`/g, '')}`,
-      links: [{ type: 'file', path: `${dir}/${name}` }]
-    }));
+/** What the cards say of a term that has no single number. */
+function fromCards(cards: readonly Card[], term: Term): Line[] {
+  return cards
+    .flatMap(({ summary, findings, steps }) => [summary, ...findings, ...steps])
+    .filter(({ text }) => termsIn(text).terms.includes(term));
 }
 
 /** This notebook's values of a term: those of the cells in question, else the run's, else the last shown. */
-export function valuesOf(subject: Subject, term: Term, cellIds: readonly string[]): Line[] {
+export function valuesOf(bench: Bench, term: Term, cellIds: readonly string[]): Line[] {
+  const subject = bench.subject();
   const from = (cells: readonly CodeCell[]): Line[] => cells.flatMap(cell => fromCell(cell, term));
   const candidates = [
     from(subject.code.filter(({ id, muse }) => cellIds.includes(id) && !muse)),
     fromRun(subject, term),
-    fromReport(subject, term),
-    from(subject.code)
+    from(subject.code),
+    fromCards(bench.cards(), term)
   ];
   return candidates.find(lines => lines.length > 0)?.slice(-MOST_VALUES) ?? [];
 }
