@@ -34,7 +34,10 @@ export class Spots {
     };
     onNode('contextmenu', node => (this.clicked = spotOf(node, selectedRange())));
     onNode('focusin', node => (this.node = node));
-    onNode('pointerup', node => (this.node = node));
+    // A press moves the keyboard to some ancestor, which says less than what was pressed.
+    let pressed = this.node;
+    onNode('pointerdown', node => (pressed = node));
+    onNode('pointerup', () => (this.node = pressed));
     document.addEventListener('selectionchange', () => this.noteRange());
   }
 

@@ -18,6 +18,8 @@ import type { Services } from './controller';
 import { inItsLine } from './selection';
 import type { Spot } from './spots';
 
+const REGIONS = '.jp-OutputArea, .jp-InputArea, .jp-Cell, .jp-Document, .muse-Card, .muse-Panel';
+
 export type Purpose = 'ask' | 'verify';
 
 /** What the user points at. Its anchors can be named once the notebook has its session. */
@@ -44,7 +46,7 @@ export class Targets {
   at(spot: Spot, purpose: Purpose): Target | undefined {
     const { app, documents, browsers, trans } = this.services;
     // Text that is still selected somewhere else is not what the user means.
-    const region = spot.node.closest('.jp-Cell, .muse-Card, .jp-Document, .muse-Panel');
+    const region = spot.node.closest(REGIONS);
     const selected =
       spot.selected && region?.contains(spot.selected.node) ? spot.selected : undefined;
     const node = selected?.node ?? spot.node;

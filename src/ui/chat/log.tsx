@@ -1,17 +1,13 @@
-import {
-  caretDownEmptyThinIcon,
-  caretUpEmptyThinIcon,
-  collapseIcon,
-  expandIcon
-} from '@jupyterlab/ui-components';
+import { caretDownEmptyThinIcon, caretUpEmptyThinIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
 import type { ChatMessage } from '../../trace/state';
-import { Icon, IconButton } from '../common/controls';
+import { Button, Icon } from '../common/controls';
 import { Markdown } from '../common/rendered';
 import { useDocument, useHost, useLive, usePanel } from '../hooks';
 import { Verification } from '../verify/verification';
 import { Answer } from './answer';
+import { useFollowing } from './following';
 
 type Entry = ChatMessage | Exchange;
 
@@ -63,14 +59,11 @@ export const Log = React.memo(function Log(props: Props) {
   // Whatever the user starts after a fold opens it again, to show the answer.
   const started = exchanges.length + (isRequest ? said : said.slice(1)).length;
   const open = large || (foldedAt ?? 0) !== started;
-  const log = React.useRef<HTMLDivElement>(null);
-  React.useLayoutEffect(() => {
-    if (log.current) log.current.scrollTop = 0;
-  }, [started]);
-
-  if (exchanges.length === 0 && messages.length < 2) return null;
   const entries = merge(messages, exchanges);
-  const last = entries.at(-1)!;
+  const last = entries.at(-1);
+  const log = useFollowing(started, exchanges.at(-1));
+
+  if (!last || (exchanges.length === 0 && messages.length < 2)) return null;
   const waiting = exchanges.some(({ status }) => status === 'waiting');
   const toggle = (): void => {
     chat.set({ foldedAt: open ? started : -1 });
@@ -81,17 +74,13 @@ export const Log = React.memo(function Log(props: Props) {
       <header>
         <button type="button" className="muse-Chat-toggle" aria-expanded={open} onClick={toggle}>
           <span className="muse-Label">
-            {waiting
-              ? trans.__('Chat: waiting for your answer')
-              : trans.__('Chat (%1)', entries.length)}
+            {waiting ? trans.__('Waiting for you') : trans.__('Chat (%1)', entries.length)}
           </span>
           <Icon icon={open ? caretDownEmptyThinIcon : caretUpEmptyThinIcon} />
         </button>
-        <IconButton
-          icon={large ? collapseIcon : expandIcon}
-          label={large ? trans.__('Show the cards again') : trans.__('Enlarge the chat')}
-          onClick={() => state.set({ chatLarge: !large })}
-        />
+        <Button look="link" onClick={() => state.set({ chatLarge: !large })}>
+          {large ? trans.__('Show cards') : trans.__('Enlarge')}
+        </Button>
       </header>
       {!open && isMessage(last) && last.from !== 'user' && (
         <div className="muse-Chat-preview" onClick={toggle}>

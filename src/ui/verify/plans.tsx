@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { VerificationView } from '../../run/inquiry-view';
+import type { Plan } from '../../trace/inquiry';
 import { useChoice } from '../chat/choice';
 import { Button, Form, TextBox } from '../common/controls';
 import { ListingProblems } from '../common/driver-picker';
@@ -28,7 +29,7 @@ function OwnPlan({ id }: { id: string }): JSX.Element | null {
           rows={1}
           value={text}
           aria-label={trans.__('Your own check')}
-          placeholder={trans.__('Or your own check…')}
+          placeholder={trans.__('Or your own…')}
           onFocus={() => void models.list()}
           onChange={({ target }) => setText(target.value)}
         />
@@ -51,16 +52,19 @@ export function Plans({ verification }: { verification: VerificationView }): JSX
     if (!chosen) state.set({ focus: `check ${id}` });
     void inquiry.choose(id, planId);
   };
+  const button = (plan: Plan): JSX.Element => (
+    <Button key={plan.id} onClick={({ detail }) => detail > 1 || choose(plan.id)}>
+      <b>{plan.title}</b> <span className="muse-Hint">{plan.detail}</span>
+    </Button>
+  );
+  const informing = plans.filter(plan => !plan.decides);
   return (
     <div className="muse-Plans" role="group" aria-label={trans.__('Ways to check it')}>
-      {plans.map(plan => (
-        <Button key={plan.id} onClick={({ detail }) => detail > 1 || choose(plan.id)}>
-          <b>{plan.title}</b>{' '}
-          <span className="muse-Hint">
-            {plan.detail} {!plan.decides && <i>{trans.__('Gives evidence, not a verdict.')}</i>}
-          </span>
-        </Button>
-      ))}
+      {plans.filter(plan => plan.decides).map(button)}
+      {informing.length > 0 && (
+        <p className="muse-Label">{trans.__('Evidence only, no verdict')}</p>
+      )}
+      {informing.map(button)}
       <OwnPlan id={id} />
     </div>
   );

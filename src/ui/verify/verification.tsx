@@ -9,6 +9,12 @@ import { ResultView } from './result';
 import { ScratchCells } from './scratch-cells';
 import { standingName, standingOf, STANDINGS, type Result } from './standing';
 
+/** The chat keeps its foot in view, so a failure must not be above a row of passes. */
+function worstLast(results: readonly Result[]): Result[] {
+  const rank = (result: Result): number => STANDINGS.indexOf(standingOf(result) ?? 'passed');
+  return results.toSorted((a, b) => rank(b) - rank(a));
+}
+
 function Tally({ results }: { results: readonly Result[] }): JSX.Element {
   const { trans } = useHost();
   const counts = STANDINGS.flatMap(standing => {
@@ -28,11 +34,6 @@ export const Verification = React.memo(function Verification(props: {
   const { id, status, anchor, text, plans, chosen, cells, outcomes } = verification;
   const ref = useFocusRequest<HTMLLIElement>(`check ${id}`);
   const choosing = status === 'choosing';
-  // The chat keeps its foot in view, and the first plan is the likeliest.
-  React.useEffect(() => {
-    if (choosing && document.activeElement === ref.current) ref.current!.scrollIntoView();
-  }, [choosing, ref]);
-
   const busy = status === 'working' || status === 'waiting';
   const repeatable = !anchor || plans.some(plan => plan.id === chosen?.id);
   const unsettled = status === 'stopped' || status === 'failed' || outcomes.some(one => one.stale);
@@ -52,10 +53,10 @@ export const Verification = React.memo(function Verification(props: {
         <Chips anchors={anchor ? [anchor] : []} />
         {anchor && chosen ? chosen.title : title}
       </div>
-      {text && <p>{choosing ? trans.__('Choose how to check: %1', text) : text}</p>}
+      {text && !chosen && <p>{choosing ? trans.__('Choose how to check: %1', text) : text}</p>}
       {choosing && <Plans verification={verification} />}
       <ScratchCells cells={cells} />
-      {outcomes.map((result, index) => (
+      {worstLast(outcomes).map((result, index) => (
         <ResultView key={index} result={result} alone={outcomes.length === 1} />
       ))}
       {outcomes.length > 1 && <Tally results={outcomes} />}
