@@ -52,6 +52,10 @@ cases(
       'try:\n    auc = roc_auc_score(y, p)\nexcept Exception as e:\n    auc = 0.85',
       'except'
     ],
+    'dates that may stay text': [
+      'for c in dates:\n    try:\n        df[c] = pd.to_datetime(df[c])\n    except Exception:\n        pass',
+      'except'
+    ],
     'a failure that is suppressed': [
       'with contextlib.suppress(Exception):\n    model.fit(X, y)',
       'suppress'
@@ -84,6 +88,10 @@ cases(
     'a file that may be gone already': 'with suppress(FileNotFoundError):\n    os.remove(old)',
     'a default for an AUC that is undefined':
       'def auc(y, p):\n    try:\n        return roc_auc_score(y, p)\n    except:\n        return 0.5',
+    'a test for dates':
+      'def is_date(s):\n    try:\n        pd.to_datetime(s)\n        return True\n    except Exception:\n        return False',
+    'a test of each column':
+      'for c in df:\n    try:\n        pd.to_numeric(df[c])\n        numeric.append(c)\n    except Exception:\n        pass',
     'a graphics card': "try:\n    Model(device='cuda').fit(X, y)\nexcept:\n    pass",
     'an except that raises':
       'try:\n    model.fit(X, y)\nexcept Exception:\n    clean_up()\n    raise',

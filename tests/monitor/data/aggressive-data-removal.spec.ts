@@ -53,6 +53,9 @@ onKernel(aggressiveDataRemoval, {
     'text beside the cell that says what the rows lack':
       '# %% [markdown]\n# Many rows have no note. We need it.\n# %%\ndf = df[df.note.notna()]',
     'a few rows': "df = df.dropna(subset=['age'])",
+    'a comment that says what is needed':
+      '# Drop rows without a note (needed for the review)\ndf = df.dropna()',
+    'a period': "df['day'] = pd.date_range('2020', periods=1000)\ndf = df[df.day >= '2021-01-01']",
     'a comment with a reason': '# The first months are free.\ndf = df[df.months > 29]',
     'text with a reason':
       '# %% [markdown]\n# We drop new customers because they pay nothing.\n# %%\ndf = df[df.months > 29]',

@@ -52,6 +52,7 @@ onKernel(suspiciousJoin, {
     'a cross join': `${ALL}\nall = df.merge(fees, how='cross')`,
     'a declared many to many': `${fees('plus', 'plus')}\nall = df.merge(fees, how='left', validate='m:m')`,
     'a reason': `${fees('basic', 'plus')}\n# Trials have no fee.\ndf = df.merge(fees)`,
+    'a count of the matches': `${fees('basic', 'plus')}\nboth = df.merge(fees)\nprint(len(both))`,
     'an audit of the keys': `${fees('x')}\naudit = df.merge(fees, how='left', indicator=True)`,
     'a join inside pandas': 'table = pd.crosstab(df.plan, df.city, margins=True)'
   }

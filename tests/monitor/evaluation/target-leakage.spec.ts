@@ -120,6 +120,11 @@ const days = (choice: string, fit = FIT) =>
   notebook(DAYS, 'days = pd.read_csv("days.csv")', choice, SPLIT, fit);
 const BANDS = 'days["band"] = pd.qcut(days["cnt"], 3, labels=False)';
 const picked = (test: string) => `X, y = days[[c for c in days if ${test}]], days.cnt`;
+const piped = (columns: string) => `from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+model = make_pipeline(make_column_transformer(("passthrough", ${columns}), Ridge())
+model.fit(X_train, y_train).score(X_test, y_test)`;
+const WHOLE = `${BANDS}\nX, y = days, days.cnt`;
 const CLASSIFY = FIT.replace('Ridge()', 'DecisionTreeClassifier()');
 const iris = (target: string) =>
   notebook(
@@ -151,6 +156,16 @@ onKernel(targetLeakage, {
       BANDS,
       '“band” is computed from “cnt”'
     ],
+    'a copy of the target that the pipeline picks': [
+      days(WHOLE, piped('["temp", "band"])')),
+      BANDS,
+      '“band” is computed'
+    ],
+    'a target that the pipeline passes through with the rest': [
+      days('X, y = days[["temp", "cnt"]], days.cnt', piped('["temp"]), remainder="passthrough"')),
+      'X, y =',
+      'the very column'
+    ],
     'an input that decides the class': [
       days('X, y = days[["temp", "cnt"]], days.busy', CLASSIFY),
       'X, y =',
@@ -171,6 +186,7 @@ onKernel(targetLeakage, {
     'a copy of the target that is then lagged': days(
       `${BANDS}\ndays["band"] = days["band"].shift(1, fill_value=0)\n${picked('c in ("temp", "band")')}`
     ),
+    'a whole table, of which the pipeline picks honest columns': days(WHOLE, piped('["temp"])')),
     iris: iris('kind'),
     'the iris that one petal tells apart': iris('kind == 0')
   }

@@ -138,7 +138,7 @@ export const executionError: Rule = {
   firesWhen:
     'A cell shows an error and no later cell does its work, or an `except` passes over a failure to load, prepare, train, score or save.',
   quietWhen:
-    'The cell was interrupted, or shows the error on purpose, or the agent is still working on its stage; or the `except` is for a missing package, or does the work another way.',
+    'The cell was interrupted, or shows the error on purpose, or the agent is still working on its stage; or the `except` is for a missing package, tests a column’s type, or does the work another way.',
   examples: {
     fires: {
       notebook: `try:

@@ -8,9 +8,11 @@ import {
   codeOf,
   enclosing,
   type Node,
+  type NodeOf,
   nodesIn,
   remembered,
   rootName,
+  type Site,
   sitesOf
 } from '../walk';
 import { isLoad, numberIn, stringIn } from './syntax';
@@ -110,6 +112,30 @@ function catchOf(module: Module, body: Block, handler: Handler): Catch | undefin
   };
 }
 
+const isAnswer = (node: Node): boolean =>
+  (node.kind === 'return' || node.kind === 'assign') &&
+  node.value?.kind === 'constant' &&
+  typeof node.value.value === 'boolean';
+
+/** Whether it converts values only to learn if that works, and changes no table. */
+function testsType(site: Site<NodeOf<'try'>>): boolean {
+  const { body, handlers } = site.node;
+  const tried = nodesIn(...body);
+  const work = tried.filter(node => WORK.some(([is]) => is(node)));
+  const stores = tried.some(
+    node =>
+      node.kind === 'assign' &&
+      node.targets[0]!.kind === 'subscript' &&
+      node.value.kind !== 'constant'
+  );
+  const asks = handlers.some(handler => handler.body.some(isAnswer)) || enclosing(site, 'for');
+  return (
+    !!asks &&
+    !stores &&
+    work.every(node => /^(astype|to_datetime|to_numeric)$/.test(calledName(node)))
+  );
+}
+
 /** `with suppress(Exception):` is an `except` that passes. */
 const suppressionsIn = (module: Module): Catch[] =>
   sitesOf(module, 'with').flatMap(({ node: { items, body, line } }) =>
@@ -129,7 +155,7 @@ const catchesIn = remembered((module: Module) =>
       const rest = (enclosing(site, 'function')?.node.body ?? []).filter(
         one => one.start > site.node.start
       );
-      if (ends === 'return' && rest.length > 0) return [];
+      if ((ends === 'return' && rest.length > 0) || testsType(site)) return [];
       return handlers.flatMap(handler => catchOf(module, body, handler) ?? []);
     })
     .concat(suppressionsIn(module))

@@ -33,10 +33,12 @@ function conditionsIn({ nodes }: Act): Expression[] {
   });
 }
 
-/** `country == 'UK'` says what the analysis is about, which needs no other reason. */
+const isDate = (node: Node): boolean => /^\d{4}-\d\d\b/.test(stringIn(node) ?? '');
+
+/** `country == 'UK'` or `day >= '2016-01'` says what the analysis is about, which needs no other reason. */
 function namesScope(node: Node): boolean {
   if (node.kind === 'binary') return namesScope(node.left) && namesScope(node.right);
-  if (node.kind === 'compare') return node.operators[0] === '==';
+  if (node.kind === 'compare') return node.operators[0] === '==' || node.operands.some(isDate);
   if (node.kind === 'call' && /^(query|filter)$/.test(calledName(node)) && node.args[0]) {
     const text = stringIn(node.args[0]);
     return text === undefined ? namesScope(node.args[0]) : !/[<>~]|!=|\bnot\b/.test(text);

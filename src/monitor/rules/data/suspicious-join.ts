@@ -8,7 +8,15 @@ import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { chainOf } from '../code/syntax';
 import { scenesOf } from '../code/tables';
-import { argumentOf, calledName, codeOf, type Node, receiverOf } from '../walk';
+import {
+  argumentOf,
+  calledName,
+  codeOf,
+  type Node,
+  receiverOf,
+  remembered,
+  sitesOf
+} from '../walk';
 import { partOf } from './counts';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
@@ -71,6 +79,19 @@ function unmatched({ left, right, how }: MeasuredJoin, addsColumns: boolean): Fa
   };
 }
 
+/** For each variable that is read, whether only its number of rows ever is. */
+const onlyCounted = remembered(({ code }: Subject) => {
+  const counted = new Map<string, boolean>();
+  for (const { node, parent } of code.flatMap(({ module }) => sitesOf(module, 'name'))) {
+    const outer = parent?.node;
+    if (outer?.kind === 'assign' && outer.value !== node) continue;
+    const counts =
+      calledName(outer) === 'len' || (outer?.kind === 'attribute' && outer.name === 'shape');
+    counted.set(node.id, counts && counted.get(node.id) !== false);
+  }
+  return counted;
+});
+
 function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefined {
   if (join.how === 'cross') return undefined;
   const call = callIn(act, JOINS);
@@ -80,9 +101,13 @@ function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefi
   const isFlagged = call?.kind === 'call' && argumentOf(call, undefined, 'indicator');
   const frame = act.cell.measured?.frames?.find(({ line }) => line === act.line);
   const addsColumns = !frame?.before || frame.added !== undefined;
+  // To count the rows that match is to ask how many do.
+  const isCount = frame && onlyCounted(subject).get(frame.name);
   return (
     (join.validate || withItself ? undefined : multiplied(join)) ??
-    (isFlagged || hasReason(subject, act, TOPIC) ? undefined : unmatched(join, addsColumns))
+    (isFlagged || isCount || hasReason(subject, act, TOPIC)
+      ? undefined
+      : unmatched(join, addsColumns))
   );
 }
 

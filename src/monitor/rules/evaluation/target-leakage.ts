@@ -7,6 +7,7 @@ import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { calledName, remembered, sitesOf } from '../walk';
 import { addedInputs } from './lineage';
+import { isPassedOver } from './picked';
 import { calls, callsOf, type Measured, measuredAt, measuredIn, type Spot, spotOf } from './places';
 import {
   computedInputs,
@@ -79,6 +80,9 @@ function surelyHolds(subject: Subject, columns: Columns, column: string): boolea
   return holds(columns, column) && isChosen && !isRemoved;
 }
 
+const givenItself = (target: string): string =>
+  `The model is given ${target}, the very column that it is meant to predict`;
+
 const computedFrom = (target: string, input: string, recipe: Recipe, training: Spot): Leak => ({
   inputs: [input],
   finding: `The input ${quote(input)} is computed from ${quote(target)}, which the model is meant to predict`,
@@ -109,7 +113,7 @@ function leaksInCode(subject: Subject, fit: Fit): Leak[] {
   if (!input || (isCleared && input === target)) return computed;
   const finding =
     input === target
-      ? `The model is given ${quote(target)}, the very column that it is meant to predict`
+      ? givenItself(quote(target))
       : `The model is given ${quote(input)}, from which its target ${quote(target)} is computed`;
   return [{ inputs: [input], finding, training }, ...computed];
 }
@@ -146,7 +150,9 @@ function measuredLeaks(subject: Subject, fit: Measured<'fits'>): Leak[] {
     const inputs = list(features.map(quote));
     const finding = formula
       ? `The inputs ${inputs} give away ${target}, which equals ${formula}`
-      : `The input ${inputs} alone gives away ${target} (a ${percent(score)} match)`;
+      : inputs === target
+        ? givenItself(target)
+        : `The input ${inputs} alone gives away ${target} (a ${percent(score)} match)`;
     return { inputs: features, finding, training: fit, made: makingOf(subject, fit, features) };
   });
 }
@@ -176,8 +182,10 @@ function check(subject: Subject): Alarm[] {
   const told = new Set<string>();
   const warned = new Set<string>();
   return leaks.flatMap(({ inputs, finding, training, made }) => {
+    const isNamed = !/^column \d+$/.test(inputs[0]!);
+    if (isNamed && inputs.some(name => isPassedOver(subject, training, name))) return [];
     // An array's columns have no names, so its leak may be one that the code has shown already.
-    const isTold = inputs.some(name => told.has(/^column \d+$/.test(name) ? '' : name));
+    const isTold = inputs.some(name => told.has(isNamed ? name : ''));
     if (isTold || inputs.every(name => confirmed.has(name))) return [];
     [...inputs, ''].forEach(name => told.add(name));
     const spot = made ?? selectionOf(subject, training, inputs);
@@ -213,7 +221,7 @@ export const targetLeakage: Rule = {
   firesWhen:
     'An input is the target or is computed from it, or one input, or arithmetic on two, determines the target almost exactly.',
   quietWhen:
-    'You confirmed that the input is known at prediction time, the input holds only earlier values of the target, or the task is merely easy.',
+    'You confirmed that the input is known at prediction time, the input holds only earlier values of the target, the model’s pipeline leaves it out, or the task is merely easy.',
   examples: {
     fires: { notebook: example('"rooms", "price_per_room"') },
     quiet: { notebook: example('"rooms", "age"') }

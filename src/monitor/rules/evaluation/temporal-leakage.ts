@@ -5,6 +5,7 @@ import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { calledName, receiverOf, sitesOf } from '../walk';
+import { isPassedOver } from './picked';
 import { calls, callsOf, measuredAt, measuredIn, type Spot, spotOf } from './places';
 import { computedInputs, lookAhead, recipesBehind, targetOf } from './recipes';
 
@@ -104,6 +105,7 @@ function inputsThatLookAhead(subject: Subject): Alarm[] {
   const alarms = new Map<string, Alarm>();
   for (const fit of subject.flow.fits.filter(({ used, baseline }) => used && !baseline)) {
     for (const input of computedInputs(fit).filter(name => name !== targetOf(fit))) {
+      if (isPassedOver(subject, fit.place.caller, input)) continue;
       for (const { calls, place } of recipesBehind(subject, fit.x.columns!, input)) {
         const kind = calls.map(lookAhead).find(kind => kind && kind !== 'fill');
         if (!kind || alarms.has(place.cellId)) continue;
