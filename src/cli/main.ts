@@ -8,6 +8,7 @@ import { messageOf } from '../trace/errors';
 import type { CheckOptions } from './check';
 import { printable } from './progress';
 import type { RunOptions } from './run';
+import type { VerifyOptions } from './verify';
 
 const COULD_NOT_BE_DONE = 2;
 
@@ -86,6 +87,16 @@ program
   .action(async (files: string[], options: CheckOptions) => {
     const [{ check }, parser] = await Promise.all([import('./check'), loadParser(locate)]);
     process.exitCode = await check(files, options, parser);
+  });
+
+program
+  .command('verify')
+  .description('recompute the headline numbers of a final report from the raw data')
+  .argument('<notebook>', 'the .ipynb file of an analysis by MUSE')
+  .addOption(new Option('--format <format>').choices(['text', 'json']).default('text'))
+  .action(async (notebook: string, options: VerifyOptions) => {
+    const { verify } = await import('./verify');
+    process.exitCode = await verify(notebook, options, loadParser(locate));
   });
 
 // Each of a run's requests listens for Stop, and they are many at once.

@@ -6,7 +6,7 @@ import { answerWithModel } from '../../verify/ask/answer';
 import { authorOf } from '../../verify/ask/author';
 import type { AskBench } from '../../verify/ask/bench';
 import { answerFromFacts } from '../../verify/ask/facts';
-import type { Verifier } from '../../verify/verifier';
+import { createVerifier } from '../../verify/checks';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Exchange, Inquiry, QuestionView, VerificationView } from '../inquiry-view';
 import { Archive, type Surroundings } from './archive';
@@ -24,7 +24,7 @@ export class Inquiries implements Inquiry {
   private readonly tasks = new Map<string, Task>();
   private readonly listeners = new Set<() => void>();
   private readonly history = new History();
-  private readonly verifier!: Verifier;
+  private readonly verifier = createVerifier();
   private readonly archive: Archive;
   private readonly standing: Standing;
   private readonly speakers: Speakers;

@@ -1,0 +1,335 @@
+"""Watches a replay, and keeps each model and its rows as they were when they were scored.
+
+A trace function sees a call however the name was imported, even in the cell that imports it, and
+leaves the libraries as they are.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+import os
+import sys
+import time
+from typing import Any, Callable
+
+from . import check_trials as trials
+from .check_trials import Entry, quietly, size
+
+# The variables that the replay's namespace gains.
+KEPT, WATCH = "as_scored", "_muse_watch"
+
+_USES = {"predict", "predict_proba", "decision_function", "score"}
+_FOLDS = {"cross_val_score", "cross_validate"}
+_READS = {"read_csv", "read_table", "read_excel", "read_parquet", "read_json", "read_feather"}
+_LIBRARIES = ("sklearn.", "xgboost.", "lightgbm.", "imblearn.", "catboost.", "pandas.", "joblib.")
+_DECORATORS = {"wrapper", "inner_f"}
+# Loops that resample or tune would otherwise fill the memory with copies.
+_MOST_USES, _MOST_TRIALS, _MOST_CALLS = 40, 60, 200
+
+
+class _Use:
+    """A model, as it was when it was given these rows."""
+
+    def __init__(self, watch: _Watch, model: Any, data: Any) -> None:
+        self.original, self.fit = model, watch.fits.get(id(model))
+        self.model, self.data = copy.deepcopy(model), watch.keep(data)
+        self.names = trials.names_of(model, watch.namespace)
+        self.row_names = trials.names_of(data, watch.namespace)
+        self.answers = trials.answers_of(self.model, self.data)
+        self.cell, self.scored = watch.cell, False
+
+
+class _Watch:
+    def __init__(self, namespace: dict[str, Any], metrics: list[str]) -> None:
+        self.namespace, self.metrics = namespace, set(metrics)
+        self.names = {"fit", *_USES, *_FOLDS, *_READS, *metrics}
+        self.cell, self.started, self.busy = "", time.time(), False
+        self.copies: dict[str, Any] = {}
+        self.fits: dict[int, Entry] = {}
+        self.uses: list[_Use] = []
+        self.trials: dict[Any, tuple[Entry, Entry]] = {}
+        self.reads: list[Entry] = []
+        self.tables: list[Entry] = []
+        self.unseeded = self.partial = False
+
+    def __call__(self, cell: str | None) -> Any:
+        """Called before each cell with its id, and with None for the findings at the end."""
+        sys.settrace(None)
+        frames = {
+            name: len(value)
+            for name, value in self.namespace.items()
+            if type(value).__name__ == "DataFrame" and not name.startswith("_")
+        }
+        self.tables.append({"cellId": self.cell, "rows": frames})
+        if cell is None:
+            return self.findings()
+        self.cell = cell
+        return sys.settrace(self.trace)
+
+    def keep(self, data: Any) -> Any:
+        digest = _digest(data)
+        if digest not in self.copies:
+            self.copies[digest] = copy.deepcopy(data)
+        return self.copies[digest]
+
+    def trace(self, frame: Any, event: str, _: Any) -> Any:
+        if frame.f_code.co_name not in self.names or self.busy:
+            return None
+        caller = frame.f_back
+        while caller and caller.f_code.co_name in _DECORATORS and _is_library(caller):
+            caller = caller.f_back
+        if not _is_library(frame) or caller is None or _is_library(caller):
+            return None
+        finish = quietly(self.enter, frame.f_code, dict(frame.f_locals))
+
+        def leave(_: Any, event: str, result: Any) -> Any:
+            if event == "return":
+                self.busy = False
+                if finish and result is not None:
+                    quietly(finish, result)
+            return leave
+
+        self.busy, frame.f_trace_lines = True, False
+        return leave
+
+    def enter(self, code: Any, given: Entry) -> Callable[[Any], Any] | None:
+        name = code.co_name
+        args = [given[each] for each in code.co_varnames[: code.co_argcount]]
+        if name in _READS:
+            return lambda table: self.read(args[0], table)
+        if name in _FOLDS:
+            return lambda scores: self.folds(given["estimator"], given, scores)
+        if name in self.metrics:
+            if given.get("sample_weight") is not None:
+                return None
+            keywords = code.co_varnames[2 : code.co_argcount + code.co_kwonlyargcount]
+            usual = _defaults(name)
+            options = {key: given[key] for key in keywords if given[key] is not usual.get(key)}
+            return lambda _: self.metric(name, args[0], args[1], options)
+        model = args[0]
+        if not hasattr(model, "predict") or size(args[1]) < 2:
+            return None
+        if name == "fit":
+            return self.fit(model, args[1], args[2], given.get("params", {}).get("groups"))
+        if name == "score":
+            return lambda value: self.score(model, args[1], args[2], value)
+        return lambda _: self.use(model, args[1])
+
+    def read(self, path: Any, table: Any) -> None:
+        if isinstance(path, (str, os.PathLike)) and os.path.isfile(path):
+            changed = os.path.getmtime(path)
+            entry = {"path": os.fspath(path), "rows": len(table), "changedAt": changed * 1000}
+            self.reads.append({**entry, "cellId": self.cell, "made": changed >= self.started})
+
+    def fit(self, model: Any, data: Any, y: Any, groups: Any) -> Callable[[Any], None]:
+        import numpy as np
+
+        fit = {"of": model, "X_train": self.keep(data), "y_train": self.keep(y)}
+        before = _digest(np.random.get_state())
+
+        def finish(_: Any) -> None:
+            self.unseeded |= _digest(np.random.get_state()) != before
+            self.fits.pop(id(model), None)
+            self.fits[id(model)] = fit
+            best = getattr(model, "best_estimator_", None)
+            if best is not None:
+                self.fits[id(best)] = fit
+                given = {"X": data, "y": y, "cv": model.cv, "scoring": model.scoring}
+                results, at = model.cv_results_, model.best_index_
+                scores = [results[f"split{n}_test_score"][at] for n in range(model.n_splits_)]
+                self.folds(best, {**given, "groups": groups}, scores)
+
+        return finish
+
+    def use(self, model: Any, data: Any) -> _Use | None:
+        if not trials.is_genuine(model):
+            return None
+        use = _Use(self, model, data)
+        for other in self.uses:
+            is_alike = other.original is model and other.fit is use.fit and other.data is use.data
+            if is_alike and all(map(trials.same, other.answers.values(), use.answers.values())):
+                self.uses.remove(other)
+                use = other
+                break
+        self.uses = [*self.uses[-_MOST_USES:], use]
+        return use
+
+    def score(self, model: Any, data: Any, y: Any, value: Any) -> None:
+        from sklearn import metrics
+
+        use = self.use(model, data)
+        if use is None:
+            return
+        scoring = getattr(model, "scoring", None) if hasattr(model, "best_estimator_") else None
+        usual = "accuracy" if trials.describe_model(model)["classifier"] else "r2"
+        scorer = metrics.get_scorer(scoring or usual)
+        guess = use.answers["model.predict(X)"]
+        if scorer._score_func.__name__ in ("roc_auc_score", "average_precision_score"):
+            guess = use.answers["model.predict_proba(X)"][:, 1]
+        if trials.same(scorer._score_func(y, guess, **scorer._kwargs), value):
+            self.metric(scorer._score_func.__name__, y, guess, scorer._kwargs)
+
+    def metric(self, function: str, truth: Any, guess: Any, options: Entry) -> None:
+        calls = trials.calls_of(function, truth, guess, options)
+        alike = [use for use in reversed(self.uses) if size(use.data) == size(truth)]
+        # People mix up the order of the two, which some metrics do not forgive.
+        found = (
+            (use, y, response)
+            for y, guesses in ((truth, guess), (guess, truth))
+            for use in alike
+            for response in [trials.response_for(guesses, use.answers)]
+            if response and (y is truth or not trials.same(truth, guess))
+        )
+        use, y, response = next(found, (None, truth, None))
+        use = use or self.suspect(alike, truth)
+        if use is None:
+            return
+        swapped = y is not truth
+        y, scale = trials.unlogged(y, response, self.namespace)
+        entry = self.trial(use, y, self.cell)
+        extra = {"response": response, "truth": scale, "swapped": swapped}
+        if entry and len(entry["calls"]) < _MOST_CALLS:
+            entry["calls"] += [{**call, **extra} for call in calls]
+
+    def suspect(self, alike: list[_Use], truth: Any) -> _Use | None:
+        """For guesses that no model gave: the last real model that was trained, on those rows."""
+        real = [fit for fit in self.fits.values() if not _is_dummy(fit["of"])]
+        if not real:
+            return None
+        model, width = real[-1]["of"], getattr(real[-1]["X_train"], "shape", ())[1:]
+        tables = [use.data for use in alike] or [
+            value
+            for name, value in self.namespace.items()
+            if not name.startswith("_") and getattr(value, "shape", 0) == (size(truth), *width)
+        ]
+        return self.use(model, tables[0]) if tables else None
+
+    def trial(self, use: _Use, y: Any, cell: str) -> Entry | None:
+        key = (use, _digest(trials.flat(y).tolist()), cell)
+        if key not in self.trials and self.has_room():
+            use.scored, fit = True, use.fit or {}
+            entry = trials.describe(use.model, fit.get("X_train"), use.data, use.answers)
+            entry.update(cellId=cell, names=use.names, rowNames=use.row_names)
+            parts = {"model": use.model, "X_test": use.data, "y_test": self.keep(y)}
+            parts.update({name: fit[name] for name in ("X_train", "y_train") if fit})
+            self.trials[key] = entry, parts
+        return self.trials.get(key, (None,))[0]
+
+    def has_room(self) -> bool:
+        self.partial |= len(self.trials) >= _MOST_TRIALS
+        return not self.partial
+
+    def folds(self, model: Any, given: Entry, result: Any) -> None:
+        from sklearn import base, metrics
+
+        scoring, described = given["scoring"], trials.describe_model(model)
+        scores = result if isinstance(result, dict) else {"test_score": result}
+        if isinstance(scoring, (list, tuple, set)):
+            scoring = {name: name for name in scoring}
+        for name, one in (scoring if isinstance(scoring, dict) else {"score": scoring}).items():
+            if not self.has_room() or given.get("params"):
+                return
+            one = one or ("accuracy" if described["classifier"] else "r2")
+            scorer = metrics.get_scorer(one)
+            parts = {"model": base.clone(model), "folds": copy.deepcopy(given["cv"])}
+            parts.update(X_train=self.keep(given["X"]), y_train=self.keep(given["y"]))
+            parts.update(scoring=one, groups=given["groups"])
+            folds = {"function": scorer._score_func.__name__, "sign": scorer._sign}
+            folds["scores"] = [float(score) for score in scores[f"test_{name}"]]
+            entry = {**described, "cellId": self.cell, "folds": folds, "rows": size(given["X"])}
+            entry.update(names=trials.names_of(model, self.namespace), digest=str(folds["scores"]))
+            self.trials[object()] = entry, parts
+
+    def truth_for(self, use: _Use) -> Any:
+        """For a score worked out by hand: the one variable that can hold the true values."""
+        import numpy as np
+
+        if use.fit is None or use.data is use.fit["X_train"]:
+            return use.fit and use.fit["y_train"]
+        known, index = use.fit["y_train"], getattr(use.data, "index", None)
+        found = [
+            values
+            for values in trials.columns_in(self.namespace, size(use.data))
+            if type(values) is type(known)
+            and trials.flat(values).dtype == trials.flat(known).dtype
+            and getattr(values, "name", None) == getattr(known, "name", None)
+            and (not hasattr(values, "iloc") or index is None or values.index.equals(index))
+            and not any(trials.response_for(values, other.answers) for other in self.uses)
+        ]
+        is_one = found and all(np.array_equal(values, found[0]) for values in found)
+        return found[0] if is_one else None
+
+    def findings(self) -> Entry:
+        for use in self.uses:
+            y = None if use.scored else quietly(self.truth_for, use)
+            if y is not None:
+                quietly(self.trial, use, y, use.cell)
+        del self.namespace[WATCH]
+        kept = [parts for _, parts in self.trials.values()]
+        name_of = _namer(self.namespace, self.copies)
+        for at, (entry, parts) in enumerate(self.trials.values()):
+            entry["codes"] = {
+                role: quietly(name_of, part) or f'{KEPT}[{at}]["{role}"]'
+                for role, part in parts.items()
+            }
+        self.namespace[KEPT] = kept
+        return {
+            "trials": [entry for entry, _ in self.trials.values()],
+            **{name: getattr(self, name) for name in ("reads", "tables", "unseeded", "partial")},
+            "started": self.started,
+        }
+
+
+def _namer(namespace: Entry, copies: Entry) -> Callable[[Any], str | None]:
+    """Gives a literal, or a variable that still holds the same, so that code can be copied."""
+    of_copies = {id(data): digest for digest, data in copies.items()}
+
+    @functools.cache
+    def held_by(name: str) -> str:
+        value = namespace[name]
+        return _digest(value if size(value) else copy.deepcopy(value))
+
+    def name_of(part: Any) -> str | None:
+        if part is None or isinstance(part, (str, int)):
+            return repr(part)
+        wanted = of_copies.get(id(part)) or _digest(part)
+        alike = (
+            name
+            for name, value in namespace.items()
+            if not name.startswith("_") and type(value) is type(part) and size(value) == size(part)
+        )
+        return next((name for name in alike if held_by(name) == wanted), None)
+
+    return name_of
+
+
+def _digest(value: Any) -> str:
+    import joblib
+
+    return str(joblib.hash(value))
+
+
+def _defaults(metric: str) -> Entry:
+    import inspect
+
+    from sklearn import metrics
+
+    parameters = inspect.signature(getattr(metrics, metric)).parameters
+    return {name: parameter.default for name, parameter in parameters.items()}
+
+
+def _is_library(frame: Any) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(_LIBRARIES)
+
+
+def _is_dummy(model: Any) -> bool:
+    return type(trials.innermost(model)).__name__.startswith("Dummy")
+
+
+def install(metrics: list[str]) -> None:
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    if WATCH not in shell.user_ns and KEPT not in shell.user_ns:
+        shell.user_ns[WATCH] = _Watch(shell.user_ns, metrics)

@@ -1,0 +1,137 @@
+import type { Subject } from '../../monitor/subject';
+import { agrees, type Claim, isClose, rowsIn } from '../claims/claim';
+import { MEASURES, type MeasureId } from '../claims/measures';
+import { isDummy, modelsNamed } from '../claims/models';
+import type { Origin } from '../claims/selection';
+import { isTrained, type Quantity, quantitiesOf, type Trial, usualQuantity } from './trials';
+
+/** The quantities that a claim may be about. With more than one, its words do not say which. */
+export type Choice = readonly Quantity[] | string;
+
+/** Keeps those that pass a test, unless none does. */
+function prefer<T>(among: readonly T[], test: (one: T) => boolean): readonly T[] {
+  const kept = among.filter(test);
+  return kept.length > 0 ? kept : among;
+}
+
+export const rowsNamedBy = ({ rowNames }: Trial): Claim['rows'] => rowsIn(rowNames.join(' '));
+
+function byRows(trials: readonly Trial[], rows: Claim['rows']): readonly Trial[] {
+  if (rows === 'folds') return trials.filter(({ folds }) => folds);
+  const single = trials.filter(({ folds }) => !folds);
+  if (rows === 'train') return single.filter(isTrained);
+  // If only training rows were scored, the claim is bound to those, and fails for that.
+  const held = prefer(single, trial => !isTrained(trial));
+  return prefer(held, trial => rowsNamedBy(trial) === (rows ?? 'test'));
+}
+
+function isMeasure({ measure, call }: Quantity, claim: Claim): boolean {
+  if (call?.row !== undefined && claim.column !== undefined && claim.measure !== 'accuracy') {
+    return measure === claim.measure && call.row === claim.row;
+  }
+  const named = claim.measure;
+  const isVariant = (id?: MeasureId): boolean => id === named || id?.split('_')[0] === named;
+  return (
+    named === undefined ||
+    (named === 'f1' || named === 'r2' ? isVariant(measure) : measure === named)
+  );
+}
+
+/** One for each different way of working the claim's measure out from a trial. */
+function quantitiesFor(trial: Trial, claim: Claim): readonly Quantity[] {
+  const taken = quantitiesOf(trial).filter(
+    one => isMeasure(one, claim) && Boolean(one.spread) === Boolean(claim.spread)
+  );
+  if (trial.folds) return taken.filter(({ formula }) => !formula.includes('['));
+  const exact = prefer(taken, ({ measure }) => measure === claim.measure);
+  const whole = prefer(exact, ({ call }) => call?.row === undefined);
+  const usual = claim.measure && usualQuantity(trial, claim.measure);
+  return whole.length > 0 ? whole : usual ? [usual] : [];
+}
+
+function distinct(quantities: readonly Quantity[]): Quantity[] {
+  const key = ({ trial, formula, response }: Quantity): string =>
+    [trial.digest, formula, response].join();
+  // Of two that are the same, one whose guesses are not the model's must not be lost.
+  const ordered = quantities.toSorted(
+    (a, b) => Number(a.call?.response === null) - Number(b.call?.response === null)
+  );
+  return [...new Map(ordered.map(one => [key(one), one])).values()];
+}
+
+/** The model that a run's texts mean when they name none. */
+function chosenBy(trials: readonly Trial[], { run }: Origin): readonly Trial[] {
+  const name = run?.state.metrics?.recommended;
+  const named = name === undefined ? undefined : modelsNamed(name, trials);
+  if (named?.length) return prefer(named, ({ names }) => names.includes(name!));
+  return trials.filter(trial => !isDummy(trial));
+}
+
+/** Binds a claim by what it is said to be. Its value plays no part. */
+export function byWords(
+  claim: Claim,
+  trials: readonly Trial[],
+  origin: Origin,
+  { cells }: Subject
+): Choice {
+  const ofKind = trials.filter(({ folds }) => Boolean(folds) === (claim.rows === 'folds'));
+  const unnamed = chosenBy(ofKind, origin);
+  const models =
+    modelsNamed(claim.model, ofKind) ??
+    (origin.run ? unnamed : prefer(ofKind, one => unnamed.includes(one)));
+  const scored = claim.kind === 'rows' ? byRows(models, 'test') : byRows(models, claim.rows);
+  if (claim.kind === 'rows') {
+    const counted = prefer(scored, trial => !isTrained(trial)).filter(({ trainRows }) => trainRows);
+    const sizes = new Map(counted.map(trial => [[trial.rows, trial.trainRows].join(), trial]));
+    return [...sizes.values()].map(trial => ({ trial, formula: '', response: '' }));
+  }
+  const all = scored.flatMap(trial => quantitiesFor(trial, claim));
+  if (all.length === 0) {
+    const what = claim.measure ? MEASURES[claim.measure].label : 'a score';
+    return `MUSE found no place where the notebook works out ${what} for the model and the rows that this speaks of.`;
+  }
+  const place = (id: string): number => cells.findIndex(cell => cell.id === id);
+  const own = origin.cell ? place(origin.cell.id) : cells.length;
+  const above = prefer(all, ({ trial }) => place(trial.cellId) <= own);
+  return distinct(
+    prefer(above, ({ call, trial }) => call !== undefined || trial.folds !== undefined)
+  );
+}
+
+/**
+ * Binds a printed number to the call that produced it: one that came to this value and that its
+ * labels fit. Undefined if there is none.
+ */
+export function byOrigin(
+  claim: Claim,
+  trials: readonly Trial[],
+  cellId: string
+): Quantity | undefined {
+  const isSame = ({ observed, measure }: Quantity): boolean =>
+    typeof observed === 'number' &&
+    agrees({ ...claim, measure: claim.measure ?? measure }, observed, true);
+  const named = modelsNamed(claim.model, trials);
+  // A label that names another of the notebook's models is wrong. One that names none may be a nickname.
+  const models = named?.length ? named : trials;
+  const isTelling =
+    claim.kind === 'score' ||
+    named !== undefined ||
+    !/\p{L}/u.test(claim.around) ||
+    claim.figure.unit <= 0.001;
+  const found = models
+    .flatMap(quantitiesOf)
+    .filter(one => isTelling && isSame(one) && isMeasure(one, claim));
+  const fitting = byRows(
+    found.map(({ trial }) => trial),
+    claim.rows
+  );
+  const near = prefer(found, ({ trial }) => trial.cellId === cellId);
+  return prefer(
+    prefer(near, ({ trial }) => fitting.includes(trial)),
+    ({ call }) => call?.response === null
+  ).at(-1);
+}
+
+/** Whether the notebook's own number is what the model's answers give. */
+export const isFaithful = ({ observed }: Quantity, value: number): boolean =>
+  observed === undefined || (observed !== null && isClose(observed, value));

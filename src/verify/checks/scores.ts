@@ -1,0 +1,303 @@
+import { fact } from '../../monitor/evidence';
+import type { Line } from '../../summary/card';
+import { count } from '../../summary/words';
+import { agrees, type Claim, likeClaim } from '../claims/claim';
+import { MEASURES } from '../claims/measures';
+import { readOutputs } from '../claims/outputs';
+import type { Bound, Case } from './case';
+import { byOrigin, byWords, type Choice, isFaithful, rowsNamedBy } from './choice';
+import { type Finding, inconclusive, subjectOf } from './outcome';
+import { isCircular, scoringCalls } from './sites';
+import { storyOf } from './states';
+import { codeFor, isTrained, type Quantity, quantitiesOf, type Trial } from './trials';
+
+const MOST_CANDIDATES = 12;
+
+/** What a claim is bound to among these trials. */
+export function choose(work: Case, claim: Claim, { trials }: Bound): Choice {
+  const { origin, subject } = work;
+  const own = origin.printed && claim.kind !== 'rows' && byOrigin(claim, trials, origin.cell!.id);
+  if (own) return [own];
+  if (!claim.measure && claim.kind !== 'rows' && (origin.printed || !origin.run)) {
+    return 'This is none of the scores that the notebook works out, and nothing says which measure it is.';
+  }
+  const near = trials.filter(({ cellId }) => origin.printed && cellId === origin.cell!.id);
+  return byWords(claim, near.length > 0 ? near : trials, origin, subject);
+}
+
+export function evidenceOf({ cellId, estimator, rows, trainRows, seen, folds }: Trial): Line[] {
+  const trained = trainRows ? `, trained on ${count(trainRows, 'row')},` : '';
+  const text = folds
+    ? `A ${estimator} is cross-validated on ${count(rows, 'row')} in ${count(folds.scores.length, 'fold')}.`
+    : `A ${estimator}${trained} is scored on ${count(rows, 'row')}${seen === 0 ? ' that it was not trained on' : ''}.`;
+  return [fact(text, { cellId })];
+}
+
+function recompute(
+  work: Case,
+  claim: Claim,
+  { snapshot }: Bound,
+  quantity: Quantity
+): Promise<number> {
+  if (claim.kind !== 'rows') {
+    return work.number(snapshot, {
+      title: `Work out ${subjectOf({ ...claim, kind: 'score' })} again`,
+      code: codeFor(quantity)
+    });
+  }
+  const { X_train, X_test } = quantity.trial.codes;
+  const parts =
+    claim.rows === 'test' ? [X_test] : claim.rows === 'train' ? [X_train] : [X_train, X_test];
+  const code = `import numpy as np\n\n${parts.map(part => `np.shape(${part})[0]`).join(' + ')}`;
+  return work.number(snapshot, {
+    title: `Count ${subjectOf(claim).replace('the number of', 'the')}`,
+    code
+  });
+}
+
+/** Whether a trial's cell scores values against others that were made from them. */
+function isForged({ subject }: Case, { cellId }: Trial): boolean {
+  return scoringCalls(storyOf(subject.code)).some(
+    call => call.chapter.cellId === cellId && isCircular(call)
+  );
+}
+
+/** The verdict on a number that reproduces. It may still not be what it is said to be. */
+export function reproduced(
+  work: Case,
+  claim: Claim,
+  { trial, call }: Quantity,
+  base: Omit<Finding, 'summary'>
+): Finding {
+  const { run, printed } = work.origin;
+  const { seen, folds, cellId, trainRows } = trial;
+  const rows = claim.rows ?? (run && !printed ? 'test' : rowsNamedBy(trial));
+  const isHeld = rows === 'test' || rows === 'validation';
+  const passed = (how: string, doubt?: string): Finding => ({
+    ...base,
+    verdict: 'passed',
+    summary: `${how} gives ${base.recomputed}, as claimed.`,
+    doubts: doubt ? [fact(doubt, { cellId })] : []
+  });
+  if (folds) {
+    if (isHeld)
+      return inconclusive(
+        'This is the score of a cross-validation, but it is given as that of rows that were set aside.',
+        base
+      );
+    return passed('Cross-validating the model again');
+  }
+  if (claim.kind === 'rows' && claim.rows !== 'test') return passed('Counting the rows');
+  const share = `${Math.round(100 * (seen ?? 0))}%`;
+  if (isHeld && isTrained(trial)) {
+    const which = seen === 1 ? 'the same rows' : `${share} of these rows`;
+    return {
+      ...base,
+      verdict: 'failed',
+      summary: `This is given as a result on rows that were set aside, but the model was trained on ${which}. It says nothing about new cases.`
+    };
+  }
+  if (rows === 'folds')
+    return inconclusive(
+      'This is the score of a single model, but it is given as that of a cross-validation.',
+      base
+    );
+  if (
+    isHeld &&
+    call?.value !== undefined &&
+    isForged(work, trial) &&
+    call.response !== null &&
+    isPerfect(call.value, claim)
+  ) {
+    return {
+      ...base,
+      verdict: 'failed',
+      summary:
+        'The notebook compares the predictions with values that it made from those predictions, and not with the true ones.'
+    };
+  }
+  if (isHeld && typeof seen !== 'number') {
+    const why = trainRows
+      ? 'the rows are too alike to tell'
+      : 'the notebook does not train this model, so MUSE cannot tell';
+    return inconclusive(`The number reproduces, but ${why} whether it was trained on them.`, base);
+  }
+  if (claim.kind === 'rows') return passed('Counting the rows');
+  const how = `Predicting the ${count(trial.rows, 'row')} anew`;
+  if (rows === 'train')
+    return passed(
+      how,
+      seen === 0 && claim.rows
+        ? 'This is given as a training score, but the model was not trained on these rows.'
+        : undefined
+    );
+  const doubt = `The model was trained on ${seen === 1 ? 'these same' : `${share} of these`} rows, so the score is better than new cases would get.`;
+  return passed(how, (seen ?? 0) > 0.02 ? doubt : undefined);
+}
+
+const isPerfect = (value: number | null, { measure }: Claim): boolean =>
+  value !== null && (measure && MEASURES[measure].lowerIsBetter ? value < 1e-9 : value > 0.99);
+
+/** The cells that show this value, as far as they show it, where no label says it is another measure. */
+function cellsShowing(
+  { subject }: Case,
+  test: (shown: Claim) => boolean,
+  { measure }: Claim
+): string[] {
+  const fits = (shown: Claim): boolean => (shown.measure ?? measure) === measure && test(shown);
+  return subject.code
+    .filter(({ outputs }) => readOutputs(outputs).claims.some(fits))
+    .map(({ id }) => id);
+}
+
+/** Undefined if the live kernel's variables cannot settle it, which a replay then has to. */
+async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | undefined> {
+  const { origin, replayer } = work;
+  const { replayed } = bound;
+  const choice = choose(work, claim, bound);
+  const claimed = claim.figure.text;
+  if (typeof choice === 'string' || choice.length === 0 || choice.length > MOST_CANDIDATES) {
+    const reason =
+      typeof choice === 'string'
+        ? choice
+        : 'MUSE could not tell which model and rows this speaks of.';
+    const cellIds = bound.trials.map(({ cellId }) => cellId).slice(-1);
+    const differs =
+      replayed &&
+      origin.printed &&
+      (await replayer.difference(replayed, origin.cell!.id, origin.run));
+    return replayed && inconclusive(differs || reason, { claimed, cellIds });
+  }
+  const values: number[] = [];
+  for (const quantity of choice) values.push(await recompute(work, claim, bound, quantity));
+  const matches = values.map(value => agrees(claim, value, origin.printed));
+  const at = matches.includes(true) ? matches.lastIndexOf(true) : choice.length - 1;
+  const [quantity, value] = [choice[at]!, values[at]!];
+  const { trial, call, observed } = quantity;
+  const recomputed = likeClaim({ ...claim, measure: claim.measure ?? quantity.measure }, value);
+  const files = replayed?.reads.filter(({ made }) => !made).map(({ path }) => path);
+  const base = { claimed, recomputed, evidence: evidenceOf(trial), cellIds: [trial.cellId], files };
+  const failed = (summary: string): Finding => ({ ...base, verdict: 'failed', summary });
+  const unsure = (why: string): Finding | undefined =>
+    replayed && inconclusive(`Worked out again, this comes to ${recomputed}. ${why}`, base);
+  const own = { ...claim, measure: claim.measure ?? quantity.measure };
+  const isTaken = typeof observed === 'number' && agrees(own, observed, origin.printed);
+
+  if (isTaken && !isFaithful(quantity, value) && !(trial.folds && matches[at])) {
+    if (trial.folds)
+      return unsure('The folds or the model are drawn at random with no fixed seed.');
+    if (call?.swapped)
+      return matches[at]
+        ? reproduced(work, claim, quantity, base)
+        : failed(
+            `The notebook gave the metric the predictions in place of the true values, and the other way round. In the right order it is ${recomputed}.`
+          );
+    if (isForged(work, trial) || origin.run?.state.driver === 'builtin') {
+      return failed(
+        `The predictions that the notebook scored are not the model’s. Its own predictions give ${recomputed}, not ${claimed}.`
+      );
+    }
+    return unsure(
+      'But the notebook scored other predictions than this model’s own, and MUSE could not follow how it made them.'
+    );
+  }
+  if (isTaken || matches[at]) {
+    const models = new Set(choice.map(one => one.trial.digest)).size;
+    if (models === 1 || matches.every(Boolean) || isMeant(work, claim, choice, values, at))
+      return reproduced(work, claim, quantity, base);
+    return inconclusive(
+      `One of ${models} models or sets of rows gives ${recomputed}, but the text does not say which it means.`,
+      base
+    );
+  }
+  if (claim.qualified)
+    return unsure('But the words around the number suggest that it is not the plain score.');
+  if (trial.folds && !isFaithful(quantity, value))
+    return unsure('The folds or the model are drawn at random with no fixed seed.');
+  const isKnown = bound.trials
+    .flatMap(quantitiesOf)
+    .some(one => typeof one.observed === 'number' && agrees(own, one.observed));
+  if (
+    !origin.printed &&
+    !origin.run &&
+    !isKnown &&
+    cellsShowing(
+      work,
+      shown =>
+        shown.kind === 'score' &&
+        agrees(own, shown.figure.value / (shown.figure.percent ? 100 : 1)),
+      claim
+    ).length > 0
+  ) {
+    return unsure(
+      'The notebook does print the claimed number, from a calculation that MUSE could not follow.'
+    );
+  }
+  const others =
+    choice.length > 1
+      ? `, and none of the other ${choice.length - 1} that it may mean gives that either`
+      : '';
+  const mismatch = failed(
+    `Worked out again from the model and its rows, this is ${recomputed}, not ${claimed}${others}.`
+  );
+  if (!replayed) {
+    // The notebook's own output bears witness that the variables are as they were.
+    const isShown =
+      cellsShowing(
+        work,
+        shown =>
+          shown.figure.unit < Math.abs(value) / 10 &&
+          agrees({ ...shown, measure: own.measure }, value),
+        own
+      ).length > 0;
+    return !origin.printed && isShown ? mismatch : undefined;
+  }
+  if (replayed.partial) return unsure('But the notebook scores more models than MUSE could keep.');
+  const isLive = (await work.live())?.trials.some(({ digest }) => digest === trial.digest);
+  const difference = isLive
+    ? undefined
+    : await replayer.difference(replayed, trial.cellId, origin.run);
+  if (difference) return unsure(difference);
+  return origin.printed && !isPlain(claim, trial)
+    ? unsure('But MUSE could not follow how the notebook came to the printed number.')
+    : mismatch;
+}
+
+const FILLER =
+  /\b(the|an?|on|of|is|was|for|model|final|best|chosen|score|set|rows|data|test|testing|train|training|validation|held|out|avg|macro|weighted)\b/gi;
+
+/** Whether a printed number's label says nothing but its measure, its rows and its model. */
+function isPlain({ around, measure, row, column }: Claim, { names, estimator }: Trial): boolean {
+  const label =
+    column === undefined ? around.split('#')[0]!.replace(/.*\d[\d.%]{2,}/, '') : `${row} ${column}`;
+  const rest = label
+    .replaceAll('_', ' ')
+    .replace(MEASURES[measure ?? 'r2'].named, '')
+    .replace(FILLER, '');
+  const known = [...names, estimator].join(' ').toLowerCase();
+  return (rest.toLowerCase().match(/\p{L}+/gu) ?? []).every(word => known.includes(word));
+}
+
+/** Whether the place of a text, or the word "best", singles out one of several models. */
+function isMeant(
+  { origin, subject }: Case,
+  claim: Claim,
+  choice: readonly Quantity[],
+  values: number[],
+  at: number
+): boolean {
+  if (/\bbest\b|\bhighest\b|\blowest\b/i.test(claim.around) && claim.measure) {
+    return values[at] === (MEASURES[claim.measure].lowerIsBetter ? Math.min : Math.max)(...values);
+  }
+  const places = choice.map(({ trial }) => subject.code.findIndex(({ id }) => id === trial.cellId));
+  const isNearest = places.every((place, other) => other === at || place < places[at]!);
+  return isNearest && origin.run === undefined;
+}
+
+/** Works a score or a count of rows out again, and compares it with the claim. */
+export async function checkScore(work: Case, claim: Claim): Promise<Finding> {
+  const live = claim.rows === 'folds' ? undefined : await work.live();
+  const settled = live && (await judge(work, claim, live));
+  const reason = live ? 'The notebook’s variables as they now are do not settle this.' : undefined;
+  return settled ?? (await judge(work, claim, await work.replayed(reason)))!;
+}

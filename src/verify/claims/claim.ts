@@ -1,0 +1,103 @@
+import { type Figure, signed } from '../../summary/numbers';
+import { MEASURES, type MeasureId } from './measures';
+
+/** What a number is said to be, by the words around it. Its value plays no part in this. */
+export interface Said {
+  /** `number` is one that the words do not explain. Its code may. */
+  readonly kind: 'score' | 'interval' | 'rows' | 'number';
+  readonly measure?: MeasureId;
+  readonly rows?: 'test' | 'validation' | 'train' | 'folds' | 'all';
+  /** The words that may name its model. */
+  readonly model: string;
+  /** Whether it is the spread of the folds' scores, and not their mean. */
+  readonly spread?: boolean;
+  /** Which end of an interval. */
+  readonly end?: 0 | 1;
+  /** Words that may make it something other than the plain score, such as "adjusted". */
+  readonly qualified?: boolean;
+}
+
+export interface Claim extends Said {
+  readonly figure: Figure;
+  /** It is given as rough: "about 40%". */
+  readonly rough?: boolean;
+  /** Its sentence or its line of output, with `#` in its place. */
+  readonly around: string;
+  /** In a table: its row's label and its column's heading. */
+  readonly row?: string;
+  readonly column?: string;
+  /** Its line's position in the text, and where it starts in that line as it is shown. */
+  readonly line: number;
+  readonly offset: number;
+}
+
+/** A text as it is shown, and the numbers that it states. */
+export interface Reading {
+  readonly lines: readonly string[];
+  readonly claims: readonly Claim[];
+}
+
+/** Sums taken in another order, or in single precision, differ by this much. */
+const NOISE = 2e-7;
+
+function scaleOf({ figure, measure }: Claim): number {
+  const isShare = measure !== undefined && MEASURES[measure].share;
+  return figure.percent || (isShare && figure.value > 1) ? 100 : 1;
+}
+
+/** The size of the last digit. "7,000" may be rounded, unless it is a count or a program wrote it. */
+function unitOf({ figure, rough, kind, measure }: Claim, exact: boolean): number {
+  const isCount = kind === 'rows' || (measure !== undefined && MEASURES[measure].counts);
+  const isScaled = /[a-z]/i.test(figure.text);
+  return (exact || isCount) && !rough && !isScaled ? Math.min(figure.unit, 1) : figure.unit;
+}
+
+/** Whether a value, rounded as the claim is, gives the claim. */
+export function agrees(claim: Claim, value: number, exact = false): boolean {
+  const scaled = value * scaleOf(claim);
+  const gap = Math.abs(scaled - signed(claim.figure));
+  return gap <= unitOf(claim, exact) / 2 + Math.abs(scaled) * NOISE;
+}
+
+export const isClose = (a: number, b: number): boolean =>
+  Math.abs(a - b) <= 1e-9 + 1e-6 * Math.abs(b);
+
+/** A value in the claim's units and with its digits, so that the two can be read side by side. */
+export function likeClaim(claim: Claim, value: number): string {
+  const { text, unit, percent } = claim.figure;
+  const scaled = value * scaleOf(claim);
+  const digits = Math.min(17, Math.max(0, Math.round(-Math.log10(unit))));
+  const mantissa = /^\D?\d*\.?(\d*)e/i.exec(text)?.[1];
+  if (mantissa !== undefined) return scaled.toExponential(Math.min(mantissa.length, 17));
+  const shown = scaled.toLocaleString('en-US', {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    useGrouping: text.includes(',')
+  });
+  return `${shown.replace(/^-(?=[0.]*$)/, '')}${percent ? '%' : ''}`;
+}
+
+const ROWS: readonly (readonly [RegExp, Said['rows']])[] = [
+  [/cross.?val|\bcv\b|\bfolds?\b|\bk-?fold|in earlier periods/gi, 'folds'],
+  [/\btest(?:ing)?\b|held.out|hold.?out|unseen|out.of.sample/gi, 'test'],
+  [/(?<!cross.?)\bval(?:id(?:ation)?)?\b/gi, 'validation'],
+  [/\btrain(?:ing)?\b|in.sample/gi, 'train']
+];
+
+/** The rows that these words name: the first that are named, or the last. */
+export function rowsIn(words: string, pick: 'first' | 'last' = 'last'): Said['rows'] {
+  const spaced = words.replaceAll('_', ' ');
+  const named = ROWS.flatMap(([pattern, rows]) =>
+    [...spaced.matchAll(pattern)].map(({ index }) => ({ index, rows }))
+  ).sort((a, b) => a.index - b.index);
+  // Cross-validation takes place on the training rows, and calls each fold a test.
+  if (named.some(({ rows }) => rows === 'folds')) return 'folds';
+  return named.at(pick === 'first' ? 0 : -1)?.rows;
+}
+
+export const SPREAD = /(?:\b(?:std|sd|stdev|standard deviation)\b|±|\+\/-)/i;
+export const QUALIFIED =
+  /\b(?:adj(?:usted)?|gap|diff\w*|gain|improve\w*|change|delta|drop|ratio|oob|out.of.bag|top.\d|per|each|among|where|segment|subgroup|class|without|before|threshold|cut.?off|weighted|micro|macro)\b/i;
+
+export const marked = (text: string, { index, text: own }: Figure): string =>
+  `${text.slice(0, index)}#${text.slice(index + own.length)}`;
