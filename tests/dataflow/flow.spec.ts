@@ -65,6 +65,26 @@ test.each([
   expect(fits).toMatchObject([{ used }]);
 });
 
+test.each([
+  'df.columns.difference(["y"])',
+  'df.columns.drop("y")',
+  'df.columns[1:].intersection(["a", "b"])',
+  'np.setdiff1d(df.columns.values, ["y"])',
+  'list(set(df.columns).difference(["y"]))'
+])('%s chooses columns and keeps every row', async names => {
+  const { fits } = await flowOf(`${LOAD}\nRidge().fit(df[${names}], y)`);
+  expect(fits[0]!.x.rows.parts).toEqual(fits[0]!.y!.rows.parts);
+});
+
+test('test rows that are evened out by hand are resampled', async () => {
+  const drawn = 'resample(X_test[y_test == 0], n_samples=int(y_test.sum()), replace=False)';
+  const { evaluations } = await flowOf(`${LOAD}\n${SPLIT}
+X_test = pd.concat([${drawn}, X_test[y_test == 1]])
+y_test = y_test.loc[X_test.index]
+r2_score(y_test, Ridge().fit(X_train, y_train).predict(X_test))`);
+  expect(evaluations).toMatchObject([{ heldOut: true, rows: { resampled: { line: 4 } } }]);
+});
+
 test('code in a function has its own place, and that of its caller', async () => {
   const { fits } = await flowOf(`def go():\n    Ridge().fit(X, y)\n# %%\n${LOAD}\ngo()`);
   expect(fits[0]!.place).toMatchObject({

@@ -1,10 +1,10 @@
 // Subscripts and attributes, read and stored.
 import { dropColumns, keepColumns, setColumns, spread } from './columns';
-import { putItem } from './containers';
-import { ARRAYS, BASELINES, DESCRIPTIONS } from './libraries';
+import { anyOf, putItem } from './containers';
+import { ARRAYS, DESCRIPTIONS } from './libraries';
 import { modelAttribute } from './models';
 import type { Recorder } from './recorder';
-import { hasRows, keyOf, MIDDLE, shareSource, sideOf, union } from './rows';
+import { hasRows, isLost, keyOf, MIDDLE, shareSource, sideOf, union } from './rows';
 import { indexSplit, maskRows, namedSide, pickRows, sliceRows } from './splits';
 import type { Rows } from './types';
 import {
@@ -12,7 +12,6 @@ import {
   blank,
   type Counter,
   derive,
-  leavesOf,
   listOf,
   type Mark,
   marksOf,
@@ -71,7 +70,8 @@ function selectRows(recorder: Recorder, object: Value, index: Index): Value {
     const taken = value.rows.shuffled
       ? rows
       : sliceRows(recorder, rows, value.range.lower, value.range.upper);
-    return derive(object, { rows: { ...taken, shuffled } });
+    const place = value.rows.shuffled ? recorder.place() : rows.taken;
+    return derive(object, { rows: { ...taken, shuffled, taken: place } });
   }
   if (shareSource(rows, value.rows) || value.rows.parts[0]?.split) {
     const picked = derive(object, { rows: pickRows(rows, value.rows) });
@@ -99,14 +99,6 @@ function selectColumns(object: Value, { value, lower, upper }: Index): Value {
     series: value && (value.single ?? value.constant !== undefined),
     view: { of: object }
   });
-}
-
-/** The item for an index that is not known. A model that is picked is hardly the baseline. */
-function anyOf(items: readonly Value[], index: Value | undefined): Value | undefined {
-  if (index?.counter) return items[index.counter.round % items.length];
-  const isBaseline = (item: Value): boolean =>
-    leavesOf(item).some(({ estimator }) => BASELINES.test(estimator?.name ?? ''));
-  return items.find(item => !isBaseline(item)) ?? items[0];
 }
 
 function itemAt(object: Value, { value, lower, upper }: Index): Value | undefined {
@@ -171,7 +163,8 @@ export function subscript(recorder: Recorder, object: Value, indices: readonly I
     ) {
       return derive(first.value, { marks: addMarks(first.value.marks, spread(object.marks)) });
     }
-    if (!hasRows(object)) return blank({ marks: addMarks(object.marks, choices(first.value)) });
+    if (!hasRows(object))
+      return blank({ marks: addMarks(object.marks, choices(first.value)), labels: object.labels });
   }
   if (!second && namesColumns(object, first)) return selectColumns(object, first);
   const base = object.indexer ? object.view!.of : object;
@@ -201,6 +194,9 @@ function asFilling(recorder: Recorder, value: Value): Value {
   return derive(value, { marks });
 }
 
+const isMade = ({ rows }: Value): boolean =>
+  rows.parts.every(({ source, split }) => !source.stored && !source.lost && !split);
+
 export function store(
   recorder: Recorder,
   object: Value,
@@ -214,7 +210,7 @@ export function store(
   const value = fills ? asFilling(recorder, stored) : stored;
   if (target.table) recorder.use([value]);
   if (!target.table) target.rows = union([target.rows, value.rows]);
-  else if (!hasRows(target)) target.rows = value.rows;
+  else if (!hasRows(target) || (isMade(target) && isLost(value.rows))) target.rows = value.rows;
   if (!hasRows(target)) {
     // Rows that are written out as positions, as words are in a bag of words, are still those rows.
     const row = second?.value;
@@ -243,12 +239,12 @@ export function attribute(recorder: Recorder, object: Value, name: string): Valu
   if (name === 'shape') return listOf([lengthOf(object), blank(), blank(), blank()]);
   if (name === 'size') return lengthOf(object);
   if (INDEXERS.test(name)) return derive(object, { indexer: true, view: { of: object } });
-  if (!hasRows(object)) return blank({ marks: object.marks });
+  if (!hasRows(object)) return blank({ marks: object.marks, labels: object.labels });
   if (name === 'index') {
     return blank(object.summary ? { marks: object.marks } : { rows: object.rows });
   }
   if (name === 'T') return derive(object, { transposed: !object.transposed });
-  if (DESCRIPTIONS.has(name)) return blank({ marks: choices(object) });
+  if (DESCRIPTIONS.has(name)) return blank({ marks: choices(object), labels: name === 'columns' });
   if (ARRAYS.has(name)) return derive(object, { table: false, mask: object.mask });
   if (!object.table) return namedSide(recorder, object, name) ?? derive(object);
   return object.series || ACCESSORS.test(name) ? derive(object) : keepColumns(object, [name], true);

@@ -5,7 +5,7 @@ import { estimatorOf } from './estimators';
 import * as known from './libraries';
 import { EXPRESSION, joinCall, tableMethod } from './frames';
 import { backward } from './networks';
-import { asLabels, blend, combine, score, textFrom } from './operators';
+import { asLabels, blend, combine, meet, score, textFrom } from './operators';
 import { type Recorder, type Runner } from './recorder';
 import { hasRows, shareSource } from './rows';
 import { askedSide, pickRows } from './splits';
@@ -49,7 +49,10 @@ function load(recorder: Recorder, call: Call): Value {
   const written = recorder.files.get(file ?? '');
   if (written) return derive(written, { estimator: written.estimator });
   const single = known.ITEM_READERS.test(path || name);
-  const value = recorder.source(identityOf(call, file), file, known.STORES.test(name) && !single);
+  const stored = known.STORES.test(name) && !single;
+  const key = identityOf(call, file);
+  const lost = !key && !stored && !single && known.isForeign(path) && !known.TOOLS.test(path);
+  const value = lost ? recorder.lost() : recorder.source(key, file, stored);
   if (name === 'permutation' && args[0]) value.range = { upper: args[0] };
   if (known.RANDOM.has(name)) value.rows = { ...value.rows, shuffled: true };
   const archive = known.ARCHIVES.test(path);
@@ -71,6 +74,7 @@ function make(
   }
   const marks = marksOf(inputs);
   const table = known.TABLES.has(name);
+  if (first?.labels && !table && !estimator) return blank({ marks, labels: true });
   const isEmpty = known.BLANKS.has(name) || marks.length > 0 || (table && !args[0]);
   return isEmpty || estimator || textOf(subject) !== undefined
     ? blank({ marks, estimator, table })
@@ -149,8 +153,10 @@ function dataCall(runner: Runner, call: Call, inputs: readonly Value[]): Value {
   const { recorder } = runner;
   const { name, subject } = call;
   const data = subject ?? call.args[0] ?? given(call, undefined, 'x', 'X', 'a', 'data');
+  const joined = joinCall(runner, call);
+  if (joined) return joined;
+  if (!known.TABLES.has(name) && !subject?.table) meet(inputs);
   const result =
-    joinCall(runner, call) ??
     (data && statisticCall(recorder, data, call)) ??
     (data && hasRows(data) ? tableMethod(runner, data, call) : undefined);
   if (result) return result;
@@ -193,8 +199,9 @@ export function otherCall(runner: Runner, call: Call): Value {
   if (known.SHOWS.has(name) || known.WRITERS.test(name) || name === 'format') {
     recorder.use(inputs);
     const file = known.WRITERS.test(name) ? inputs.map(textOf).find(text => text) : undefined;
-    const saved = inputs.find(input => hasRows(input) || input.estimator);
+    const saved = inputs.find(input => hasRows(input) || input.estimator || isPredicted(input));
     if (saved?.estimator?.fit && name === 'dump') saved.estimator.fit.used = true;
+    if (known.WRITERS.test(name) && saved && !saved.estimator) recorder.write(saved);
     if (file && saved) recorder.files.set(file, derive(saved, { estimator: saved.estimator }));
     return blank();
   }

@@ -1,4 +1,5 @@
 // Python's lists, dicts and the built-in functions that walk them.
+import { BASELINES } from './libraries';
 import type { Runner } from './recorder';
 import { union } from './rows';
 import { foldPairs } from './splits';
@@ -7,6 +8,7 @@ import {
   blank,
   type Call,
   derive,
+  leavesOf,
   listOf,
   MAX_ITEMS,
   oneOf,
@@ -39,6 +41,14 @@ export const dictOf = (keys: readonly Value[], items: readonly Value[], open = f
   ...listOf(items, open),
   keys: keys.slice(0, MAX_ITEMS)
 });
+
+/** The item for an index that is not known. A model that is picked is hardly the baseline. */
+export function anyOf(items: readonly Value[], index?: Value): Value | undefined {
+  if (index?.counter) return items[index.counter.round % items.length];
+  const isBaseline = (item: Value): boolean =>
+    leavesOf(item).some(({ estimator }) => BASELINES.test(estimator?.name ?? ''));
+  return items.find(item => !isBaseline(item)) ?? items[0];
+}
 
 /** Each element in turn, if all are known. */
 export const elementsOf = (value: Value): readonly Value[] | undefined =>
@@ -120,10 +130,24 @@ function containerMethod(runner: Runner, subject: Value, { name, args }: Call): 
   }
 }
 
+/** Runs the `key` by which elements are ranked, and gives the model that may come first. */
+function rank(runner: Runner, list: Value, key: Value): Value | undefined {
+  const elements = elementsOf(list);
+  if (elements) for (const element of [...elements]) runner.invoke(key, [element]);
+  else runner.repeat(round => runner.invoke(key, [elementOf(runner, list, round)]));
+  const best = anyOf(list.keys ?? list.items ?? []);
+  return best && leavesOf(best).some(leaf => leaf.estimator) ? best : undefined;
+}
+
 /** The result of a call that builds or walks a container, if it is one. */
 export function containerCall(runner: Runner, call: Call): Value | undefined {
   const { name, subject, args, keywords } = call;
   const [first, second] = args;
+  const [list, key] = [subject ?? first, keywords.get('key')];
+  if (list && key?.closure && /^(max|min|sorted|sort)$/.test(name)) {
+    const best = rank(runner, list, key);
+    if (best && !name.startsWith('sort')) return best;
+  }
   if (subject?.items) return containerMethod(runner, subject, call);
   if (subject) {
     if (/^(tolist|to_list)$/.test(name))

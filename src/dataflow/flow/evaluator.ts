@@ -106,7 +106,7 @@ export abstract class Evaluator implements Runner {
     this.unbound.add(name);
     if (called || USUAL_NAMES.has(name) || CLASS_NAME.test(name)) return blank({ imported: name });
     if (name === '__name__') return blank({ constant: '__main__' });
-    const value = { ...this.recorder.source(), table: true };
+    const value = { ...this.recorder.lost(), table: true };
     this.globals.names.set(name, value);
     return value;
   }

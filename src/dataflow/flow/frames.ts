@@ -188,8 +188,10 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
       return derive(data, { marks: addMarks(data.marks, computedOn(data, argumentsOf(call))) });
     case 'dropna': {
       const needed = textsOf(keywords.get('subset'));
-      const mask =
-        needed && condition(keepColumns(data, needed, true), 'missing', { negated: true });
+      // Of files that were joined, this may leave out a whole one: that without answers.
+      const joined = new Set(data.rows.parts.map(part => part.source)).size > 1;
+      const tested = needed ? keepColumns(data, needed, true) : joined ? data : undefined;
+      const mask = tested && condition(tested, 'missing', { negated: true });
       return mask && derive(data, { rows: maskRows(recorder, data.rows, mask) });
     }
     case 'truncate':

@@ -14,6 +14,9 @@ const KNOWN_MODULES =
   /^(np|numpy|pd|pandas|scipy|sklearn|statsmodels|sm|torch|tf|tensorflow|keras|xgb|xgboost|lgb|lightgbm|catboost|polars)\b/;
 /** Functions of other modules may pick rows, or train models, in ways that nothing here knows. */
 export const isForeign = (path: string): boolean => path.includes('.') && !KNOWN_MODULES.test(path);
+/** Those that only work on an example, or ask the user for one. */
+export const TOOLS =
+  /^(re|string|random|math|itertools|nltk|spacy|cv2|PIL|streamlit|gradio|ipywidgets|google\.colab)\./;
 
 /** The first match decides. Any other class that is fitted is a model. */
 export const ROLES: readonly (readonly [RegExp, Role])[] = [

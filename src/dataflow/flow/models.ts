@@ -19,7 +19,7 @@ import {
   VALIDATION
 } from './libraries';
 import type { Recorder } from './recorder';
-import { hasRows, NO_ROWS, overlaps, sideOf } from './rows';
+import { hasRows, isLost, NO_ROWS, overlaps, shareSource, sideOf } from './rows';
 import { foldsOf } from './splits';
 import type { Data, Evaluation, Fit } from './types';
 import {
@@ -182,8 +182,10 @@ function method(recorder: Recorder, subject: Value, call: Call): Value | undefin
   }
   if (estimator && name === 'inverse_transform') return x && derive(x, { table: false });
   if (runs) {
-    // A model of unknown origin, as from a file, is taken to be the last one trained.
-    const fit = estimator ? estimator.fit : recorder.lastTrained;
+    // A model of unknown origin, as from a file, is taken to be the last one trained. An object
+    // that handed out the rows is a competition's API, which takes the answers.
+    const isApi = !!x && isLost(x.rows) && shareSource(subject.rows, x.rows);
+    const fit = estimator ? estimator.fit : isApi ? undefined : recorder.lastTrained;
     // That guess is too weak to show that a model met its own training rows.
     if (!fit || (!estimator && x && overlaps(fit.x.rows, x.rows)))
       return x && derive(x, { marks: [] });

@@ -47,6 +47,12 @@ export function score(recorder: Recorder, metric: string, predicted: Value, trut
   }
 }
 
+/** Notes the predictions among these values, if true values are among them too. */
+export function meet(values: readonly Value[]): void {
+  if (!values.some(value => hasRows(value) && !isPredicted(value))) return;
+  for (const { prediction } of marksOf(values)) if (prediction) prediction.compared = true;
+}
+
 /** Scores become labels when they are rounded, or compared with a threshold. */
 export const asLabels = (marks: readonly Mark[]): readonly Mark[] =>
   marks.some(mark => mark.given === 'scores')
@@ -113,6 +119,7 @@ export function binary(recorder: Recorder, operator: string, left: Value, right:
   if (operator === '+' && isPredicted(left) && isPredicted(right) && !value.residual)
     blend(value.marks);
   if (operator === '-' && isPredicted(predicted) && !isPredicted(truth) && hasRows(truth)) {
+    meet([left, right]);
     const narrower = within(truth.rows, predicted.rows) || !hasRows(predicted);
     return { ...value, rows: narrower ? truth.rows : predicted.rows, residual: true };
   }

@@ -53,6 +53,12 @@ export class Recorder {
     return blank({ rows, columns: ALL_COLUMNS });
   }
 
+  /** Data from code that the notebook does not show. */
+  lost(): Value {
+    const rows = rowsOf({ place: this.place(), stored: false, lost: true });
+    return blank({ rows, columns: ALL_COLUMNS });
+  }
+
   /** A value that is used as data holds rows, even if their origin was not followed. */
   withRows(value: Value): Value {
     if (!hasRows(value) && value.constant === undefined) value.rows = this.source().rows;
@@ -132,6 +138,16 @@ export class Recorder {
   /** Notes that these values were shown or kept, and so more than drawn. */
   use(values: readonly Value[]): void {
     for (const { marks } of values) for (const { fit } of marks) if (fit) fit.used = true;
+  }
+
+  /** Notes that a value was written to a file. Predictions that are kept are of some real rows. */
+  write({ marks }: Value): void {
+    const place = this.place();
+    for (const { prediction } of marks) {
+      if (!prediction) continue;
+      prediction.written ??= place;
+      if (!hasRows(prediction.x)) prediction.x = { ...prediction.x, rows: this.lost().rows };
+    }
   }
 
   finish(): Flow {

@@ -39,6 +39,8 @@ export const rowsOf = (source: Source): Rows => ({ parts: [new Piece(source)] })
 
 export const hasRows = ({ rows }: { readonly rows: Rows }): boolean => rows.parts.length > 0;
 
+export const isLost = (rows: Rows): boolean => rows.parts.some(part => part.source.lost);
+
 /** The same for the same rows. */
 export const keyOf = (rows: Rows): string => rows.parts.map(part => (part as Piece).id).join();
 

@@ -23,6 +23,8 @@ export interface Source {
   readonly path?: string;
   /** Whether the rows are read from files. */
   readonly stored: boolean;
+  /** Whether they come from code that the notebook does not show, and so may be any rows. */
+  readonly lost?: boolean;
 }
 
 /** A source's rows, or those of a larger part that a split put on one side. */
@@ -44,6 +46,8 @@ export interface Rows {
   /** Where some of them were copied, or blended into new ones. */
   readonly copied?: Place;
   readonly shuffled?: boolean;
+  /** Where all of them were taken by their positions, in a random order. */
+  readonly taken?: Place;
   /** Whether they passed through a loop or an unknown function, which may have left any out. */
   readonly gathered?: boolean;
 }
@@ -132,6 +136,10 @@ export interface Prediction {
   readonly scored: boolean;
   /** Whether it was given a name that no code went on to read. */
   readonly unread?: boolean;
+  /** Whether it met true values in a calculation, which may be a score of an unknown kind. */
+  readonly compared?: boolean;
+  /** Where it was first written to a file. */
+  readonly written?: Place;
 }
 
 export interface Evaluation {

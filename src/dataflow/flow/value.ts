@@ -95,6 +95,8 @@ export interface Value {
   /** The object that a store to this one changes, and the columns of it. */
   view?: { readonly of: Value; readonly columns?: readonly string[] };
   indexer?: boolean;
+  /** Names of columns, which the code does not spell out. */
+  labels?: boolean;
   /** A file of named arrays, each with rows of its own. */
   archive?: boolean;
   mask?: Mask;
@@ -171,6 +173,7 @@ export function derive(value: Value, more?: Partial<Value>): Value {
     by,
     residual,
     transposed,
+    labels: value.labels,
     ...more
   };
 }

@@ -36,6 +36,13 @@ with tf.Session() as sess:
         sess.run(step, feed_dict={x: xs, y: ys})
         ${each}
     ${last}`;
+const TRIED = `${FILES}
+for m in [SVC(), Ridge()]:\n    cross_val_score(m, train, train.y)`;
+const FINAL = 'final = Ridge().fit(train, train.y)';
+const THREE = 'a, b, c = [m.fit(train, train.y).predict(test) for m in [Ridge(), Lasso(), SVR()]]';
+const submit = (guess: string) => `pd.DataFrame({"y": ${guess}}).to_csv("submission.csv")`;
+const each = (name: string, forms: string[], notebook: (form: string) => string) =>
+  Object.fromEntries(forms.map(form => [`${name}: ${form}`, notebook(form)]));
 const SESSION_TEST = 'accuracy.eval({x: mnist.test.images, y: mnist.test.labels})';
 
 describe('fires', () =>
@@ -100,6 +107,26 @@ for m in [Ridge(), Lasso()]:\n    train_and_score(m, X_train, y_train, X_test, y
     m.train(input_fn=lambda: feed(X_train, y_train))
     m.evaluate(input_fn=lambda: feed(X_test, y_test)) # <-`,
       TFLearn: 'DNN(net).fit(X, y, n_epoch=9, validation_set=0.1) # <-',
+      ...each(
+        'picked by a key',
+        ['max(models, _)', 'min(models, _)', 'sorted(models, _)', 'models.sort(_)'],
+        form => `models = [Ridge(a).fit(X_train, y_train) for a in (1, 2)]
+${form.replace('_', 'key=lambda m: m.score(X_test, y_test)')} # <-`
+      ),
+      'a setting picked by a key': `max(range(9), key=lambda a: ${SECOND}) # <-`,
+      'a score from another file': `import tools
+for m in [Ridge(), Lasso()]:\n    tools.judge(y_test, m.fit(X_train, y_train).predict(X_test)) # <-`,
+      ...each(
+        'no final test',
+        [
+          'print(model.predict(pd.DataFrame({"a": [1]})))',
+          'print(model.predict(words.transform([re.sub("!", "", "Buy now!")])))',
+          'print(model.predict(np.linspace(0, 1).reshape(-1, 1)))',
+          submit('model.predict(X)'),
+          submit('model.predict(X_test)')
+        ],
+        form => `import re\nwords = HashingVectorizer()\n${SCORE}\n${SECOND} # <-\n${form}`
+      ),
       'PyTorch tests every epoch': network('test()', '')
     }),
     'TensorFlow 1 tests every step': session(`${SESSION_TEST} # <-`, ''),
@@ -111,6 +138,9 @@ def attempt(m):
     cross_val_score(m, train, train.y) # <-
     return m.fit(train, train.y).predict(test)
 attempt(SVC())\nattempt(Ridge())`,
+    'every candidate is submitted': `${TRIED} # <-\n${THREE}\n${submit('a')}\n${submit('b')}`,
+    'the test file belongs to another task': `${TRIED} # <-
+other = pd.read_csv("other.csv")\nRidge().fit(other, other.price).predict(test)`,
     'every candidate predicts the test file': `${FILES}
 cross_val_score(SVC(), train, train.y) # <-
 SVC().fit(train, train.y).predict(test)\nRidge().fit(train, train.y).predict(test)`
@@ -149,6 +179,15 @@ ResidualsPlot(model).fit(X_train, y_train).score(X_test, y_test)`,
       'one blend with several metrics': `${BLEND}\nmean_absolute_error(y_test, (a + b) / 2)`,
       'predictions that nothing reads': `${SCORE}
 other = Lasso().fit(X_train, y_train)\nprint(other.coef_)\nguess = other.predict(X_test)`,
+      ...each(
+        'shown and never scored',
+        ['print(_)', 'pd.DataFrame({"real": y_test, "guess": _}).head()', 'np.c_[y_test, _]'],
+        form =>
+          `${SCORE}\n${form.replace(/\b_\b/, 'Lasso().fit(X_train, y_train).predict(X_test)')}`
+      ),
+      'picked by a key on validation rows': `${VALIDATE}
+models = [Ridge(a).fit(X_fit, y_fit) for a in (1, 2)]
+max(models, key=lambda m: m.score(X_val, y_val)).score(X_test, y_test)`,
       'PyTorch tests once': network('', 'test()')
     }),
     'TensorFlow 1 tests once': session('', SESSION_TEST),
@@ -157,6 +196,32 @@ for flag in ["a", "b"]:
     own = train[train[flag] == 1]
     cross_val_score(Ridge(), own, own.y)
     Ridge().fit(own, own.y).predict(test[test[flag] == 1])`,
+    ...each(
+      'one of several predictions is submitted',
+      ['b', '(a * b) ** 0.5', 'np.median([a, b, c], axis=0)', '0.3 * a + 0.7 * b'],
+      form => `${TRIED}\n${THREE}\nprint(a, b, c)\n${submit(form)}`
+    ),
+    'the rows without answers are parted from the complete ones': `${FILES}
+both = pd.concat([train, test])
+known, unknown = both.dropna(), both[both.y.isnull() == True]
+cross_val_score(SVC(), known, known.y)\nSVC().fit(known, known.y).predict(unknown)`,
+    'rows picked by a condition are submitted': `${LOAD}
+known, unknown = df.dropna(), df[df.y.isnull()]
+cross_val_score(SVC(), known, known.y)\n${submit('SVC().fit(known, known.y).predict(unknown)')}`,
+    'the test rows come through an API': `${TRIED}\n${FINAL}
+SVC().fit(train, train.y)
+from kaggle.competitions import nflrush
+env = nflrush.make_env()
+for rows, answer in env.iter_test():
+    row = pd.DataFrame(np.zeros((1, 9)))
+    row["a"] = rows.a
+    guess = final.predict(row)
+    answer.iloc[:, int(guess[0])] = 1
+    env.predict(answer)`,
+    'the origin of the test rows is not in the notebook': `${TRIED}\n${FINAL}\nfinal.predict(later)`,
+    'rows that were lost are submitted': `${TRIED}\n${FINAL}\n${submit('final.predict(np.zeros((9, 9)))')}`,
+    'the final model trains on another file': `${TRIED}
+more = pd.read_csv("more.csv")\nRidge().fit(more, more.y).predict(test)`,
     'one model predicts the test file': `${FILES}
 for m in [SVC(), Ridge()]:\n    cross_val_score(m, train, train.y)\nm.fit(train, train.y).predict(test)`,
     'the folds are averaged on the test file': `${FILES}

@@ -25,6 +25,10 @@ Sequential().fit(a, validation_data=b) # <-`,
       'the first rows twice': 'Ridge().fit(X[:80], y[:80]).score(X[:20], y[:20]) # <-',
       'all of a permutation':
         'at = np.random.permutation(len(X))\nm = Ridge().fit(X.iloc[at], y) # <-\nm.score(X.iloc[at[80:]], y)',
+      'a split whose training side takes every row': `at = np.random.permutation(len(df))
+a = df.iloc[at] # <-\nb = df.iloc[at[80:]]\n# %%\nRidge().fit(a, a.y).score(b, b.y)`,
+      'shuffled, split, and fitted on all': `df = df.iloc[np.random.permutation(len(df))]
+a, b = df[:80], df[80:]\nm = Ridge().fit(df, df.y) # <-\nm.score(b, b.y)`,
       'split again after training': `${SPLIT}\nmodel = Ridge().fit(X_train, y_train) # <-
 X_train, X_test, y_train, y_test = train_test_split(X, y)\nmodel.score(X_test, y_test)`,
       'the same file read twice': `${FIT}\nagain = pd.read_csv("data.csv")\nmodel.score(again, again.y) # <-`,

@@ -1,6 +1,5 @@
 import type { Evaluation, Fit, Flow, Lesson, Place, Rows, Source } from '../../../dataflow/flow';
 import { hasRows, overlaps, splitBetween } from '../../../dataflow/flow/rows';
-import type { Line } from '../../../summary/card';
 import { remembered } from '../walk';
 
 /** A trained model meets rows: it is scored on them, or only predicts them. */
@@ -16,6 +15,8 @@ export interface Look {
   readonly labelled: boolean;
   readonly blended?: boolean;
   readonly unread?: boolean;
+  readonly compared?: boolean;
+  readonly written?: Place;
 }
 
 /** In the order of execution. */
@@ -28,18 +29,14 @@ export const looksOf = remembered((flow: Flow): readonly Look[] =>
     })),
     ...flow.predictions
       .filter(({ scored, x }) => !scored && hasRows(x))
-      .map(({ place, fit, x: { rows, lessons }, blended, unread }): Look => {
+      .map(({ place, fit, x: { rows, lessons }, blended, unread, compared, written }): Look => {
         const split = splitBetween(fit.x.rows, rows);
         const labelled = !!split && split.by !== 'mask';
         const heldOut = !overlaps(fit.x.rows, rows);
-        return { place, fit, rows, lessons, heldOut, labelled, blended, unread };
+        return { place, fit, rows, lessons, heldOut, labelled, blended, unread, compared, written };
       })
   ].sort((a, b) => a.place.step - b.place.step)
 );
-
-/** Whether the rows can serve as a test, unlike a grid for a plot or an example typed in. */
-export const isTest = ({ labelled, rows }: Look): boolean =>
-  labelled || rows.parts.some(part => part.source.stored);
 
 export function groupBy<T, K>(items: readonly T[], key: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
@@ -53,11 +50,6 @@ export function groupBy<T, K>(items: readonly T[], key: (item: T) => K): Map<K, 
 
 /** The data set that a model is about. */
 export const sourceOf = (fit: Fit): Source | undefined => fit.x.rows.parts[0]?.source;
-
-export const lineAt = ({ cellId, line }: Pick<Place, 'cellId' | 'line'>, text: string): Line => ({
-  text,
-  links: [{ type: 'cell', cellId, line }]
-});
 
 /** One of each line, for code that ran more than once. */
 export function distinctLines<T extends { readonly place: Place }>(items: readonly T[]): T[] {

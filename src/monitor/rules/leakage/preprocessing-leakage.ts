@@ -8,9 +8,10 @@ import {
   touches
 } from '../../../dataflow/flow/rows';
 import { count, list, quote } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
 import { measuredOf } from './measured';
 
 interface Leak {
@@ -126,11 +127,9 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
       ? `${what} is worked out afresh from the test rows${others}, so the test does not show how the model would do on new data.`
       : `${what} is worked out from ${from} that include the test rows${first.usesTarget ? ' and their answers' : ''}${others}, so the model may look better than it is.`,
     evidence: [
-      ...lines
-        .slice(0, 5)
-        .map(leak => lineAt(leak.place, `${nameOf(leak.lesson)} is learnt here.`)),
-      ...(split ? [lineAt(split.place, 'The test rows are set aside here.')] : []),
-      lineAt(look.fit.place, 'The model is trained here.')
+      ...lines.slice(0, 5).map(leak => fact(`${nameOf(leak.lesson)} is learnt here.`, leak.place)),
+      ...(split ? [fact('The test rows are set aside here.', split.place)] : []),
+      fact('The model is trained here.', look.fit.place)
     ],
     repairs: [
       apart

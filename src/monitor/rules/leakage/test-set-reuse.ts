@@ -1,7 +1,16 @@
 import type { Fit } from '../../../dataflow/flow';
-import { keyOf, overlaps, splitBetween, touches } from '../../../dataflow/flow/rows';
+import {
+  isLost,
+  keyOf,
+  overlaps,
+  pathOf,
+  splitBetween,
+  touches,
+  within
+} from '../../../dataflow/flow/rows';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
-import { distinctLines, groupBy, isTest, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
 
 /** The latest sets of rows of one data set that are compared with each other. */
 const MAX_SETS = 60;
@@ -19,10 +28,23 @@ const targetOf = ({ y }: Fit): string | undefined =>
 
 const modelOf = ({ evaluation, fit }: Look): unknown => evaluation?.blend ?? fit;
 
-/** Models of different targets are no rivals. */
-function rivals(a: Look, b: Look): boolean {
-  const [one, other] = [targetOf(a.fit), targetOf(b.fit)];
-  return modelOf(a) !== modelOf(b) && (one === undefined || other === undefined || one === other);
+function sameTarget(a: Fit, b: Fit): boolean {
+  const [one, other] = [targetOf(a), targetOf(b)];
+  return one === undefined || other === undefined || one === other;
+}
+
+const rivals = (a: Look, b: Look): boolean => modelOf(a) !== modelOf(b) && sameTarget(a.fit, b.fit);
+
+/** Predictions that are only shown give no score to choose by. */
+const isScored = (look: Look): boolean => !!look.evaluation || (look.labelled && !!look.compared);
+
+/** Whether the rows may be a test, unlike a grid for a plot or an example typed in. */
+function mayBeTest({ heldOut, labelled, rows, written, fit }: Look): boolean {
+  if (heldOut)
+    return labelled || !!written || isLost(rows) || rows.parts.some(part => part.source.stored);
+  // Rows that are picked by hand and submitted are hardly training rows, whatever they seem to be.
+  const picked = rows.parts.flatMap(pathOf).every(({ split }) => !split!.random);
+  return !!written && picked && !within(fit.x.rows, rows);
 }
 
 function isRepeated({ evaluation, fit }: Look): boolean {
@@ -42,7 +64,11 @@ function firstReuse(looks: readonly Look[]): Look | undefined {
 }
 
 /** Whether rows without answers, such as a competition's, are kept for one model or one blend. */
-function keptForOne(looks: readonly Look[]): boolean {
+function keptForOne(all: readonly Look[]): boolean {
+  // Only what is submitted can be scored, and what goes into one file is one entry.
+  const files = new Set(all.flatMap(look => look.written ?? []));
+  if (files.size === 1) return true;
+  const looks = files.size > 0 ? all.filter(look => look.written) : all;
   const alone = looks.filter(look => !look.blended);
   // The models of one kind that one line runs are those of the folds or groups, and no candidates.
   const kinds = groupBy(alone, ({ place: { cellId, line, caller }, fit }) =>
@@ -51,20 +77,36 @@ function keptForOne(looks: readonly Look[]): boolean {
   return alone.length < looks.length || !firstReuse([...kinds.values()].map(([first]) => first!));
 }
 
-/** Whether one model may be the final form of the other. Each fold is trained on in its turn. */
-const follows = ({ x: final }: Fit, { x: tried }: Fit): boolean =>
-  touches(final.rows, tried.rows) || !!splitBetween(tried.rows, final.rows)?.folds;
+interface Reuse {
+  readonly reuse: Look;
+  readonly scored: readonly Look[];
+}
 
-function alarmsOf(looks: readonly Look[]): Alarm[] {
+/** Whether a test's model may be the final form of one that was tried. */
+function follows(final: Look, { fit: tried }: Look): boolean {
+  const { rows } = final.fit.x;
+  if (sourceOf(final.fit) === sourceOf(tried)) {
+    // Each fold is trained on in its turn.
+    return touches(rows, tried.x.rows) || !!splitBetween(tried.x.rows, rows)?.folds;
+  }
+  // A test file is there for the whole task, whichever table its model trains on.
+  const shared = !final.labelled || isLost(rows);
+  return shared && final.place.step > tried.place.step && sameTarget(final.fit, tried);
+}
+
+/** Sorts the held-out rows of one data set into those that are reused and the final tests. */
+function usesOf(looks: readonly Look[]): { reuses: Reuse[]; finals: Look[] } {
   const sets = [...groupBy(looks, look => keyOf(look.rows)).values()].slice(-MAX_SETS);
-  const reuses: { reuse: Look; scored: Look[] }[] = [];
+  const reuses: Reuse[] = [];
   const finals: Look[] = [];
   for (const set of sets) {
-    const { rows } = set[0]!;
-    const near = sets.filter(other => touches(other[0]!.rows, rows)).flat();
-    const scored = near
-      .filter(look => look.labelled && !look.unread)
-      .sort((a, b) => a.place.step - b.place.step);
+    const { rows, heldOut } = set[0]!;
+    // Rows without answers were not scored, even if nothing shows them apart from scored ones.
+    const unanswered = set.every(look => !isScored(look) && (look.written ?? !look.labelled));
+    const meets = unanswered ? overlaps : touches;
+    const near =
+      unanswered && !heldOut ? set : sets.filter(([other]) => meets(other!.rows, rows)).flat();
+    const scored = near.filter(isScored).sort((a, b) => a.place.step - b.place.step);
     const reuse = firstReuse(scored);
     if (reuse) reuses.push({ reuse, scored });
     // The rows left out of a forest's trees are training rows of the forest.
@@ -72,9 +114,13 @@ function alarmsOf(looks: readonly Look[]): Alarm[] {
     else if (scored.length > 0 || keptForOne(near.filter(look => overlaps(look.rows, rows))))
       finals.push(set.at(-1)!);
   }
+  return { reuses, finals };
+}
+
+function alarmsOf(reuses: readonly Reuse[], finals: readonly Look[]): Alarm[] {
   // The rows that were scored last are the ones that should have been the final test.
   const last = reuses
-    .filter(({ reuse }) => !finals.some(({ fit }) => follows(fit, reuse.fit)))
+    .filter(({ reuse }) => !finals.some(final => follows(final, reuse)))
     .sort((a, b) => a.scored.at(-1)!.place.step - b.scored.at(-1)!.place.step)
     .at(-1);
   if (!last) return [];
@@ -89,7 +135,7 @@ function alarmsOf(looks: readonly Look[]): Alarm[] {
       message: `${how}, and no final test on other rows follows, so the best score is likely to be too good.`,
       evidence: distinctLines(scored)
         .slice(0, 6)
-        .map(({ place }) => lineAt(place, 'The held-out rows are used here.')),
+        .map(({ place }) => fact('The held-out rows are used here.', place)),
       repairs: [
         'Set a test set aside first, compare and tune on the other rows, and score only the chosen model on it.',
         'If there are too few rows for that, wrap the whole comparison in an outer cross-validation.'
@@ -119,7 +165,7 @@ export const testSetReuse: Rule = {
   firesWhen:
     'Held-out rows are scored more than once by separately trained models (compared candidates, a tuning loop, cross-validation, a search, validation after each epoch), and no held-out rows remain that only one final model is scored on.',
   quietWhen:
-    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it.',
+    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it, or is the only one to be saved. Predictions that are only shown are no score.',
   examples: {
     fires: {
       notebook: `${COMPARISON}    scores[k] = model.fit(X_train, y_train).score(X_test, y_test)
@@ -145,12 +191,13 @@ best.fit(X_train, y_train).score(X_test, y_test)`
     );
     const looks = looksOf(flow).filter(
       look =>
-        look.heldOut &&
-        isTest(look) &&
+        mayBeTest(look) &&
         (look.fit.used || !look.labelled) &&
         !look.fit.baseline &&
         !(look.evaluation?.repeated === 'search' && spoilt.has(look.fit.estimator))
     );
-    return [...groupBy(looks, look => sourceOf(look.fit)).values()].flatMap(alarmsOf);
+    const uses = [...groupBy(looks, look => sourceOf(look.fit)).values()].map(usesOf);
+    const finals = uses.flatMap(use => use.finals);
+    return uses.flatMap(({ reuses }) => alarmsOf(reuses, finals));
   }
 };

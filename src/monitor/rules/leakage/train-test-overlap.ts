@@ -1,9 +1,10 @@
 import type { Fit, Place } from '../../../dataflow/flow';
 import { keyOf, pathOf, relate, splitBetween, within } from '../../../dataflow/flow/rows';
 import { count } from '../../../summary/words';
+import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { distinctLines, groupBy, lineAt, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
 import { type MeasuredUse, measuredOf } from './measured';
 
 interface Overlap {
@@ -42,8 +43,10 @@ function overlapOf(look: Look): Overlap {
   const relation = relate(fit.x.rows, rows);
   if (copied && relation === 'copies') return { cause: 'copies', place: copied, look };
   const isTest = rows.parts.every(part => part.side) && !within(fit.x.rows, rows);
+  // Positions that were drawn for the training rows alone are their side of the split.
+  const { taken } = fit.x.rows;
   return isTest
-    ? { cause: 'early', place: fit.place, look }
+    ? { cause: 'early', place: taken && taken !== rows.taken ? taken : fit.place, look }
     : { cause: 'training', place: look.place, look };
 }
 
@@ -116,12 +119,10 @@ function alarmOf(subject: Subject, overlaps: readonly Overlap[]): Alarm {
     line: place.line,
     message: messages[cause],
     evidence: [
-      ...(cause === 'copies' ? [lineAt(place, 'Rows are copied here.')] : []),
-      ...(split && cause !== 'training' ? [lineAt(split.place, 'The rows are split here.')] : []),
-      lineAt(look.fit.place, 'The model is trained here.'),
-      ...looks
-        .slice(0, 5)
-        .map(({ place }) => lineAt(place, 'Rows seen in training are scored here.'))
+      ...(cause === 'copies' ? [fact('Rows are copied here.', place)] : []),
+      ...(split && cause !== 'training' ? [fact('The rows are split here.', split.place)] : []),
+      fact('The model is trained here.', look.fit.place),
+      ...looks.slice(0, 5).map(({ place }) => fact('Rows seen in training are scored here.', place))
     ],
     repairs: REPAIRS[cause]
   };
@@ -150,7 +151,7 @@ function measuredAlarms(subject: Subject, found: readonly Overlap[]): Alarm[] {
       line: first.line,
       message: `The model trained on ${shareOf(first)}, so its score is too good.`,
       evidence: [first, ...others.slice(0, 4)].map(use =>
-        lineAt(use, `${shareOf(use)} match a training row.`)
+        fact(`${shareOf(use)} match a training row.`, use)
       ),
       repairs: [
         'Remove the rows that appear twice, then split, and score only rows kept out of training.'
