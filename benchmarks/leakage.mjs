@@ -3,6 +3,8 @@
 // FOLDER/labels.csv has a `file` column, and any of `preprocessing`, `overlap` and `reuse` with 0 or
 // 1. `--part tuning` and `--part aside` take two thirds and one third of the files, and `--files`
 // lists each file's warnings beside its labels. `--labels FILE` reads another table of that form.
+// `--built` asks the built command, which also reads notebooks, in place of the source.
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -17,7 +19,12 @@ const RULES = {
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { part: { type: 'string' }, files: { type: 'boolean' }, labels: { type: 'string' } }
+  options: {
+    part: { type: 'string' },
+    files: { type: 'boolean' },
+    labels: { type: 'string' },
+    built: { type: 'boolean' }
+  }
 });
 const [folder] = positionals;
 const table = folder && (options.labels ?? path.join(folder, 'labels.csv'));
@@ -49,28 +56,54 @@ const excluded = new Set(
   )
 );
 
-const results = readTable(table)
-  .filter(({ file }) => !options.part || partOf(file) === options.part)
-  .map(labels => {
-    const cells = muse.scriptCells(fs.readFileSync(path.join(folder, labels.file), 'utf8'));
-    const checker = new muse.Checker(parser, muse.LEAKAGE_RULES);
-    checker.check({ cells });
-    const start = performance.now();
-    const { warnings, unchecked } = checker.check({ cells });
-    const time = performance.now() - start;
-    for (const { rule, message } of unchecked) if (rule) console.error(labels.file, message);
-    const lines = kind =>
-      warnings
-        .filter(({ rule }) => rule === RULES[kind])
-        .map(({ cellId, line }) => cells.find(({ id }) => id === cellId).firstLine + line - 1);
+const times = [];
+
+function checkSource(file) {
+  const cells = muse.scriptCells(fs.readFileSync(file, 'utf8'));
+  const checker = new muse.Checker(parser, muse.LEAKAGE_RULES);
+  checker.check({ cells });
+  const start = performance.now();
+  const { warnings, unchecked } = checker.check({ cells });
+  times.push(performance.now() - start);
+  for (const { rule, message } of unchecked) if (rule) console.error(file, message);
+  return warnings.map(({ rule, cellId, line }) => ({
+    rule,
+    at: cells.find(({ id }) => id === cellId).firstLine + line - 1
+  }));
+}
+
+function checkBuilt(files) {
+  const command = path.join(import.meta.dirname, '../.venv/bin/jupyter-muse');
+  const { stdout, error } = spawnSync(command, ['check', '--format', 'json', ...files], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+    maxBuffer: Infinity
+  });
+  if (error) throw error;
+  const reports = JSON.parse(stdout);
+  return files.map(file => {
+    const { warnings } = reports.find(report => report.path === file) ?? {};
+    if (!warnings) throw new Error(`${file} could not be checked.`);
+    return warnings.map(({ rule, cell, line }) => ({ rule, at: `${cell}:${line}` }));
+  });
+}
+
+const chosen = readTable(table).filter(
+  ({ file }) => !options.part || partOf(file) === options.part
+);
+const files = chosen.map(({ file }) => path.join(folder, file));
+const results = (options.built ? checkBuilt(files) : files.map(checkSource)).map(
+  (warnings, index) => {
+    const labels = chosen[index];
+    const lines = kind => warnings.filter(({ rule }) => rule === RULES[kind]).map(({ at }) => at);
     if (options.files) {
       const found = Object.keys(RULES).map(
         kind => `${kind}=${labels[kind] ?? '?'}[${lines(kind)}]`
       );
       console.log(labels.file, ...found);
     }
-    return { labels, time, warned: kind => lines(kind).length > 0 };
-  });
+    return { labels, warned: kind => lines(kind).length > 0 };
+  }
+);
 
 function figures(kinds, leaveOut) {
   const cases = kinds.flatMap(kind =>
@@ -102,6 +135,7 @@ console.table(
     ])
   )
 );
-const times = results.map(({ time }) => time).sort((a, b) => a - b);
+times.sort((a, b) => a - b);
 const at = share => times[Math.floor(share * (times.length - 1))].toFixed(1);
-console.log(`${times.length} files, once parsed: median ${at(0.5)} ms, slowest ${at(1)} ms`);
+if (times.length > 0)
+  console.log(`${times.length} files, once parsed: median ${at(0.5)} ms, slowest ${at(1)} ms`);
