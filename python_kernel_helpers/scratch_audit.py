@@ -9,6 +9,7 @@ from __future__ import annotations
 import errno
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from .scratch_workspace import is_within, own
@@ -16,7 +17,7 @@ from .scratch_workspace import is_within, own
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _NETWORK = {"connect", "sendto", "getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"}
 # For each event that changes a folder's entries: the places of a path and of its folder's handle.
-_ENTRIES = {
+_ENTRIES: dict[str, list[tuple[int, int | None]]] = {
     "os.remove": [(0, 1)],
     "os.rmdir": [(0, 1)],
     "os.mkdir": [(0, 2)],
@@ -34,7 +35,7 @@ class Audit:
     current: Audit | None = None
 
     def __init__(self, private: str, protected: list[int], network: bool, alone: bool) -> None:
-        self.tried_network = False
+        self.on_network: Callable[[], None] = lambda: None
         self.network = network
         self._private, self._protected, self._alone = private, protected, alone
         if Audit.current is None:
@@ -56,7 +57,7 @@ class Audit:
                     self._require_private(os.path.join(os.path.realpath(folder), name))
         elif event.startswith("socket.") and event[7:] in _NETWORK and not self.network:
             if not _is_internal():
-                self.tried_network = True
+                self.on_network()
                 raise OSError(errno.ENETUNREACH, "The network is out of reach until you allow it")
         elif event in ("os.kill", "os.killpg") and abs(arguments[0]) in (1, *self._protected):
             raise PermissionError(errno.EPERM, "A scratch cell cannot signal the notebook")

@@ -13,6 +13,7 @@ import tempfile
 from . import scratch_linux as linux
 from .scratch_audit import Audit
 from .scratch_processes import read
+from .scratch_seccomp import filter_calls
 from .scratch_wire import LINUX, Message
 from .scratch_workspace import is_within, mirror, overlay
 
@@ -20,8 +21,11 @@ LEVELS = ("namespaces", "landlock", "audit")
 _DEVICES = ("null", "zero", "full", "ptmx", "pts", "shm", "nvidia*", "dri", "kfd", "dxg")
 
 
-def confine(job: Message, view: Message, cwd: str) -> tuple[Audit, Message]:
-    """Raises unless all that the trial found possible is in force. Returns the new view."""
+def confine(job: Message, view: Message, cwd: str) -> tuple[Message, int | None]:
+    """Raises unless all that the trial found possible is in force.
+
+    Returns the new view, and any descriptor that tells of a try at the network.
+    """
     level, private, network = job["level"], job["private"], job["network"]
     Audit.current = None
     relative = os.path.relpath(cwd, view["at"]) if is_within(cwd, view["at"]) else None
@@ -39,21 +43,20 @@ def confine(job: Message, view: Message, cwd: str) -> tuple[Audit, Message]:
         if "/dev/shm" in writable and not is_within(private, "/dev/shm"):
             with contextlib.suppress(OSError):
                 linux.mount_memory("/dev/shm")
-        if job["lasting"]:
-            # Its own workers will need to map their user, and to mount, which Landlock forbids.
-            linux.set_read_only("/proc", False)
         with contextlib.suppress(OSError):
-            places = [*writable, view["at"]]
-            linux.landlock(None if job["lasting"] else places)
+            # The workers of a rebuilt snapshot must mount, which Landlock's file rules forbid.
+            linux.landlock(None if job["lasting"] else [*writable, view["at"]])
     else:
         view = mirror(view, private)
     if level == "landlock":
         linux.landlock(writable)
+    alarm = None
     if job["filtered"]:
-        linux.filter_calls(job["protected"], network, attributes=level != "landlock")
+        alarm = filter_calls(job["protected"], network, level != "landlock", job["lasting"])
     os.chdir(cwd if relative is None else os.path.join(view["at"], relative))
     _redirect_caches(private)
-    return Audit(private, job["protected"], network, alone=level == "audit"), view
+    Audit(private, job["protected"], network, alone=level == "audit")
+    return view, alarm
 
 
 def _redirect_caches(private: str) -> None:
@@ -87,7 +90,9 @@ def _holds(folder: str, level: str, filtered: bool) -> bool:
         try:
             job = {"level": level, "filtered": filtered, "private": private, "lasting": False}
             job.update(network=False, protected=[os.getppid()])
-            confine(job, {"root": root, "at": root, "layers": []}, root)
+            _, alarm = confine(job, {"root": root, "at": root, "layers": []}, root)
+            if alarm is not None:
+                os.close(alarm)
             Audit.current = None
             open("new", "w").close()
             if level != "audit":

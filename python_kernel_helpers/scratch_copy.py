@@ -17,13 +17,14 @@ import random
 import re
 import sys
 import types
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import IO, Any
 
 from .scratch_wire import Message
 
 # It is no variable's name, and is always copied.
 SETTINGS = "<settings>"
+_LARGE = "it is too large to keep a copy of, and the kernel is busy or has moved on"
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, tuple, types.ModuleType)
 _MADE_WITH_CLASS = {"__dict__", "__weakref__", "_abc_impl", "__slots__", "__module__"}
 _SENTINELS = ("MISSING", "_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR", "_HAS_DEFAULT_FACTORY")
@@ -98,6 +99,8 @@ class _Pickler(pickle.Pickler):
             return property, (thing.fget, thing.fset, thing.fdel, thing.__doc__)
         if kind is types.MappingProxyType:
             return _read_only, (dict(thing),)
+        if kind.__module__.startswith("polars."):
+            return _polars(thing)
         if kind.__module__ == "dataclasses":
             for name in _SENTINELS:
                 if getattr(dataclasses, name, None) is thing:
@@ -118,6 +121,16 @@ class _Pickler(pickle.Pickler):
         own = {} if at_home else {name: scope[name] for name in names if name in scope}
         made = (marshal.dumps(function.__code__), home if at_home else None)
         return _make_function, made, (parts, cells, own), None, None, _fill_function
+
+
+def _polars(thing: Any) -> Any:
+    """polars joins a column's chunks on its own threads as it pickles, and a fork has none."""
+    kind = type(thing).__name__
+    if kind == "DataFrame" and thing.width:
+        return type(thing), (thing.get_columns(),)
+    if kind == "Series" and thing.n_chunks() > 1:
+        return thing.rechunk().__reduce_ex__(5)
+    return NotImplemented
 
 
 def _class(kind: type) -> Any:
@@ -193,10 +206,17 @@ def _settings() -> Message:
     }
 
 
-def save(values: Message, names: Iterable[str], folder: str, limit: float) -> dict[str, Message]:
+def save(
+    values: Message,
+    names: Iterable[str],
+    folder: str,
+    limit: float,
+    before: Callable[[str], None] = lambda name: None,
+) -> dict[str, Message]:
     """For those names and all that they use: a `file` and its `uses`, or else a `problem`.
 
-    `limit` is in bytes, for all together. The problem of what is over it is `large`.
+    `limit` is in bytes, for all together. The problem of what is over it is `large`. `before`
+    is called with each name, and may raise.
     """
     os.makedirs(folder, exist_ok=True)
     owners = {id(v): name for name, v in reversed(values.items()) if not isinstance(v, _ATOMS)}
@@ -214,6 +234,7 @@ def save(values: Message, names: Iterable[str], folder: str, limit: float) -> di
         path = os.path.join(folder, f"{len(saved)}.pickle")
         try:
             with open(path, "wb") as file:
+                before(name)
                 pickler = _Pickler(file, name, owners, limit)
                 pickler.dump(value)
         except Exception as error:
@@ -252,7 +273,7 @@ class _Loader:
         if name in self._values:
             return self._values[name]
         if "problem" in entry:
-            raise ValueError("it is too large" if entry["problem"] == "large" else entry["problem"])
+            raise ValueError(_LARGE if entry["problem"] == "large" else entry["problem"])
         if name in self._loading:
             raise ValueError("it and another variable hold each other")
         self._loading.add(name)

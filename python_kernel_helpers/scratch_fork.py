@@ -21,7 +21,7 @@ from . import scratch_linux as linux
 from .scratch_processes import read, thread_names
 from .scratch_wire import LINUX
 
-_IGNORE = ("ignore", None, DeprecationWarning, None, 0)
+_IGNORE = ("ignore", None, Warning, None, 0)
 _COPIED_MAPPING = 64 * 2**20
 _MAP_FIXED = 0x10
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON", "NUMBA")
@@ -72,16 +72,23 @@ def pause_threads() -> None:
         pause(1)
 
 
-def fork() -> int:
-    """The child has its parent's random state and a process group of its own."""
-    state = random.getstate()
-    # `catch_warnings` would make Python forget which warnings it has already shown.
+@contextlib.contextmanager
+def unwarned() -> Iterator[None]:
+    """`catch_warnings` would make Python forget which warnings it has already shown."""
     filters: Any = warnings.filters
     filters.insert(0, _IGNORE)
     try:
-        pid = os.fork()
+        yield
     finally:
-        filters.remove(_IGNORE)
+        with contextlib.suppress(ValueError):
+            filters.remove(_IGNORE)
+
+
+def fork() -> int:
+    """The child has its parent's random state and a process group of its own."""
+    state = random.getstate()
+    with unwarned():
+        pid = os.fork()
     if pid == 0:
         # A session of its own would get as much processor time as the kernel's, however nice.
         os.setpgid(0, 0)
@@ -101,6 +108,7 @@ def detach(keep: int) -> None:
     sys.setprofile(None)
     _unshare_memory()
     reopen_files(keep)
+    linux.libc().fflush(None)
     probes = sys.modules.get(f"{__package__}.probe_report")
     if probes:
         probes.Report.current = None

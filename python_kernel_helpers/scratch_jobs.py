@@ -7,6 +7,7 @@ import contextlib
 import os
 import queue
 import secrets
+import select
 import shutil
 import subprocess
 import threading
@@ -21,9 +22,10 @@ from .scratch_fork import ONE_THREAD
 from .scratch_outputs import Outputs
 from .scratch_processes import family, kill_children, kill_family, used_memory, waiting_since
 from .scratch_store import Gone, Snapshot, spare_memory
-from .scratch_wire import Channel, Message, launch
+from .scratch_wire import END_OF_PRINTS, Channel, Message, launch
 
 _TICK = 0.05
+_START_SECONDS = 120
 _HANG_SECONDS = 1.5
 _LEAST_MEMORY = 64 * 2**20
 # A worker dies with the thread that started it, so one lasting thread starts them all.
@@ -58,6 +60,7 @@ class Job:
         home = (parent and parent.folder) or settings["folder"]
         self.private = os.path.join(home, self.id)
         self.channel: Channel | None = None
+        self.copying: str | None = None
         self.results: list[Message] = []
         self._call, self._settings, self._state, self._parent = call, settings, state, parent
         self._inbox: queue.Queue[Message] = queue.Queue(64)
@@ -83,10 +86,10 @@ class Job:
         self._raw, output = os.pipe()
         threading.Thread(target=self._read_raw, daemon=True).start()
         try:
-            if self._parent:
+            if self._parent and self._parent.channel:
                 ours, theirs = Pipe()
                 with theirs:
-                    self._parent.order(b"f", theirs.fileno(), output)
+                    self._parent.channel.hand(b"f", theirs.fileno(), output)
                 self.join(Channel(ours))
             else:
                 Job.waiting[self.id] = self
@@ -120,11 +123,28 @@ class Job:
     def join(self, channel: Channel) -> None:
         def read() -> None:
             while (message := channel.receive()) and message.get("type") != "done":
+                if message.get("type") == "alarm":
+                    alarm = channel.take()[1][0]
+                    threading.Thread(target=self._await_alarm, args=(alarm,), daemon=True).start()
                 self._post(message)
             self._post(message or {"type": "gone"})
 
         self.channel = channel
         threading.Thread(target=read, daemon=True).start()
+
+    def _await_alarm(self, alarm: int) -> None:
+        """It rings when native code or another program tries the network."""
+        waiting = select.poll()
+        waiting.register(alarm, select.POLLIN)
+        rung: list[tuple[int, int]] = []
+        while not rung and not self._over:
+            rung = waiting.poll(10)
+        if rung and rung[0][1] & select.POLLIN:
+            self._post({"type": "cell", "result": {"status": "blocked", "cause": "network"}})
+            # Closing would let the program go on, with an error.
+            while not self._over:
+                time.sleep(0.01)
+        os.close(alarm)
 
     def _read_raw(self) -> None:
         """What native code and other programs print."""
@@ -180,7 +200,8 @@ class Job:
         return self._parent.exits.get(self._pid or 0) if self._parent else None
 
     def _watch(self, work: Message, seconds: float) -> Message | None:
-        began = checked = time.monotonic()
+        checked = time.monotonic()
+        deadline = checked + max(seconds, _START_SECONDS)
         while True:
             try:
                 message = self._inbox.get(timeout=_TICK)
@@ -190,13 +211,13 @@ class Job:
                 return message
             result = self._handle(message, work)
             if message["type"] == "begin":
-                began = time.monotonic()
+                deadline = time.monotonic() + seconds
             if self._inbox.empty():
                 self._outputs.flush()
             if not result and time.monotonic() - checked >= _TICK:
                 checked = time.monotonic()
                 self._outputs.flush()
-                result = self._check(checked - began > seconds, seconds)
+                result = self._check(checked > deadline, seconds)
             if result:
                 self._outputs.finish()
                 self._outputs = Outputs(self._mask, self._call.send)
@@ -214,8 +235,13 @@ class Job:
             self.channel.send(work)
         elif kind == "begin":
             self._call.send({"type": "begin", "index": len(self.results)})
+        elif kind == "copying":
+            self.copying = message["name"]
         elif kind == "raw":
-            self._outputs.add({"type": "stream", "content": {"name": "stdout", **message}})
+            text = message["text"].replace(END_OF_PRINTS, "")
+            self._outputs.add({"type": "stream", "content": {"name": "stdout", "text": text}})
+            if text != message["text"] and self.channel:
+                self.channel.send({})
         elif kind == "output":
             self._outputs.add(message["output"])
         elif kind == "cell":
@@ -249,7 +275,8 @@ class Job:
             grown += used - self._baseline.setdefault(member, used if used > own / 2 else 0)
         if grown > self._memory or (grown > _LEAST_MEMORY and spare_memory() < 0):
             return _stopped("memory")
-        if self._parent and not self._call.request.get("network"):
+        # Code that may have used the network is not run twice.
+        if self._parent and (self.copying or not self._call.request.get("network")):
             ticks = waiting_since(self._pid)
             if ticks is None or self._still[0] is None or ticks > self._still[0] + 1:
                 self._still = ticks, time.monotonic()

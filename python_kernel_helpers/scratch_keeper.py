@@ -91,11 +91,19 @@ class _Keeper:
             outbox.put(None)
 
 
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _await_end(ended: threading.Event) -> None:
+    os.read(0, 1)
+    ended.set()
+
+
 def main(settings: Message) -> None:
     folder, pointer = settings["folder"], settings["pointer"]
     address = json.dumps(settings["keeper"])
     ended = threading.Event()
-    keeper = None
     try:
         trials = os.path.join(folder, "trials")
         settings.update(try_out(trials, settings["strongest"]))
@@ -108,11 +116,10 @@ def main(settings: Message) -> None:
                 signal.signal(getattr(signal, name), lambda *_: sys.exit())
         keeper = _Keeper(settings)
         _in_thread(keeper.listen, Listener(settings["keeper"]["address"], backlog=64))
-        with contextlib.suppress(OSError, TypeError):
-            with open(pointer, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(address)
+        with contextlib.suppress(OSError, TypeError), open(pointer, "w", opener=_private) as file:
+            file.write(address)
         print("ready", flush=True)
-        _in_thread(lambda: (os.read(0, 1), ended.set()))
+        _in_thread(_await_end, ended)
         # A process that the kernel forked may keep the pipe open after the kernel has died.
         parent = os.getppid()
         while not ended.wait(_WATCH_SECONDS) and os.getppid() == parent:

@@ -46,6 +46,8 @@ class Outputs:
             self._leave_out()
 
     def _write(self, name: str, text: str) -> None:
+        if not text:
+            return
         if self._text > _TEXT_SHOWN or len(self._kept) >= _MOST_OUTPUTS:
             return self._leave_out()
         if name != self._stream:

@@ -20,6 +20,57 @@ KINDS = ("list", "run", "rebuild", "release", "supply")
 _COPY_SECONDS = 120
 
 
+class _Task:
+    """Runs a request's cells in a fork if that can be, and else in a new Python."""
+
+    def __init__(self, call: Call, settings: Message, base: Snapshot | None, lasting: bool) -> None:
+        self.jobs: list[Job] = []
+        self._call, self._settings, self._base = call, settings, base
+        self._state = base.state if base else settings["fresh"]
+        cells, needs = call.request["cells"], call.request.get("needs")
+        self._wanted = set(needs or ()).union(*(words(cell["source"]) for cell in cells))
+        if lasting or (needs is None and any("prepare" in cell for cell in cells)):
+            self._wanted.update(self._state["names"])
+        self._work = {"cells": cells, "needs": needs or [], "wanted": sorted(self._wanted)}
+        self._work["lasting"] = lasting
+
+    def unsaved(self) -> list[str]:
+        """The variables that the kernel should be asked for first."""
+        saved = {} if self._call.request.get("supplied") else self._state.get("saved", {})
+        wanted = closure(saved, self._wanted) & saved.keys()
+        return [name for name in wanted if saved[name].get("problem") == "large"]
+
+    def _job(self, parent: Snapshot | None, work: Message, seconds: float = 0) -> Message | None:
+        self.jobs.append(Job(self._call, self._settings, self._state, parent))
+        return self.jobs[-1].run(work, seconds or self._call.request["seconds"])
+
+    def _can_fork(self) -> bool:
+        # A process that was cut off from the network cannot be given it back.
+        offline = self._call.request.get("network") and self._state.get("offline")
+        stuck = self._wanted.intersection(self._state["unforkable"])
+        return not (self._settings["spawn"] or offline or stuck)
+
+    def run(self) -> Message | None:
+        """Returns the worker's last message, or None if a cell did not end well."""
+        if not self._base or not self._base.channel:
+            return self._job(None, {**self._work, "saved": self._state.get("saved", {})})
+        if self._can_fork():
+            with contextlib.suppress(Hung):
+                return self._job(self._base, self._work)
+            self._call.send({"type": "output", "output": CLEAR})
+        hung: list[str | None] = []
+        while True:
+            try:
+                export = {"export": self._work["wanted"], "hung": hung}
+                copied = self._job(self._base, export, _COPY_SECONDS)
+                break
+            except Hung:
+                if self.jobs[-1].copying in hung:
+                    raise
+                hung.append(self.jobs[-1].copying)
+        return copied and self._job(None, {**self._work, "saved": copied["saved"]})
+
+
 class Requests:
     def __init__(self, settings: Message, store: Store) -> None:
         self._settings, self._store = settings, store
@@ -65,50 +116,18 @@ class Requests:
             self._slots.release()
 
     def _work(self, call: Call, base: Snapshot | None, lasting: bool) -> Message:
-        request = call.request
-        state = base.state if base else self._settings["fresh"]
-        cells, needs = request["cells"], request.get("needs")
-        wanted = set(needs or ()).union(*(words(cell["source"]) for cell in cells))
-        if lasting or (needs is None and any("prepare" in cell for cell in cells)):
-            wanted.update(state["names"])
-        work = {"cells": cells, "needs": needs or [], "wanted": sorted(wanted), "lasting": lasting}
-        with self._slot(call), contextlib.ExitStack() as folders:
-
-            def start(parent: Snapshot | None) -> Job:
-                job = Job(call, self._settings, state, parent)
-                folders.callback(lambda: job in kept or remove_folder(job.private))
-                return job
-
-            def finish(job: Job, work: Message) -> Message:
-                done = job.run(work, request["seconds"])
+        with self._slot(call):
+            task = _Task(call, self._settings, base, lasting)
+            try:
+                if large := task.unsaved():
+                    return {"large": large}
+                done = task.run()
                 if not done or not lasting:
                     return {}
-                kept.append(job)
-                return {"snapshot": self._keep(call, job, done["state"], base)}
-
-            kept: list[Job] = []
-            if base and base.channel:
-                # A process that was cut off from the network cannot be given it back.
-                offline = request.get("network") and state.get("offline")
-                if not (self._settings["spawn"] or offline or wanted & {*state["unforkable"]}):
-                    with contextlib.suppress(Hung):
-                        return finish(start(base), work)
-                    call.send({"type": "output", "output": CLEAR})
-                try:
-                    done = start(base).run({"export": work["wanted"]}, _COPY_SECONDS)
-                except Hung:
-                    lost = dict.fromkeys(wanted & {*state["names"]}, "copying hung")
-                    result = {"status": "stopped", "cause": "copy", "detail": lost}
-                    call.send({"type": "cell", "result": result})
-                    return {}
-                return finish(start(None), {**work, "saved": done["saved"]}) if done else {}
-            saved = state.get("saved", {})
-            large = [
-                n for n in closure(saved, wanted) if saved.get(n, {}).get("problem") == "large"
-            ]
-            if large and not request.get("supplied"):
-                return {"large": large}
-            return finish(start(None), {**work, "saved": saved})
+                return {"snapshot": self._keep(call, task.jobs.pop(), done["state"], base)}
+            finally:
+                for job in task.jobs:
+                    remove_folder(job.private)
 
     def _keep(self, call: Call, job: Job, state: Message, base: Snapshot | None) -> Message:
         now = time.time() * 1000

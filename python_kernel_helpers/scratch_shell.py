@@ -24,19 +24,17 @@ from IPython.core.displaypub import DisplayPublisher
 
 from .runtime import _plain
 from .scratch_audit import Audit
-from .scratch_wire import Channel, Message
+from .scratch_linux import libc
+from .scratch_wire import END_OF_PRINTS, LINUX, Channel, Message
 
 _PIECE = 2**16
 _LARGEST_DISPLAY = 4 * 2**20
 _LARGEST_VALUE = 2**20
 _MOST_ITEMS = 50_000
 _FORMATS = ("text/plain", "text/html", "text/markdown", "text/latex", "image/png", "image/jpeg")
-# How native code and other programs report a connection that they could not make.
-_NO_NETWORK = re.compile(
-    r"network is unreachable|name resolution|(could ?n.t|failed to|unable to) "
-    r"(resolve|connect|establish|download)",
-    re.I,
-)
+# How a connection that could not be made is reported, such as one to a local database.
+_NO_NETWORK = re.compile("network is unreachable|failure in name resolution", re.I)
+_BLOCKED = {"status": "blocked", "cause": "network"}
 
 
 class _Stream(io.TextIOBase):
@@ -81,9 +79,12 @@ class _Publisher(DisplayPublisher):
 
 
 class Cells:
-    def __init__(self, shell: Any, channel: Channel, audit: Audit) -> None:
+    def __init__(self, shell: Any, channel: Channel) -> None:
+        assert Audit.current
         self.pid = os.getpid()
-        self._shell, self._channel, self._audit = shell, channel, audit
+        self._shell, self._channel, self._network = shell, channel, Audit.current.network
+        Audit.current.on_network = lambda: self._leave(_BLOCKED)
+        self._prints = os.dup(1)
         self._sending = threading.RLock()
         self._count = 0
         self._redirect_streams()
@@ -107,7 +108,7 @@ class Cells:
         for callbacks in shell.events.callbacks.values():
             callbacks.clear()
         shell.history_manager.enabled = False
-        shell.display_pub = _Publisher()
+        shell.display_pub = _Publisher()  # type: ignore[no-untyped-call]
         shell.display_pub.cells = self
         shell.enable_gui = lambda gui=None: None
         shell.ask_exit = sys.exit
@@ -167,9 +168,24 @@ class Cells:
         lines = [line.rstrip("\n")[:2000] for line in report.format()][-60:]
         self.show("error", ename=type(error).__name__, evalue=str(error)[:2000], traceback=lines)
 
+    def _leave(self, result: Message) -> None:
+        """At once, since code that caught an error would go on without what it wanted."""
+        if os.getpid() == self.pid:
+            self.send({"type": "cell", "result": result})
+            os._exit(0)
+
     def refuse_input(self, *_: Any, **__: Any) -> NoReturn:
-        self.send({"type": "cell", "result": {"status": "stopped", "cause": "input"}})
-        os._exit(0)
+        self._leave({"status": "stopped", "cause": "input"})
+        raise EOFError
+
+    def end(self, result: Message) -> None:
+        """What native code and other programs print takes another way, and must arrive first."""
+        if LINUX:
+            libc().fflush(None)
+        with contextlib.suppress(OSError):
+            os.write(self._prints, END_OF_PRINTS.encode())
+            self._channel.receive()
+        self.send({"type": "cell", "result": result})
 
     def _execute(self, source: str) -> Any:
         """Returns the value of the last expression."""
@@ -191,7 +207,6 @@ class Cells:
 
     def run(self, source: str, prepare: Message | None = None) -> Message:
         result: Message = {"status": "ok"}
-        self._audit.tried_network = False
         try:
             with self._shell.builtin_trap:
                 if prepare:
@@ -208,12 +223,11 @@ class Cells:
             reason = f"{type(error).__name__}: {error}"[:500]
             result = {**result, "status": "error", "reason": reason}
             result.pop("value", None)
-            if not self._audit.network and _NO_NETWORK.search(str(error)):
-                self._audit.tried_network = True
+            if not self._network and _NO_NETWORK.search(str(error)):
+                result = _BLOCKED
         if os.getpid() != self.pid:
             os._exit(0)
-        # Code that caught the error went on without what it wanted, so its value does not count.
-        return {"status": "blocked", "cause": "network"} if self._audit.tried_network else result
+        return result
 
 
 def _is_ours(filename: str) -> bool:

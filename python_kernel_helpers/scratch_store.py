@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import socket
 import threading
 import time
 from collections.abc import Iterator
@@ -18,6 +16,7 @@ _BUDGET_SHARE = 0.25
 _RESERVE_SHARE = 0.1
 _LARGEST_RESERVE = 2**30
 _IN_USE_SECONDS = 60
+_MEASURE_SECONDS = 10
 
 
 class Gone(Exception):
@@ -41,11 +40,6 @@ class Snapshot:
         self.used_at = -float(_IN_USE_SECONDS)
         self.exits: dict[int, int] = {}
 
-    def order(self, order: bytes, *descriptors: int) -> None:
-        assert self.channel
-        with socket.socket(fileno=os.dup(self.channel.connection.fileno())) as line:
-            socket.send_fds(line, [order], descriptors) if descriptors else line.send(order)
-
     def worth(self) -> tuple[bool, bool, float]:
         in_use = time.monotonic() - self.used_at < _IN_USE_SECONDS
         return in_use, self.state.get("scored", False), self.public["takenAt"]
@@ -57,7 +51,8 @@ class Store:
         self._budget = int(room()[0] * _BUDGET_SHARE) if budget is None else budget
         self._snapshots: dict[str, Snapshot] = {}
         self.lock = threading.RLock()
-        self._measured: tuple[int, int] | None = None
+        # Until when, and down to how much spare memory, the snapshots are known to fit.
+        self._fits = (0.0, 0)
 
     def all(self) -> list[Snapshot]:
         with self.lock:
@@ -69,7 +64,7 @@ class Store:
             if snapshot.base:
                 snapshot.base.users += 1
             self._snapshots[snapshot.public["id"]] = snapshot
-            self._measured = None
+            self._fits = (0.0, 0)
         if snapshot.channel:
             threading.Thread(target=self._listen, args=(snapshot,), daemon=True).start()
 
@@ -107,7 +102,7 @@ class Store:
                 return
         if snapshot.channel:
             with contextlib.suppress(OSError):
-                snapshot.order(b"q")
+                snapshot.channel.hand(b"q")
         if snapshot.folder:
             remove_folder(snapshot.folder)
         if snapshot.base:
@@ -131,12 +126,11 @@ class Store:
             return False
         spare = spare_memory()
         if len(snapshots) <= MOST_SNAPSHOTS and spare > 0:
-            # Measuring walks every page, and the cost grows only as free memory shrinks.
-            if self._measured and self._measured[0] + self._measured[1] - spare < self._budget:
-                self._measured = self._measured[0], max(self._measured[1], spare)
+            # Measuring walks every page, so it waits until the answer can have changed.
+            if time.monotonic() < self._fits[0] and spare >= self._fits[1]:
                 return False
-            self._measured = self._cost(), spare
-            if self._measured[0] <= self._budget:
+            if (left := self._budget - self._cost()) >= 0:
+                self._fits = time.monotonic() + _MEASURE_SECONDS, spare - left
                 return False
             # One that a check is using goes only when memory is really short.
             idle = [one for one in idle if not (one.public["rebuilt"] and one.worth()[0])]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from multiprocessing.connection import Client
@@ -18,6 +19,8 @@ Message = dict[str, Any]
 LARGEST_MESSAGE = 32 * 2**20
 # Beside a kernel's connection file, a file with this ending tells its server where the keeper is.
 POINTER = ".muse"
+# A worker prints this after a cell, so that the keeper knows that it has all that was printed.
+END_OF_PRINTS = "\0end of prints\0"
 WINDOWS = os.name == "nt"
 LINUX = sys.platform == "linux"
 
@@ -36,6 +39,21 @@ class Channel:
         except (EOFError, OSError, ValueError):
             return None
         return message if isinstance(message, dict) else None
+
+    def _socket(self) -> socket.socket:
+        line = socket.socket(fileno=os.dup(self.connection.fileno()))
+        # A default timeout that the notebook has set would change the shared descriptor.
+        line.setblocking(True)
+        return line
+
+    def hand(self, order: bytes, *descriptors: int) -> None:
+        """Sends one byte outside any message, and open files with it. Not on Windows."""
+        with self._socket() as line:
+            socket.send_fds(line, [order], descriptors)
+
+    def take(self) -> tuple[bytes, list[int]]:
+        with self._socket() as line:
+            return socket.recv_fds(line, 1, 2)[:2]
 
     def close(self) -> None:
         self.connection.close()

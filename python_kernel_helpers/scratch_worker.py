@@ -6,7 +6,6 @@ import contextlib
 import os
 import select
 import signal
-import socket
 import sys
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
@@ -25,7 +24,7 @@ from .scratch_fork import (
     stuck_libraries,
     use_one_thread,
 )
-from .scratch_processes import kill_children, remove_folder, reserved_memory
+from .scratch_processes import kill_children, reserved_memory
 from .scratch_shell import Cells
 from .scratch_wire import LINUX, WINDOWS, Channel, Message, dial
 
@@ -63,42 +62,37 @@ def _volunteer(score: int) -> None:
         file.write(str(score))
 
 
-def hold(shell: Any, channel: Channel, folder: str | None = None) -> NoReturn:
-    """Forks a worker for each pair of descriptors that the keeper sends, until it hangs up."""
+def hold(shell: Any, channel: Channel) -> bool:
+    """Forks a worker for each pair of descriptors that the keeper sends.
+
+    Returns True when the keeper says to end, and False if it has died.
+    """
     workers: set[int] = set()
+    linux.adopt_orphans()
+    _volunteer(900)
+    woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    waiting = select.poll()
+    for number in (channel.connection.fileno(), woken):
+        waiting.register(number, select.POLLIN)
     try:
-        linux.adopt_orphans()
-        _volunteer(900)
-        line = socket.socket(fileno=os.dup(channel.connection.fileno()))
-        line.setblocking(True)
-        woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        waiting = select.poll()
-        for number in (line.fileno(), woken):
-            waiting.register(number, select.POLLIN)
         while True:
-            ready = [number for number, _ in waiting.poll()]
-            if woken in ready:
+            if woken in dict(waiting.poll()):
                 os.read(woken, 4096)
                 _reap(workers, channel)
-            if line.fileno() in ready:
-                order, numbers, _, _ = socket.recv_fds(line, 1, 2)
-                if order != b"f":
-                    # A keeper that was killed could not tidy up.
-                    folder = None if order else folder
-                    break
-                with contextlib.suppress(OSError):
-                    workers.add(fork() or _forked(shell, *numbers))
-                for number in numbers:
-                    os.close(number)
+                continue
+            order, numbers = channel.take()
+            if order != b"f":
+                return bool(order)
+            with contextlib.suppress(OSError):
+                workers.add(fork() or _forked(shell, *numbers))
+            for number in numbers:
+                os.close(number)
+    except ConnectionError:
+        return False
     finally:
-        try:
-            kill_children()
-            if folder:
-                remove_folder(folder)
-        finally:
-            os._exit(0)
+        kill_children()
 
 
 def _reap(workers: set[int], channel: Channel) -> None:
@@ -164,17 +158,28 @@ def _work(shell: Any, channel: Channel) -> None:
         return
     try:
         _limit(job)
-        audit, view = confine(job, job["view"], job["cwd"])
+        job["protected"].append(os.getppid())
+        view, alarm = confine(job, job["view"], job["cwd"])
     except OSError as error:
-        result = {"status": "stopped", "cause": "confinement", "detail": str(error)}
+        result: Message = {"status": "stopped", "cause": "confinement", "detail": str(error)}
         return channel.send({"type": "cell", "result": result})
+    if alarm is not None:
+        channel.send({"type": "alarm"})
+        channel.hand(b"a", alarm)
+        os.close(alarm)
     if shell:
         use_one_thread()
     shell = shell or _new_shell(job)
-    cells = Cells(shell, channel, audit)
+    cells = Cells(shell, channel)
     copies = os.path.join(job["private"], "variables")
     if "export" in job:
-        saved = save(variables(shell), job["export"], copies, job["disk"])
+
+        def announce(name: str) -> None:
+            if name in job["hung"]:
+                raise RuntimeError("copying it hung")
+            cells.send({"type": "copying", "name": name})
+
+        saved = save(variables(shell), job["export"], copies, job["disk"], announce)
         return cells.send({"type": "done", "saved": saved})
     lost = restore(job["saved"], job["wanted"], shell.user_ns) if "saved" in job else {}
     for cell in job["cells"]:
@@ -185,7 +190,7 @@ def _work(shell: Any, channel: Channel) -> None:
             missing = {name: lost[name] for name in lost if f"'{name}'" in result["reason"]}
         if missing:
             result = {"status": "stopped", "cause": "copy", "detail": missing}
-        cells.send({"type": "cell", "result": result})
+        cells.end(result)
         if result["status"] != "ok":
             return
     if not job["lasting"]:
@@ -195,5 +200,6 @@ def _work(shell: Any, channel: Channel) -> None:
         pause_threads()
         cells.send({"type": "done", "state": state})
         hold(shell, channel)
+        return
     state["saved"] = save(variables(shell), state["names"], copies, job["disk"])
     cells.send({"type": "done", "state": state})

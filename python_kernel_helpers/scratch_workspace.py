@@ -8,14 +8,17 @@ it is beneath them.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import shutil
 from collections import deque
+from pathlib import Path
 
 from . import scratch_linux as linux
 from .scratch_wire import Message
 
 _MIRRORED_ENTRIES = 2000
+_MIRRORED_ANCESTORS = 3
 _SMALL_FILE = 2**18
 _COPIED_BYTES = 16 * 2**20
 _TOOLS = {"node_modules", "__pycache__", "site-packages"}
@@ -27,7 +30,7 @@ def is_within(path: str, folder: str) -> bool:
 
 def overlay(view: Message, private: str) -> Message | None:
     """Lays one over the root itself, so that absolute paths work too. None if that cannot be."""
-    root = view["root"]
+    root: str = view["root"]
     if view["at"] != root or is_within(private, root):
         return None
     upper, work, lower = (os.path.join(private, name) for name in ("upper", "work", "lower"))
@@ -45,20 +48,22 @@ def overlay(view: Message, private: str) -> Message | None:
 
 def mirror(view: Message, private: str) -> Message:
     """Small files are copied, and the rest are linked until `own` is called for them."""
-    at = os.path.join(private, "workspace")
+    at = _surroundings(view["at"], os.path.join(private, "workspace"))
     queue = deque([(view["at"], at)])
     entries, spare = 0, _COPIED_BYTES
     while queue:
         source, target = queue.popleft()
-        name = os.path.basename(target)
-        skip = name[0] == "." or name in _TOOLS or os.path.exists(f"{source}/pyvenv.cfg")
+        name = os.path.basename(source)
+        skip = name.startswith(".") or name in _TOOLS or os.path.exists(f"{source}/pyvenv.cfg")
         with contextlib.suppress(OSError):
-            if target != at and (skip or entries > _MIRRORED_ENTRIES or is_within(private, source)):
-                os.symlink(source, target, target_is_directory=True)
+            found = [] if skip and target != at else list(os.scandir(source))
+            crowded = entries + len(found) > _MIRRORED_ENTRIES
+            if target != at and (skip or crowded or is_within(private, source)):
+                _link(source, target)
                 continue
             os.mkdir(target)
-            for entry in list(os.scandir(source)):
-                entries += 1
+            entries += len(found)
+            for entry in found:
                 copy = os.path.join(target, entry.name)
                 if entry.is_dir(follow_symlinks=False):
                     queue.append((entry.path, copy))
@@ -70,6 +75,20 @@ def mirror(view: Message, private: str) -> Message:
                 else:
                     _link(entry.path, copy)
     return {**view, "at": at}
+
+
+def _surroundings(source: str, top: str) -> str:
+    """Links what lies around a folder, so that `../data` works. Returns the folder's place."""
+    chain = [Path(source), *Path(source).parents][: _MIRRORED_ANCESTORS + 1]
+    for folder, child in reversed(list(zip(chain[1:], chain))):
+        os.mkdir(top)
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in itertools.islice(entries, _MIRRORED_ENTRIES // 4):
+                if entry.name != child.name:
+                    with contextlib.suppress(OSError):
+                        os.symlink(entry.path, os.path.join(top, entry.name), entry.is_dir())
+        top = os.path.join(top, child.name)
+    return top
 
 
 def _copy(source: str, target: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -23,29 +24,29 @@ class History:
         # Called with True as a cell starts, and with False once it is in the list.
         self.on_cell: Callable[[bool], None] = lambda running: None
         self._shell = shell
-        self._running: list[Any] = []
-        self._request = None
+        # By thread, the request and its cell. A subshell can run one beside the main one.
+        self._running: dict[int, tuple[str, Any]] = {}
         shell.events.register("pre_run_cell", self._start)
         shell.events.register("post_run_cell", self._end)
 
     def _start(self, info: Any) -> None:
         request = self._shell.kernel.get_parent().get("header", {}).get("msg_id")
         # A cell can run other cells, as %%capture does.
-        if self._running and request == self._request:
+        thread = threading.get_ident()
+        if thread in self._running and self._running[thread][0] == request:
             return
-        self._running.append(info)
-        self._request = request
+        self._running[thread] = request, info
         # The probes and the guard must have finished with a cell before a snapshot is taken.
         self._shell.events.unregister("post_run_cell", self._end)
         self._shell.events.register("post_run_cell", self._end)
         self.on_cell(True)
 
     def _end(self, result: Any) -> None:
+        _, info = self._running.get(threading.get_ident(), (None, None))
         # There is no result if a cell that awaits was interrupted.
-        info = result.info if result else self._running[-1] if self._running else None
-        if info is None or not any(info is cell for cell in self._running):
+        if info is None or (result and result.info is not info):
             return
-        self._running = [cell for cell in self._running if cell is not info]
+        del self._running[threading.get_ident()]
         self.ran.append(
             _ran(
                 info.raw_cell,

@@ -20,14 +20,14 @@ from IPython.core.getipython import get_ipython
 
 from .scratch_confine import LEVELS
 from .scratch_copy import save, variables
-from .scratch_fork import can_fork, detach, fork, pause_threads
+from .scratch_fork import can_fork, detach, fork, pause_threads, unwarned
 from .scratch_processes import kill_family, remove_folder, room
 from .scratch_wire import LINUX, POINTER, WINDOWS, Channel, Message, dial, launch
 from .scratch_worker import describe, hold
 from .snapshot_history import history
 
 _ROUTES = ("fork", "spawn", "copy")
-# Without fork, a snapshot holds up the kernel while it is written. Larger variables wait for a need.
+# Without fork, a snapshot holds up the kernel while it is written. The rest waits until needed.
 _COPIED_UNASKED = 256 * 2**20
 _FORK_SECONDS = 20
 _LONGEST_SOCKET_FOLDER = 70
@@ -147,7 +147,8 @@ class _Keeper:
                 channel = dial(self.address, request)
                 with Channel(theirs) as kernel:
                     kernel.send(channel.receive() or {})
-                hold(_shell, channel, self.folder)
+                if not hold(_shell, channel):
+                    remove_folder(self.folder)
             finally:
                 os._exit(1)
         self.frozen.append(pid)
@@ -177,7 +178,8 @@ def _on_cell(running: bool) -> None:
     # Nothing here may disturb the user's cell.
     with contextlib.suppress(Exception):
         if running:
-            return _shell._muse_keeper.busy.touch()
+            _shell._muse_keeper.busy.touch()
+            return
         _shell._muse_keeper.busy.unlink(missing_ok=True)
         if _scored() and threading.current_thread() is threading.main_thread():
             take()
@@ -221,8 +223,8 @@ def take() -> Any:
             snapshot = keeper.freeze(request)
     if not snapshot:
         folder = state["folder"] = os.path.join(keeper.folder, name)
-        values = variables(_shell)
-        state["saved"] = save(values, values, folder, _COPIED_UNASKED)
+        with unwarned():
+            state["saved"] = save(variables(_shell), state["names"], folder, _COPIED_UNASKED)
         snapshot = keeper.ask(request)
     keeper.latest = fingerprint, name
     return snapshot
@@ -233,7 +235,8 @@ def supply(snapshot: str, names: list[str]) -> None:
     keeper = _keeper()
     if keeper.latest == (_fingerprint(), snapshot):
         folder = os.path.join(keeper.folder, snapshot, secrets.token_hex(4))
-        saved = save(variables(_shell), names, folder, room()[1] / 2)
+        with unwarned():
+            saved = save(variables(_shell), names, folder, room()[1] / 2)
         keeper.ask({"kind": "supply", "snapshot": snapshot, "saved": saved})
 
 

@@ -9,7 +9,6 @@ export function openScratchpad(kernel: JupyterKernel, server: Pick<Server, 'rela
   return createScratchpad({
     kernel,
     mark: async () => markNext(await kernel.connection()),
-    isBusy: async () => (await kernel.connection()).status === 'busy',
     async *relay(request, signal) {
       yield* server.relay((await kernel.connection()).id, request, signal);
     }

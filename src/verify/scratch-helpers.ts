@@ -9,6 +9,7 @@ import linux from '../../python_kernel_helpers/scratch_linux.py';
 import outputs from '../../python_kernel_helpers/scratch_outputs.py';
 import processes from '../../python_kernel_helpers/scratch_processes.py';
 import requests from '../../python_kernel_helpers/scratch_requests.py';
+import seccomp from '../../python_kernel_helpers/scratch_seccomp.py';
 import shell from '../../python_kernel_helpers/scratch_shell.py';
 import store from '../../python_kernel_helpers/scratch_store.py';
 import wire from '../../python_kernel_helpers/scratch_wire.py';
@@ -24,6 +25,7 @@ const PARTS = {
   scratch_wire: wire,
   scratch_processes: processes,
   scratch_linux: linux,
+  scratch_seccomp: seccomp,
   scratch_workspace: workspace,
   scratch_audit: audit,
   scratch_confine: confine,

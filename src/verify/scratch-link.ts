@@ -21,7 +21,6 @@ export interface ScratchLink {
   readonly kernel: Kernel;
   /** Resolves once a snapshot is queued. */
   mark(): Promise<void>;
-  isBusy(): Promise<boolean>;
   /** Through the server, which answers while the kernel is busy. */
   relay(request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }

@@ -1,5 +1,4 @@
 import { hashText } from '../trace/hash';
-import { untilAborted } from '../workspace/abort';
 import { inertOutputs } from '../workspace/inert';
 import type { Helper } from '../workspace/kernel';
 import { OutputCollector } from '../workspace/outputs';
@@ -17,7 +16,8 @@ import { type Confinement, isolationOf, reasonOf } from './scratch-wording';
 
 /** The time limit of one cell. A replayed cell may be a long training, run on one thread. */
 const SECONDS = { run: 120, rebuild: 1800 };
-const BUSY_POLL_MS = 250;
+/** How long an idle kernel is given to answer. */
+const PATIENCE_MS = 250;
 
 type Described = Omit<Snapshot, 'isolation'> & Confinement;
 interface Listed {
@@ -48,10 +48,19 @@ function preparing({ helper, name, args = {} }: Preparation): object {
   return { helpers: helpersOf(helper), name, args };
 }
 
+/** The work's result, or undefined if that takes a while. */
+function briefly<T>(work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, PATIENCE_MS);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 class KernelScratchpad implements Scratchpad {
   private readonly keeper: Keeper;
   /** What a kernel on another machine last listed, since it cannot answer while it is busy. */
   private remote: readonly Described[] = [];
+  private listing?: Promise<unknown>;
 
   constructor(private readonly link: ScratchLink) {
     this.keeper = new Keeper(link);
@@ -63,10 +72,14 @@ class KernelScratchpad implements Scratchpad {
 
   async snapshots(signal: AbortSignal): Promise<Snapshot[]> {
     const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
-    if (!listed && !(await this.link.isBusy())) {
-      this.remote = await this.keeper.call<Described[]>('taken', {}, signal);
-    }
-    return (listed?.snapshots ?? this.remote).map(snapshotOf);
+    if (listed) return listed.snapshots.map(snapshotOf);
+    this.listing ??= this.keeper
+      .call<Described[]>('taken', {}, new AbortController().signal)
+      .then(taken => (this.remote = taken))
+      .finally(() => (this.listing = undefined));
+    await briefly(this.listing);
+    signal.throwIfAborted();
+    return this.remote.map(snapshotOf);
   }
 
   async latest(signal: AbortSignal): Promise<Snapshot> {
@@ -76,21 +89,13 @@ class KernelScratchpad implements Scratchpad {
       const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
       const last = listed?.snapshots.at(-1);
       if (listed?.busy && last) return snapshotOf(last);
-      if (!taking) {
-        taking = this.keeper.call<Described>('take', {}, signal);
-        taking.catch(() => undefined);
-      }
-      let timer: ReturnType<typeof setTimeout> | undefined;
-      const pause = new Promise<void>(resolve => (timer = setTimeout(resolve, BUSY_POLL_MS)));
-      const taken = await untilAborted(Promise.race([taking, pause]), signal).finally(() =>
-        clearTimeout(timer)
-      );
+      const taken = await briefly((taking ??= this.keeper.call<Described>('take', {}, signal)));
       if (taken) return snapshotOf(taken);
     }
   }
 
   async run(snapshot: Snapshot, code: string, options: ScratchOptions): Promise<ScratchResult> {
-    return (await this.work('run', snapshot, [{ source: code }], options)).results[0];
+    return (await this.work('run', snapshot, [{ source: code }], options)).results[0]!;
   }
 
   async rebuild(replay: Replay, options: Omit<ScratchOptions, 'onOutputs'>): Promise<Rebuilt> {
@@ -104,7 +109,7 @@ class KernelScratchpad implements Scratchpad {
     );
     return {
       ...(snapshot && { snapshot: snapshotOf(snapshot) }),
-      cells: results.slice(0, cells.length).map((one, index) => ({ ...one, id: cells[index].id }))
+      cells: results.slice(0, cells.length).map((one, index) => ({ ...one, id: cells[index]!.id }))
     };
   }
 
