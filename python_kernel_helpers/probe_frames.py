@@ -18,7 +18,7 @@ _MOST_CODES = 10
 _COUNTED_ROWS = 200_000
 # These give a part whose make-up is nobody's concern, so no time goes into comparing it.
 _PARTS = {"train_test_split", "head", "tail", "sample", "describe"}
-_CODERS = {"LabelEncoder", "OrdinalEncoder", "fit_transform", "factorize", "codes"}
+_CODERS = {"LabelEncoder", "OrdinalEncoder", "fit_transform", "factorize", "codes", "map"}
 
 
 class Frames:

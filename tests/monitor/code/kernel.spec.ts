@@ -76,6 +76,17 @@ test('a claim about a table that is shown', async () => {
   expect(await check(says('149.5'), 300)).toEqual([]);
 });
 
+test('a claim after a model that is shown', async () => {
+  const says = (rows: string) => `${LOAD}len(df)
+# %%
+from sklearn.linear_model import Ridge
+Ridge().fit(df[['a']], df.b)
+# %% [markdown]
+# The data has ${rows} rows.`;
+  expect(await check(says('417'), 312)).toMatchObject([{ rule: 'unsupported-claim' }]);
+  expect(await check(says('312'), 312)).toEqual([]);
+});
+
 test('codes that the kernel saw to be a yes or a no', async () => {
   workspace.write('plans.csv', 'city,paper,price\nRome,Yes,1\nOslo,No,2\nLima,No,3');
   const times = (column: string) => `import pandas as pd

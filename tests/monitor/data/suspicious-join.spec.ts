@@ -53,6 +53,7 @@ onKernel(suspiciousJoin, {
     'a declared many to many': `${fees('plus', 'plus')}\nall = df.merge(fees, how='left', validate='m:m')`,
     'a reason': `${fees('basic', 'plus')}\n# Trials have no fee.\ndf = df.merge(fees)`,
     'a count of the matches': `${fees('basic', 'plus')}\nboth = df.merge(fees)\nprint(len(both))`,
+    'one match chosen afterwards': `${fees('plus', 'plus')}\ndf = df.merge(fees, how='left')\ndf = df.drop_duplicates('id', keep='last')`,
     'an audit of the keys': `${fees('x')}\naudit = df.merge(fees, how='left', indicator=True)`,
     'a join inside pandas': 'table = pd.crosstab(df.plan, df.city, margins=True)'
   }

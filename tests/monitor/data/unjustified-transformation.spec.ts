@@ -32,8 +32,8 @@ onKernel(unjustifiedTransformation, {
       /“plan”/
     ],
     'codes from a dictionary that numbers the labels as they come': [
-      `codes = {city: i for i, city in enumerate(df.city.unique())}
-df = df.assign(city=df.city.map(codes)) #!\n${fit('city')}`,
+      `numbers = {city: i for i, city in enumerate(df.city.unique())}
+df = df.assign(city=df.city.map(numbers)) #!\n${fit('city')}`,
       /“city” are numbered/
     ],
     'codes made in a loop': [

@@ -20,6 +20,9 @@ export const shownBy = remembered((outputs: readonly Output[]): Known & { text: 
   return { text, ...knownIn(text) };
 });
 
+/** scikit-learn's box for a model and Colab's tables have scripts too. */
+const NO_PLOT = /sk-top-container|colab-df-container/;
+
 export const hasPlot = ({ outputs }: Cell): boolean =>
   outputs.some(
     output =>
@@ -27,7 +30,9 @@ export const hasPlot = ({ outputs }: Cell): boolean =>
       Object.entries(output.data).some(
         ([mime, form]) =>
           /^image|plotly|vega|bokeh|widget|javascript/.test(mime) ||
-          (mime === 'text/html' && /<(script|iframe|svg|img)/.test(String(form)))
+          (mime === 'text/html' &&
+            /<(script|iframe|svg|img)/.test(String(form)) &&
+            !NO_PLOT.test(String(form)))
       )
   );
 

@@ -15,6 +15,7 @@ import {
   type Node,
   receiverOf,
   remembered,
+  rootName,
   sitesOf
 } from '../walk';
 import { partOf } from './counts';
@@ -58,7 +59,10 @@ function multiplied({ left, right, rows, how, manyToMany }: MeasuredJoin): Fault
 
 const CHECK_KEYS = 'Check that the keys are spelt and typed the same way in both tables.';
 
-function unmatched({ left, right, how }: MeasuredJoin, addsColumns: boolean): Fault | undefined {
+function unmatched(
+  { left, right, how, manyToMany }: MeasuredJoin,
+  addsColumns: boolean
+): Fault | undefined {
   if (left.rows === 0 || right.rows === 0) return undefined;
   if (left.unmatched === left.rows && how !== 'outer') {
     return {
@@ -67,7 +71,8 @@ function unmatched({ left, right, how }: MeasuredJoin, addsColumns: boolean): Fa
       repairs: [CHECK_KEYS]
     };
   }
-  const [main, other] = left.repeated > right.repeated ? [right, left] : [left, right];
+  const [main, other] =
+    left.repeated > right.repeated && !manyToMany ? [right, left] : [left, right];
   const share = main.unmatched / main.rows;
   // Joining to a short list, or to nothing but keys, is a way to pick rows.
   const picks = !addsColumns || (share > 0.5 && other.unmatched === 0);
@@ -103,8 +108,16 @@ function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefi
   const addsColumns = !frame?.before || frame.added !== undefined;
   // To count the rows that match is to ask how many do.
   const isCount = frame && onlyCounted(subject).get(frame.name);
+  // Of several matches, the cell goes on to choose one.
+  const isNarrowed = sitesOf(act.cell.module, 'call').some(
+    ({ node }) =>
+      node.line >= act.line &&
+      calledName(node) === 'drop_duplicates' &&
+      argumentOf(node, 0, 'subset') &&
+      (rootName(node) === frame?.name || chainOf(node).includes(call as Expression))
+  );
   return (
-    (join.validate || withItself ? undefined : multiplied(join)) ??
+    (join.validate || withItself || isNarrowed ? undefined : multiplied(join)) ??
     (isFlagged || isCount || hasReason(subject, act, TOPIC)
       ? undefined
       : unmatched(join, addsColumns))
@@ -189,7 +202,7 @@ export const suspiciousJoin: Rule = {
   firesWhen:
     'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
-    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, a loss is explained, or it only picks rows by a list.',
+    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate” or narrowed to one match, a loss is explained, or it only picks rows by a list.',
   examples: {
     fires: { run: true, notebook: example(`[('basic', 5), ('plus', 9), ('plus', 12)]`) },
     quiet: { run: true, notebook: example(`[('basic', 5), ('plus', 9)]`) }
