@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import type { QuestionView, VerificationView } from '../../src/run/inquiry-view';
+import type { QuestionView } from '../../src/run/inquiry-view';
 import type { Anchor } from '../../src/trace/inquiry';
 import { MOST_TURNS } from '../../src/verify/ask/loop';
 import { outputText } from '../../src/workspace/outputs';
 import { call, inTurn, notebookWith, until, useAgent } from '../support/agent';
-import { type Page, agreeing, ask, cell, keepBusy, last, ranNotebook, runCell } from './support';
+import { type Page, ask, cell, keepBusy, last, ranNotebook } from './support';
 
 const { agent } = useAgent();
 const SECRET = 'only-the-kernel-knows-9';
@@ -319,9 +318,12 @@ describe('keeping', () => {
     await other.session.inquiry.stored();
     expect(agent.read('run.muse/trace.jsonl')).not.toContain('where are we now');
 
+    fs.mkdirSync(`${agent.dir}/run.muse/verify`);
+    agent.write('run.muse/verify/muse_verify_a.md', 'R2 is 0.5');
     proceed();
     await rested;
     expect(page.run().status).toBe('finished');
+    expect([...page.run().state.files.keys()]).toEqual([]);
     expect(agent.provider.requests.at(-1)!.body).not.toMatch(/An aside|Mine\?/);
     const saved = agent.read('run.ipynb');
     await until(() => agent.read('run.muse/trace.jsonl').includes('where are we now'));
@@ -334,4 +336,38 @@ describe('keeping', () => {
     expect([page.notebook.serialize(), agent.read('run.ipynb')]).toEqual([saved, saved]);
     expect(agent.exists('run.checks.muse')).toBe(false);
   });
+});
+
+test.each([true, false])(
+  'a stage’s end is kept for later questions if someone is there: %s',
+  async attended => {
+    const page = await agent.open(undefined, { attended });
+    agent.provider.script = inTurn({
+      calls: [call('add_cell', { title: 'Two', source: 'two = 2' })]
+    });
+    await page.session.start({
+      text: 'Add a cell',
+      inputs: [],
+      driver: agent.claude,
+      answers: { [`consent ${new URL(agent.provider.env.MUSE_ANTHROPIC_BASE_URL).host}`]: 'agree' }
+    });
+    await agent.python('pass');
+    const { id } = page.notebook.cells().find(({ source }) => source === 'two = 2')!;
+    const snapshots = await agent.scratchpad.snapshots(new AbortController().signal);
+    expect(snapshots.some(({ history }) => history.at(-1)?.cellId === id)).toBe(attended);
+  }
+);
+
+test('a busy kernel with no snapshot does not hold up the answer', async () => {
+  const page = await copy('fresh.ipynb');
+  await agent.connection.restart();
+  const free = await keepBusy(agent);
+  agent.provider.script = inTurn(scratch('1'), { text: 'No code can run now.' });
+  expect(await ask(page, 'Why?', [score], agent.claude)).toMatchObject({
+    status: 'done',
+    cells: []
+  });
+  expect(record().cells[0].output).toBe(`R2: ${r2}`);
+  expect(agent.results()).toMatchObject([{ text: expect.stringContaining('the kernel is busy') }]);
+  await free();
 });

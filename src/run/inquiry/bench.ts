@@ -1,3 +1,4 @@
+import { INSPECTION } from '../../agent/observation';
 import { quote } from '../../summary/words';
 import { MuseError, messageOf } from '../../trace/errors';
 import type { AskBench } from '../../verify/ask/bench';
@@ -8,8 +9,8 @@ import type { Helper } from '../../workspace/kernel';
 import type { Archive, Surroundings } from './archive';
 import type { Task } from './task';
 
-/** How long a question waits for a busy kernel of which there is no snapshot yet. */
-const PATIENCE_MS = { helpers: 3000, code: 20_000 };
+/** How long a question waits for a snapshot, if there is none that it can use at once. */
+const PATIENCE_MS = { busy: 3000, idle: 30_000 };
 
 function momentOf({ history, rebuilt }: Snapshot, { host, cards }: Surroundings): string {
   const last = history.at(-1);
@@ -31,7 +32,6 @@ async function runCell(
   const { signal } = task;
   signal.throwIfAborted();
   const moment = momentOf(snapshot, around);
-  const ranBefore = task.view.cells.some(one => one.code === code && one.status === 'ok');
   const show = task.addCell({
     title,
     code,
@@ -50,7 +50,7 @@ async function runCell(
       onOutputs: outputs => show({ outputs })
     });
   try {
-    if (author === 'model' && !(isolation.files && isolation.network) && !ranBefore) {
+    if (author === 'model' && !(isolation.files && isolation.network)) {
       const risks = [
         !isolation.files && 'changing your files',
         !isolation.network && 'reaching the network'
@@ -85,21 +85,33 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
   const { notebook, parser, scratchpad } = around.host;
   const { signal } = task;
   const hashes = new Map<string, string>();
+  const tried = new Map<string, ScratchResult>();
   const within = (ms: number): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
 
-  function snapshot(ms = PATIENCE_MS.code): Promise<Snapshot | undefined> {
-    const patience = within(ms);
-    return scratchpad.latest(patience).catch((error: unknown) => {
+  async function snapshot(): Promise<Snapshot | undefined> {
+    const busy = new AbortController();
+    const timer = setTimeout(() => busy.abort(), PATIENCE_MS.busy);
+    // A kernel that answers at all is idle, and is given the time that a snapshot takes.
+    around.host.kernel.call(INSPECTION, 'echo', { text: '' }).then(
+      () => clearTimeout(timer),
+      () => undefined
+    );
+    const patience = AbortSignal.any([busy.signal, within(PATIENCE_MS.idle)]);
+    try {
+      return await scratchpad.latest(patience);
+    } catch (error) {
       if (patience.aborted && !signal.aborted) return undefined;
       throw error;
-    });
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   let first: Promise<Snapshot | undefined> | undefined;
   async function call<T>(helper: Helper, name: string, args?: object): Promise<T> {
-    const found = await (first ??= snapshot(PATIENCE_MS.helpers));
+    const found = await (first ??= snapshot());
     const options = {
-      signal: within(PATIENCE_MS.code),
+      signal: within(PATIENCE_MS.idle),
       prepare: { helper, name, args },
       needs: []
     };
@@ -133,6 +145,12 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
     },
     show: message => task.update({ message }),
     approve: approval => task.approve(approval),
-    run: (snapshot, cell) => runCell(around, task, snapshot, cell)
+    async run(snapshot, cell) {
+      // A model's cell is tried before it is handed in, and is neither shown nor asked about twice.
+      const key = `${snapshot.id} ${cell.code}`;
+      const result = tried.get(key) ?? (await runCell(around, task, snapshot, cell));
+      if (cell.author === 'model' && result.status === 'ok') tried.set(key, result);
+      return result;
+    }
   };
 }

@@ -89,6 +89,9 @@ function cardRecord({ title, status, summary, findings, steps }: Card): object {
 function cellRecord(bench: AskBench, cell: Cell | CodeCell, room: number): object {
   const output = outputText(cell.outputs);
   const measured = 'measured' in cell ? cell.measured : undefined;
+  const facts = Object.entries(measured ?? {}).flatMap(([kind, all]) =>
+    [all].flat().map(one => ({ [kind]: one }))
+  );
   return {
     id: cell.id,
     type: cell.type,
@@ -96,7 +99,7 @@ function cellRecord(bench: AskBench, cell: Cell | CodeCell, room: number): objec
     finishedRunning: cell.type === 'code' ? cell.executionCount !== null : undefined,
     source: clip(cell.source, room * 0.5),
     output: clip(output, room * 0.3) || undefined,
-    measured: measured && clip(JSON.stringify(measured), room * 0.2)
+    measured: facts.length > 0 ? fitting(facts, room * 0.3) : undefined
   };
 }
 
@@ -218,7 +221,7 @@ export async function briefingOf(
     attachedImages: pictures.map(({ from }) => from),
     cards: fitting([...new Set(cards)].map(cardRecord), room * (foci.length > 0 ? 0.07 : 0.3)),
     cells: cellRecords(own, 0.27, room * 0.04),
-    cellsTheyBuildOn: cellRecords(upstream, 0.15, room * 0.025),
+    cellsTheyBuildOn: cellRecords(upstream, 0.15, room * 0.04),
     warnings: fitting([...warnings].map(warningRecord), room * 0.07),
     files: fitting(await fileRecords(bench, foci, room * 0.12), room * 0.12),
     allCells: fitting(

@@ -54,12 +54,14 @@ export async function followsTheRows(
 ): Promise<boolean> {
   for (const { title, rows } of TRIALS) {
     const other = await commission.run({
-      title: `See that the answer comes from the data: the same ${title}`,
+      title: `Make sure that it reads the data: the answer should differ ${title}`,
       code: `${disturbing(rows)}\n${code}`
     });
     const moved =
       typeof other.value === 'number' && Math.abs(other.value - value) > 1e-9 * Math.abs(value);
     if (other.status === 'ok' && moved) return true;
+    // Repeats leave a count of distinct values as it is, but also the best of many stored scores.
+    if (other.status === 'ok' && typeof other.value === 'number' && !Number.isInteger(value)) break;
   }
   return false;
 }

@@ -6,6 +6,7 @@ import { shorten } from '../../summary/words';
 import type { Anchor } from '../../trace/inquiry';
 import type { Cell } from '../../workspace/notebook';
 import type { Bench } from '../bench';
+import { upstream } from '../checks/states';
 
 /** What an anchor points at, in the notebook as it now stands. */
 export interface Focus {
@@ -92,34 +93,12 @@ export function focusOn(bench: Bench, anchor: Anchor): Focus {
   }
 }
 
-/** Whether a cell may change the value of a name that it takes from outside. */
-function mayChange({ facts }: CodeCell, name: string): boolean {
-  return (
-    facts.uses.has(name) &&
-    facts.operations.some(
-      ({ kind, name: called, code }) =>
-        code.startsWith(name) &&
-        /^[.[]/.test(code.slice(name.length)) &&
-        (kind === 'store' ||
-          /^(fit|append|update|extend|insert|pop|set_)/.test(called) ||
-          /inplace\s*=\s*True/.test(code))
-    )
-  );
-}
-
-/** The earlier cells whose values these build on, nearest first. Imports lead nowhere. */
-export function dependenciesOf({ code }: Subject, cells: readonly Cell[]): CodeCell[] {
-  const own = new Set(cells.map(({ id }) => id));
-  const wanted = new Set<string>();
-  const found: CodeCell[] = [];
-  for (const cell of code.toReversed()) {
-    const gives = [...wanted].some(name => cell.facts.defines.has(name) || mayChange(cell, name));
-    if (!gives && !own.has(cell.id)) continue;
-    if (!own.has(cell.id)) found.push(cell);
-    for (const name of cell.facts.defines.keys()) wanted.delete(name);
-    for (const [name, value] of cell.facts.uses) if (!value?.imported) wanted.add(name);
-  }
-  return found;
+/** The earlier cells whose values these build on, nearest first. */
+export function dependenciesOf(subject: Subject, cells: readonly Cell[]): CodeCell[] {
+  const ids = cells.map(({ id }) => id);
+  return upstream(subject, ids)
+    .filter(({ id }) => !ids.includes(id))
+    .reverse();
 }
 
 /** A cell by what it does, as a line that leads to it. */

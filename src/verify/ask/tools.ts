@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { PAGE, page, plots } from '../../agent/observation';
 import { type Tool, tool } from '../../agent/tools/tool';
-import { FactReader } from '../../dataflow/facts';
 import { clip } from '../../summary/content';
 import { shorten } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
 import type { Cell } from '../../workspace/notebook';
 import { outputText } from '../../workspace/outputs';
 import type { Bench } from '../bench';
+import { namesIn } from '../checks/states';
 import type { ScratchResult } from '../scratch';
 import type { AskBench } from './bench';
 import { IMAGE_FILE, imageIn, maskedIfAble } from './briefing';
@@ -99,14 +99,7 @@ export const QUESTION_TOOLS: readonly Tool<unknown, Reading>[] = [
           'No code can run now: the kernel is busy, and no copy of its variables was kept before that.'
         );
       }
-      const cell = {
-        id: '',
-        type: 'code',
-        source: code,
-        outputs: [],
-        executionCount: null
-      } as const;
-      const needs = [...new FactReader(bench.parser).read([cell]).get('')!.uses.keys()];
+      const needs = namesIn(bench, code);
       const result = await bench.run(snapshot, {
         title: shorten(title, 80),
         code,
