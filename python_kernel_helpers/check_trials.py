@@ -118,7 +118,9 @@ def calls_of(function: str, truth: Any, guess: Any, options: Entry) -> list[Entr
     calls = []
     for at, (row, scores) in enumerate(report.items()):
         if row == "accuracy":
+            everything = {"function": "support", "options": _text({"labels": labels}), "row": row}
             calls.append({"function": "accuracy_score", "options": "", "value": scores})
+            calls.append({**everything, "value": size(truth)})
             continue
         of_class = at < len(labels)
         chosen = {"labels": [labels[at]] if of_class else labels}

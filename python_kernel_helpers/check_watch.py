@@ -182,7 +182,9 @@ class _Watch:
             if response and (y is truth or not trials.same(truth, guess))
         )
         use, y, response = next(found, (None, truth, None))
-        use = use or self.suspect(alike, truth)
+        if use is None:
+            use = self.suspect(alike, truth)
+            use, response = (use and self.constant(use, guess)) or (use, None)
         if use is None:
             return
         swapped = y is not truth
@@ -204,6 +206,22 @@ class _Watch:
             if not name.startswith("_") and getattr(value, "shape", 0) == (size(truth), *width)
         ]
         return self.use(model, tables[0]) if tables else None
+
+    def constant(self, use: _Use, guess: Any) -> tuple[_Use, str] | None:
+        """For one answer that was repeated by hand: the dummy that learns it from the same rows."""
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+
+        if use.fit is None or len(set(trials.flat(guess).ravel().tolist())) != 1:
+            return None
+        is_classifier = trials.describe_model(use.model)["classifier"]
+        regressors = [DummyRegressor(), DummyRegressor(strategy="median")]
+        for dummy in [DummyClassifier()] if is_classifier else regressors:
+            dummy.fit(use.fit["X_train"], use.fit["y_train"])
+            response = trials.response_for(guess, trials.answers_of(dummy, use.data))
+            if response:
+                self.fits[id(dummy)] = {**use.fit, "of": dummy}
+                return _Use(self, dummy, use.data), response
+        return None
 
     def trial(self, use: _Use, y: Any, cell: str) -> Entry | None:
         key = (use, _digest(trials.flat(y).tolist()), cell)

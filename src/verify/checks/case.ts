@@ -6,7 +6,7 @@ import type { Origin } from '../claims/selection';
 import type { Snapshot } from '../scratch';
 import { LONG_SECONDS, type Replayed, Replayer } from './replay';
 import { type Site, scoringCalls, siteOf } from './sites';
-import { liveStates, namesIn, type State, storyOf, upstream } from './states';
+import { liveStates, namesIn, type State, storyIn, upstream } from './states';
 import { type Trial, TRIALS, trialSchema } from './trials';
 
 /** Trials, and the snapshot in which their code means what it did when they were scored. */
@@ -27,7 +27,6 @@ export class Case {
   private readonly values = new Map<string, Promise<unknown>>();
   private states?: Promise<State[]>;
   private found?: Promise<Bound | undefined>;
-  private rebuilt?: Promise<Replayed>;
 
   constructor(
     readonly bench: Bench,
@@ -64,11 +63,15 @@ export class Case {
 
   private async findLive(): Promise<Bound | undefined> {
     const scope = this.scope().map(({ id }) => id);
-    const calls = scoringCalls(storyOf(this.subject.code)).map(({ chapter }) => chapter.cellId!);
+    const calls = scoringCalls(storyIn(this.subject)).map(({ chapter }) => chapter.cellId!);
     const scoring = [...new Set(calls)].filter(id => scope.includes(id));
-    const { printed, cell } = this.origin;
+    const { printed, cell, run } = this.origin;
     // An output that its own cell scored rests on no other cell's scores.
-    const needed = printed && scoring.includes(cell!.id) ? [cell!.id] : scoring;
+    const own = printed && scoring.includes(cell!.id) ? [cell!.id] : [];
+    // A person's text speaks of what stands above it.
+    const order = this.subject.cells.map(({ id }) => id);
+    const above = scoring.filter(id => cell && !run && order.indexOf(id) <= order.indexOf(cell.id));
+    const needed = [own, above].find(ids => ids.length > 0) ?? scoring;
     for (const { snapshot, story, shown } of needed.length > 0 ? await this.liveStates() : []) {
       const chapters = needed.map(id => shown.get(id));
       if (chapters.includes(undefined) || (printed && !shown.has(cell!.id))) continue;
@@ -103,7 +106,7 @@ export class Case {
     const cells = this.replayer.through((scoring.length > 0 ? scoring : scope).map(({ id }) => id));
     if (cells.length === 0)
       throw new MuseError('The notebook has no code that this could come from.');
-    return (this.rebuilt ??= this.replayer.replay(cells, fromRaw ? FROM_RAW : reason, prelude));
+    return this.replayer.replay(cells, fromRaw ? FROM_RAW : reason, prelude);
   }
 
   async replayed(reason?: string): Promise<Bound> {

@@ -1,7 +1,7 @@
 import type { Subject } from '../../monitor/subject';
 import { agrees, type Claim, isClose, rowsIn } from '../claims/claim';
 import { MEASURES, type MeasureId } from '../claims/measures';
-import { isDummy, modelsNamed } from '../claims/models';
+import { isDummy, modelsNamed, namesDummy } from '../claims/models';
 import type { Origin } from '../claims/selection';
 import { isTrained, type Quantity, quantitiesOf, type Trial, usualQuantity } from './trials';
 
@@ -67,6 +67,17 @@ function chosenBy(trials: readonly Trial[], { run }: Origin): readonly Trial[] {
   return trials.filter(trial => !isDummy(trial));
 }
 
+/** For a notebook that has no guess of its own: the usual one, on the rows of its model. */
+function ofGuess(claim: Claim, models: readonly Trial[]): Choice {
+  const trial = byRows(models, claim.rows).findLast(({ codes }) => codes.X_train && codes.X_test);
+  const estimator = trial?.classifier ? 'DummyClassifier' : 'DummyRegressor';
+  const model = `dummy.${estimator}().fit(${trial?.codes.X_train}, ${trial?.codes.y_train})`;
+  const guess = trial && { ...trial, estimator, codes: { ...trial.codes, model } };
+  const quantity = guess && claim.measure && usualQuantity(guess, claim.measure);
+  // Every constant guess has the same ROC AUC.
+  return quantity ? [{ ...quantity, assumed: claim.measure !== 'roc_auc' }] : [];
+}
+
 /** Binds a claim by what it is said to be. Its value plays no part. */
 export function byWords(
   claim: Claim,
@@ -76,8 +87,11 @@ export function byWords(
 ): Choice {
   const ofKind = trials.filter(({ folds }) => Boolean(folds) === (claim.rows === 'folds'));
   const unnamed = chosenBy(ofKind, origin);
+  const hinted = origin.run ? [] : (modelsNamed(claim.hint ?? '', unnamed) ?? []);
+  if (namesDummy(claim.model) && !ofKind.some(isDummy)) return ofGuess(claim, unnamed);
   const models =
     modelsNamed(claim.model, ofKind) ??
+    (hinted.length > 0 ? hinted : undefined) ??
     (origin.run ? unnamed : prefer(ofKind, one => unnamed.includes(one)));
   const scored = claim.kind === 'rows' ? byRows(models, 'test') : byRows(models, claim.rows);
   if (claim.kind === 'rows') {
@@ -125,7 +139,11 @@ export function byOrigin(
     found.map(({ trial }) => trial),
     claim.rows
   );
-  const near = prefer(found, ({ trial }) => trial.cellId === cellId);
+  const hinted = modelsNamed(claim.hint ?? '', trials) ?? [];
+  const near = prefer(
+    prefer(found, ({ trial }) => trial.cellId === cellId),
+    ({ trial }) => hinted.includes(trial)
+  );
   return prefer(
     prefer(near, ({ trial }) => fitting.includes(trial)),
     ({ call }) => call?.response === null

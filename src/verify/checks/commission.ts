@@ -11,7 +11,7 @@ import type { Case } from './case';
 import { bind } from './informing';
 import { type Finding, inconclusive, subjectOf } from './outcome';
 import { routeOf } from './plans';
-import { reproduced } from './scores';
+import { reproduced } from './standing';
 import { cellAbove, stateAfter } from './stated';
 import { namesIn, upstream } from './states';
 import type { Quantity } from './trials';

@@ -82,6 +82,10 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
         ...new Map(claims.map(claim => [`${wordingOf(claim)} ${claim.model}`, claim])).values()
       ];
       const outcomes = await decide(work, distinct);
+      if (!claims.some(({ kind }) => kind === 'score')) {
+        const unread = inconclusive('MUSE found no score in the report that it could read.');
+        outcomes.push(await outcome(work, 'The report’s headline score', unread));
+      }
       // The report does not rest on the stored results, so they count only if they contradict it.
       const stored = await readFile(bench, metrics).catch(() => undefined);
       const scores =

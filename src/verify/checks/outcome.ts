@@ -1,12 +1,12 @@
 import { fact, factInFile } from '../../monitor/evidence';
 import type { Subject } from '../../monitor/subject';
 import type { Line } from '../../summary/card';
-import { capitalise, shorten } from '../../summary/words';
+import { capitalise, quote, shorten } from '../../summary/words';
 import type { Outcome } from '../../trace/inquiry';
 import { basisOf } from '../basis';
 import type { Bench } from '../bench';
 import type { Claim } from '../claims/claim';
-import { MEASURES } from '../claims/measures';
+import { MEASURES, measuresIn } from '../claims/measures';
 import { familiesIn, namesDummy } from '../claims/models';
 import type { Origin } from '../claims/selection';
 import { upstream } from './states';
@@ -49,20 +49,18 @@ export function subjectOf({
 }: Claim): string {
   if (kind === 'rows') return `the number of ${COUNTED[rows!]}`;
   if (kind === 'number') {
-    const words = column === undefined ? around : `${row} ${column}`;
+    const words = row === undefined ? around : [row, column].filter(Boolean).join(', ');
     return /\p{L}/u.test(words) ? `“${shorten(words.replace('#', '…'), 120)}”` : 'the result';
   }
   const label = measure ? MEASURES[measure].label : 'the score';
-  const whose = namesDummy(model)
-    ? ' of the constant guess'
-    : row &&
-        (column ?? '') !== '' &&
-        !familiesIn(column!).length &&
-        /^(precision|recall|f1|support)/.test(column!)
-      ? ` for “${row}”`
-      : familiesIn(row ?? '').length > 0
-        ? ` of “${shorten(row!, 40)}”`
-        : '';
+  const isOfClass =
+    /^(precision|recall|f1-score|support)$/.test(column ?? '') && row !== 'accuracy';
+  const named = [row, column, around.split(/[:#]/)[0]].find(
+    words =>
+      words && words.length < 30 && familiesIn(words).length > 0 && measuresIn(words).length === 0
+  );
+  const owner = isOfClass ? ` for ${quote(row!)}` : named ? ` of ${quote(named)}` : '';
+  const whose = namesDummy(model) ? ' of the constant guess' : owner;
   const score = `${label}${whose}${rows ? ROWS[rows] : ''}`;
   if (kind === 'interval') return `the ${end ? 'high' : 'low'} end of the interval for ${score}`;
   return spread ? `the spread of ${score}` : score;
@@ -70,7 +68,7 @@ export function subjectOf({
 
 export function wordingOf(claim: Claim): string {
   const isSentence =
-    claim.kind === 'number' && claim.column === undefined && /\p{L}/u.test(claim.around);
+    claim.kind === 'number' && claim.row === undefined && /\p{L}/u.test(claim.around);
   if (isSentence)
     return shorten(
       claim.around.replace('#', () => claim.figure.text),

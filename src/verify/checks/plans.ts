@@ -1,6 +1,4 @@
 import { claimsIn } from '../../monitor/rules/code/claims';
-import { remembered } from '../../monitor/rules/walk';
-import type { Subject } from '../../monitor/subject';
 import { count } from '../../summary/words';
 import type { Plan } from '../../trace/inquiry';
 import type { Claim } from '../claims/claim';
@@ -12,14 +10,12 @@ import { SCORE_CHECKS } from '../informing';
 import type { Offer } from '../verifier';
 import type { Case } from './case';
 import { subjectOf, wordingOf } from './outcome';
-import { storyOf } from './states';
-import { isStatistic } from './statistics';
+import { storyIn } from './states';
+import { isStatistic } from './printed';
 
 export const RECOMPUTE = 'recompute';
 export const RECOMPUTE_FROM_RAW = 'recompute-from-raw';
 const MOST_CLAIMS = 40;
-
-const storyIn = remembered(({ code }: Subject) => storyOf(code));
 
 /** How a claim can be checked, going by its words and by the code. */
 export function routeOf(work: Case, claim: Claim): 'score' | 'statistic' | undefined {
@@ -47,7 +43,8 @@ export function checkable(work: Case, claims: readonly Claim[]): Claim[] {
   const routed = claims.slice(0, 10 * MOST_CLAIMS).filter(claim => routeOf(work, claim));
   // Beside named scores, a number with no name is more likely a setting or a count.
   const named = routed.filter(
-    claim => claim.measure || routeOf(work, claim) !== 'score' || claim.kind === 'rows'
+    claim =>
+      claim.kind !== 'number' || claim.figure.unit <= 0.001 || routeOf(work, claim) !== 'score'
   );
   if (routed.length > 0) return (named.length > 0 ? named : routed).slice(0, MOST_CLAIMS);
   const isFact = ({ around, figure }: Claim): boolean =>

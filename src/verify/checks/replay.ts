@@ -46,6 +46,7 @@ export interface Replayed extends z.infer<typeof findingsSchema> {
 /** Runs a notebook's cells again for one check, asking once, and frees what it made. */
 export class Replayer {
   private readonly made: Snapshot[] = [];
+  private readonly done = new Map<string, Promise<Replayed>>();
   private approval?: Promise<void>;
 
   constructor(
@@ -66,7 +67,17 @@ export class Replayer {
   }
 
   /** `reason` says why, to the user. `prelude` is MUSE's own code, to run before the cells. */
-  async replay(cells: readonly CodeCell[], reason: string, prelude = ''): Promise<Replayed> {
+  replay(cells: readonly CodeCell[], reason: string, prelude = ''): Promise<Replayed> {
+    const key = JSON.stringify([prelude, ...cells.map(({ source }) => source)]);
+    if (!this.done.has(key)) this.done.set(key, this.afresh(cells, reason, prelude));
+    return this.done.get(key)!;
+  }
+
+  private async afresh(
+    cells: readonly CodeCell[],
+    reason: string,
+    prelude: string
+  ): Promise<Replayed> {
     const text = `${reason} MUSE can run ${count(cells.length, 'cell')} again in a separate copy, which leaves your notebook and its files as they are and takes about as long as it first did. Go ahead?`;
     await (this.approval ??= this.bench.approve({ topic: 'replay', text }));
     let rebuilt = await this.attempt(cells, prelude, false);
@@ -81,7 +92,7 @@ export class Replayer {
       cells.some(({ id }) => id === last?.id)
     ) {
       // A cell that the claim does not rest on, such as one that installs a package, may be left out.
-      return this.replay(
+      return this.afresh(
         cells.filter(({ id }) => id !== last!.id),
         reason,
         prelude
@@ -163,7 +174,11 @@ export class Replayer {
       return 'Running the notebook again does not give the outputs that it shows. It may use random numbers with no fixed seed, or its cells or data may have changed since it ran.';
     }
     const digests = ({ trials }: Replayed): string => trials.map(({ digest }) => digest).join();
-    return digests(await this.replay(cells, '')) === digests(replayed) ? undefined : chance;
+    return digests(
+      await this.replay(cells, '', '# A second time, to see whether the first was chance.')
+    ) === digests(replayed)
+      ? undefined
+      : chance;
   }
 
   async dispose(): Promise<void> {

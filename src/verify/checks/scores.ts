@@ -5,11 +5,10 @@ import { agrees, type Claim, likeClaim } from '../claims/claim';
 import { MEASURES } from '../claims/measures';
 import { readOutputs } from '../claims/outputs';
 import type { Bound, Case } from './case';
-import { byOrigin, byWords, type Choice, isFaithful, rowsNamedBy } from './choice';
+import { byOrigin, byWords, type Choice, isFaithful } from './choice';
 import { type Finding, inconclusive, subjectOf } from './outcome';
-import { isCircular, scoringCalls } from './sites';
-import { storyOf } from './states';
-import { codeFor, isTrained, type Quantity, quantitiesOf, type Trial } from './trials';
+import { isForged, reproduced } from './standing';
+import { codeFor, type Quantity, quantitiesOf, type Trial } from './trials';
 
 const MOST_CANDIDATES = 12;
 
@@ -54,89 +53,6 @@ function recompute(
     code
   });
 }
-
-/** Whether a trial's cell scores values against others that were made from them. */
-function isForged({ subject }: Case, { cellId }: Trial): boolean {
-  return scoringCalls(storyOf(subject.code)).some(
-    call => call.chapter.cellId === cellId && isCircular(call)
-  );
-}
-
-/** The verdict on a number that reproduces. It may still not be what it is said to be. */
-export function reproduced(
-  work: Case,
-  claim: Claim,
-  { trial, call }: Quantity,
-  base: Omit<Finding, 'summary'>
-): Finding {
-  const { run, printed } = work.origin;
-  const { seen, folds, cellId, trainRows } = trial;
-  const rows = claim.rows ?? (run && !printed ? 'test' : rowsNamedBy(trial));
-  const isHeld = rows === 'test' || rows === 'validation';
-  const passed = (how: string, doubt?: string): Finding => ({
-    ...base,
-    verdict: 'passed',
-    summary: `${how} gives ${base.recomputed}, as claimed.`,
-    doubts: doubt ? [fact(doubt, { cellId })] : []
-  });
-  if (folds) {
-    if (isHeld)
-      return inconclusive(
-        'This is the score of a cross-validation, but it is given as that of rows that were set aside.',
-        base
-      );
-    return passed('Cross-validating the model again');
-  }
-  if (claim.kind === 'rows' && claim.rows !== 'test') return passed('Counting the rows');
-  const share = `${Math.round(100 * (seen ?? 0))}%`;
-  if (isHeld && isTrained(trial)) {
-    const which = seen === 1 ? 'the same rows' : `${share} of these rows`;
-    return {
-      ...base,
-      verdict: 'failed',
-      summary: `This is given as a result on rows that were set aside, but the model was trained on ${which}. It says nothing about new cases.`
-    };
-  }
-  if (rows === 'folds')
-    return inconclusive(
-      'This is the score of a single model, but it is given as that of a cross-validation.',
-      base
-    );
-  if (
-    isHeld &&
-    call?.value !== undefined &&
-    isForged(work, trial) &&
-    call.response !== null &&
-    isPerfect(call.value, claim)
-  ) {
-    return {
-      ...base,
-      verdict: 'failed',
-      summary:
-        'The notebook compares the predictions with values that it made from those predictions, and not with the true ones.'
-    };
-  }
-  if (isHeld && typeof seen !== 'number') {
-    const why = trainRows
-      ? 'the rows are too alike to tell'
-      : 'the notebook does not train this model, so MUSE cannot tell';
-    return inconclusive(`The number reproduces, but ${why} whether it was trained on them.`, base);
-  }
-  if (claim.kind === 'rows') return passed('Counting the rows');
-  const how = `Predicting the ${count(trial.rows, 'row')} anew`;
-  if (rows === 'train')
-    return passed(
-      how,
-      seen === 0 && claim.rows
-        ? 'This is given as a training score, but the model was not trained on these rows.'
-        : undefined
-    );
-  const doubt = `The model was trained on ${seen === 1 ? 'these same' : `${share} of these`} rows, so the score is better than new cases would get.`;
-  return passed(how, (seen ?? 0) > 0.02 ? doubt : undefined);
-}
-
-const isPerfect = (value: number | null, { measure }: Claim): boolean =>
-  value !== null && (measure && MEASURES[measure].lowerIsBetter ? value < 1e-9 : value > 0.99);
 
 /** The cells that show this value, as far as they show it, where no label says it is another measure. */
 function cellsShowing(
@@ -192,7 +108,7 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
         : failed(
             `The notebook gave the metric the predictions in place of the true values, and the other way round. In the right order it is ${recomputed}.`
           );
-    if (isForged(work, trial) || origin.run?.state.driver === 'builtin') {
+    if (isForged(work, trial, 'guesses') || origin.run?.state.driver === 'builtin') {
       return failed(
         `The predictions that the notebook scored are not the model’s. Its own predictions give ${recomputed}, not ${claimed}.`
       );
@@ -210,6 +126,7 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
       base
     );
   }
+  if (quantity.assumed) return unsure('But the text may mean another way of guessing.');
   if (claim.qualified)
     return unsure('But the words around the number suggest that it is not the plain score.');
   if (trial.folds && !isFaithful(quantity, value))

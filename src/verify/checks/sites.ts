@@ -101,19 +101,13 @@ export function siteOf(call: Call): Site | undefined {
   };
 }
 
-/** Whether the code makes the guesses out of the true values, or the true values out of the guesses. */
-export function isCircular(call: Call): boolean {
-  const [truth, guess] = pairOf(call);
-  if (!truth || !guess || calledName(call.node) === 'score') return false;
+/** Which of a score's two sides the code makes out of the other, if it does. */
+export function circularity(call: Call): 'guesses' | 'truth' | undefined {
+  const [truth, guess] = pairOf(call).map(outsideFunctions);
+  if (!truth || !guess || calledName(call.node) === 'score') return undefined;
   const identity = (term: Term): unknown => versionOf(term) ?? textOf(term);
-  const isRows = ({ node, names }: Term): boolean =>
-    node.kind === 'subscript' ||
-    isPrediction(node) ||
-    (node.kind === 'name' && names.get(node.id)!.from >= 0);
-  const [own, given] = [truth, guess].map(term => outsideFunctions(term));
-  if (identity(own!) === identity(given!)) return true;
-  const holds = (outer: Term, inner: Term): boolean =>
-    isRows(inner) && ingredients(outer).some(one => identity(one) === identity(inner));
   // `y[1:]` against `y[:-1]` is an honest naive forecast: neither holds the other whole.
-  return holds(given!, own!) || holds(own!, given!);
+  if (ingredients(guess).some(one => identity(one) === identity(truth))) return 'guesses';
+  const predicted = predictionsIn(guess).map(textOf);
+  return predictionsIn(truth).some(one => predicted.includes(textOf(one))) ? 'truth' : undefined;
 }

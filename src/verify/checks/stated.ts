@@ -115,15 +115,13 @@ export async function checkStated(work: Case, claim: Claim): Promise<Finding> {
   const names = [...new Set(named.length > 0 || statement.rows ? named : all)];
   const { snapshot, replayed } = await stateAfter(work, cell, names);
   const code = codeFor(statement, names);
-  const found = z
-    .record(z.string(), z.number().nullable())
-    .parse(
-      await work.value(snapshot, {
-        title: 'Work the figure out from each table that it may describe',
-        code,
-        needs: names
-      })
-    );
+  const found = z.record(z.string(), z.number().nullable()).parse(
+    await work.value(snapshot, {
+      title: 'Work the figure out from each table that it may describe',
+      code,
+      needs: names
+    })
+  );
   const values = Object.entries(found).flatMap(([name, value]) =>
     value === null ? [] : [{ name, value }]
   );

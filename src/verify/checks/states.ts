@@ -1,5 +1,5 @@
 import { isRead, isWrite, stepsOf } from '../../monitor/rules/code/variables';
-import { nodesIn } from '../../monitor/rules/walk';
+import { nodesIn, remembered } from '../../monitor/rules/walk';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import { MuseError } from '../../trace/errors';
 import { hashText } from '../../trace/hash';
@@ -59,6 +59,9 @@ export async function liveStates(bench: Bench, subject: Subject): Promise<State[
 
 export const storyOf = (cells: readonly CodeCell[]): Story =>
   tell(cells.map(({ id, module }) => ({ cellId: id, module })));
+
+/** The notebook as if it had run from top to bottom. */
+export const storyIn = remembered(({ code }: Subject) => storyOf(code));
 
 /** These cells, and those above whose variables go into them. */
 export function upstream({ code }: Subject, ids: readonly string[]): CodeCell[] {

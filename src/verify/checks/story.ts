@@ -63,8 +63,8 @@ export interface Happening extends Term {
 
 export interface Story {
   readonly happenings: readonly Happening[];
-  /** Each step's chapter, and where in its source the step ends. */
-  readonly steps: readonly { readonly chapter: Chapter; readonly end: number }[];
+  /** Each step's chapter, and where in its source the step starts. */
+  readonly steps: readonly { readonly chapter: Chapter; readonly start: number }[];
   /** The steps at which variables were set or changed. */
   readonly changes: readonly { readonly name: string; readonly at: number }[];
 }
@@ -95,7 +95,7 @@ function handedOn(node: Node | undefined): string[] {
 /** Follows every variable through executions, in the order in which they ran. */
 export function tell(chapters: readonly Chapter[]): Story {
   const happenings: Happening[] = [];
-  const steps: { chapter: Chapter; end: number }[] = [];
+  const steps: { chapter: Chapter; start: number }[] = [];
   const changes: { name: string; at: number }[] = [];
   const globals = new Map<string, Version>();
   /** A parameter that was given a variable of the notebook is another name for it. */
@@ -300,7 +300,7 @@ export function tell(chapters: readonly Chapter[]): Story {
     const { module } = chapter;
     [source, uncertain] = [module?.source ?? '', chapter.partial ?? false];
     for (const statement of module?.body ?? []) {
-      steps.push({ chapter, end: statement.end });
+      steps.push({ chapter, start: statement.start });
       line = statement.line;
       if (statement === module!.body.at(-1) && statement.kind === 'expression') {
         happen(statement.value, { isLast: true });
@@ -308,7 +308,7 @@ export function tell(chapters: readonly Chapter[]): Story {
       execute(statement);
     }
     if (module && !module.magics.some(({ text }) => HIDES_CODE.test(text))) continue;
-    steps.push({ chapter, end: source.length });
+    steps.push({ chapter, start: 0 });
     for (const version of globals.values()) replace(version, fresh(version.name));
   }
   return { happenings, steps, changes };

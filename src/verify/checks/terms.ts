@@ -41,7 +41,8 @@ const LONGEST = 2000;
  */
 export function write(
   term: Term,
-  isStored: (version: Version) => boolean = () => false
+  isStored: (version: Version) => boolean = () => false,
+  nameOf: (version: Version) => string = ({ name }) => name
 ): Written | undefined {
   const rests: Version[] = [];
   let [code, at] = ['', term.node.start];
@@ -50,10 +51,10 @@ export function write(
     if (node.kind === 'call' && !READS.has(calledName(node))) return undefined;
     if (node.kind !== 'name') continue;
     const version = term.names.get(node.id)!;
-    let text = version.name;
+    let text = nameOf(version);
     if (version.function) return undefined;
     if (version.local || isStored(version)) {
-      const inner = version.value && write(version.value, isStored);
+      const inner = version.value && write(version.value, isStored, nameOf);
       if (!inner || inner.code.length > LONGEST) return undefined;
       const isAtom = /^(name|call|attribute|subscript|constant)$/.test(version.value!.node.kind);
       text = isAtom || node === term.node ? inner.code : `(${inner.code})`;

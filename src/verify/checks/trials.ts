@@ -58,6 +58,8 @@ export interface Quantity {
   readonly formula: string;
   readonly response: string;
   readonly spread?: boolean;
+  /** MUSE chose this model itself, so the claim may mean another. */
+  readonly assumed?: boolean;
 }
 
 function measureOf({
@@ -167,6 +169,7 @@ export function withImports(code: string): string {
     /\bnp\./.test(code) && 'import numpy as np',
     /\bpd\./.test(code) && 'import pandas as pd',
     /\bmetrics\./.test(code) && 'from sklearn import metrics',
+    /\bdummy\.Dummy/.test(code) && 'from sklearn import dummy',
     /\bmodel_selection\./.test(code) && 'from sklearn import model_selection'
   ].filter(Boolean);
   return [imports.join('\n'), code].filter(Boolean).join('\n\n');

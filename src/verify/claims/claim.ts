@@ -9,6 +9,8 @@ export interface Said {
   readonly rows?: 'test' | 'validation' | 'train' | 'folds' | 'all';
   /** The words that may name its model. */
   readonly model: string;
+  /** A title further off, which may name it too, but may be about something else. */
+  readonly hint?: string;
   /** Whether it is the spread of the folds' scores, and not their mean. */
   readonly spread?: boolean;
   /** Which end of an interval. */
@@ -84,16 +86,24 @@ const ROWS: readonly (readonly [RegExp, Said['rows']])[] = [
   [/\btrain(?:ing)?\b|in.sample/gi, 'train']
 ];
 
-/** The rows that these words name: the first that are named, or the last. */
-export function rowsIn(words: string, pick: 'first' | 'last' = 'last'): Said['rows'] {
+/** The rows that these words name. In a sentence, `pick` says which name is nearest the number. */
+export function rowsIn(words: string, pick?: 'first' | 'last'): Said['rows'] {
   const spaced = words.replaceAll('_', ' ');
   const named = ROWS.flatMap(([pattern, rows]) =>
     [...spaced.matchAll(pattern)].map(({ index }) => ({ index, rows }))
   ).sort((a, b) => a.index - b.index);
-  // Cross-validation takes place on the training rows, and calls each fold a test.
-  if (named.some(({ rows }) => rows === 'folds')) return 'folds';
-  return named.at(pick === 'first' ? 0 : -1)?.rows;
+  const nearest = named.at(pick === 'first' ? 0 : -1)?.rows;
+  // Cross-validation takes place on the training rows, and a program calls each fold a test.
+  const isOfFolds = named.some(({ rows }) => rows === 'folds') && !(pick && nearest === 'test');
+  return isOfFolds ? 'folds' : nearest;
 }
+
+const TITLE =
+  /^\W*(?:(?:results?|scores?|metrics|performance|evaluation|report|classification|on|the|for)\W+)*(?:test|train|validation|cross.validation|cv)(?:\W+(?:set|rows|data|results?|scores?|metrics|performance|report))*\W*$/i;
+
+/** The rows that a title such as "Test set" names. "Training the model" names none. */
+export const rowsOfTitle = (title: string): Said['rows'] =>
+  TITLE.test(title.replace(/(?<=test|train)ing(?= \w)/i, '')) ? rowsIn(title) : undefined;
 
 export const SPREAD = /(?:\b(?:std|sd|stdev|standard deviation)\b|±|\+\/-)/i;
 export const QUALIFIED =

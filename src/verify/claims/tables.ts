@@ -1,10 +1,7 @@
 import type { Figure } from '../../summary/numbers';
 import { figures } from '../../summary/numbers';
-import { type Claim, marked, QUALIFIED, rowsIn, type Said, SPREAD } from './claim';
+import { type Claim, marked, QUALIFIED, rowsIn, rowsOfTitle, type Said, SPREAD } from './claim';
 import { measuresIn, PHRASES } from './measures';
-import { MODEL_WORDS } from './models';
-
-const NAMES_MODEL = new RegExp(`(?<!\\p{L})${MODEL_WORDS}(?!\\p{L})`, 'iu');
 
 /**
  * What labels say of a number, such as a table's headings. Each is taken from the first label that
@@ -15,7 +12,7 @@ export function saidBy(labels: readonly string[], around: string, heading = ''):
   const measure =
     PHRASES.find(([phrase]) => phrase.test(around))?.[1] ??
     labels.map(label => measuresIn(label).at(-1)?.id).find(Boolean);
-  const rows = [...labels, heading].map(label => rowsIn(label)).find(Boolean);
+  const rows = labels.map(label => rowsIn(label)).find(Boolean) ?? rowsOfTitle(heading);
   const spread = SPREAD.test(own);
   const isScore = measure !== undefined || /\bscores?\b/i.test(own) || rows === 'folds';
   const rest = measuresIn(own).reduceRight(
@@ -26,7 +23,8 @@ export function saidBy(labels: readonly string[], around: string, heading = ''):
     kind: isScore ? 'score' : 'number',
     measure,
     rows: spread ? (rows ?? 'folds') : rows,
-    model: NAMES_MODEL.test(own) ? own : `${own} | ${heading}`,
+    model: own,
+    hint: heading,
     spread,
     qualified: QUALIFIED.test(rest)
   };
@@ -62,7 +60,8 @@ export function claimsOfRow(
         ...(isRange && { kind: 'number', measure: undefined }),
         figure,
         around: marked(shown, figure),
-        row: label,
+        // A frame's row numbers lead to a row, but do not name a model.
+        row: said.kind === 'number' ? cells[0] : label.replace(/^\d+ (?=.)/, ''),
         column,
         line,
         offset: figure.index

@@ -1,0 +1,90 @@
+import { fact } from '../../monitor/evidence';
+import { count } from '../../summary/words';
+import type { Claim } from '../claims/claim';
+import type { Case } from './case';
+import { rowsNamedBy } from './choice';
+import { type Finding, inconclusive } from './outcome';
+import { circularity, scoringCalls } from './sites';
+import { storyIn } from './states';
+import { isTrained, type Quantity, type Trial } from './trials';
+
+/** Repeats in the data, or a few stray rows, are left to the check for overlap. */
+const SEEN_BY_CHANCE = 0.02;
+
+function circularities({ subject }: Case, { cellId }: Trial): ReturnType<typeof circularity>[] {
+  const calls = scoringCalls(storyIn(subject));
+  return calls.filter(({ chapter }) => chapter.cellId === cellId).map(circularity);
+}
+
+/** Whether a trial's cell makes that side of a score out of the other. */
+export const isForged = (work: Case, trial: Trial, side: 'guesses' | 'truth'): boolean =>
+  circularities(work, trial).includes(side);
+
+/** The verdict on a number that reproduces. It may still not be what it is said to be. */
+export function reproduced(
+  work: Case,
+  claim: Claim,
+  { trial, call }: Quantity,
+  base: Omit<Finding, 'summary'>
+): Finding {
+  const { run, printed } = work.origin;
+  const { seen, folds, cellId, trainRows } = trial;
+  const rows = claim.rows ?? (run && !printed ? 'test' : rowsNamedBy(trial));
+  const isHeld = rows === 'test' || rows === 'validation';
+  const failed = (summary: string): Finding => ({ ...base, verdict: 'failed', summary });
+  const passed = (how: string, doubt?: string | false): Finding => ({
+    ...base,
+    verdict: 'passed',
+    summary: `${how} gives ${base.recomputed}, as claimed.`,
+    doubts: doubt ? [fact(doubt, { cellId })] : []
+  });
+  if (folds) {
+    const mixedUp =
+      'This is the score of a cross-validation, but it is given as that of the test rows.';
+    return rows === 'test'
+      ? inconclusive(mixedUp, base)
+      : passed('Cross-validating the model again');
+  }
+  if (claim.kind === 'rows' && rows !== 'test') return passed('Counting the rows');
+  if (rows === 'folds') {
+    return inconclusive(
+      'This is the score of a single model, but it is given as that of a cross-validation.',
+      base
+    );
+  }
+  const which = seen === 1 ? 'these same rows' : `${Math.round(100 * (seen ?? 0))}% of these rows`;
+  if (isHeld && isTrained(trial)) {
+    return failed(
+      `This is given as a result on rows that were set aside, but the model was trained on ${which}. It says nothing about new cases.`
+    );
+  }
+  if (claim.kind !== 'rows' && !call?.swapped && isForged(work, trial, 'truth')) {
+    const summary =
+      'The notebook scores predictions against values that it made from those predictions, and not against the true ones.';
+    const isCertain =
+      run?.state.driver === 'builtin' || circularities(work, trial).every(side => side === 'truth');
+    return isCertain
+      ? failed(summary)
+      : inconclusive(`${summary} This may be one of those scores.`, base);
+  }
+  if (isHeld && typeof seen !== 'number') {
+    const why = trainRows
+      ? 'the rows are too alike to tell'
+      : 'the notebook does not train this model, so MUSE cannot tell';
+    return inconclusive(`The number reproduces, but ${why} whether it was trained on them.`, base);
+  }
+  if (claim.kind === 'rows') return passed('Counting the rows');
+  const how = `Predicting the ${count(trial.rows, 'row')} anew`;
+  if (claim.rows === 'train') {
+    return passed(
+      how,
+      seen === 0 &&
+        'This is given as a training score, but the model was not trained on these rows.'
+    );
+  }
+  return passed(
+    how,
+    (seen ?? 0) > SEEN_BY_CHANCE &&
+      `The model was trained on ${which}, so the score is better than new cases would get.`
+  );
+}

@@ -1,0 +1,147 @@
+import fc from 'fast-check';
+import { figures } from '../../src/summary/numbers';
+import { agrees, type Claim, likeClaim } from '../../src/verify/claims/claim';
+import { namesDummy } from '../../src/verify/claims/models';
+import { readMetrics, readOutputs } from '../../src/verify/claims/outputs';
+import { readProse } from '../../src/verify/claims/prose';
+import { statementOf } from '../../src/verify/claims/statements';
+
+/** "0.7 r2 test dummy": each understood number with what it is said to be. */
+const told = (claims: readonly Claim[]) =>
+  claims
+    .filter(({ kind }) => kind !== 'number')
+    .map(({ figure, kind, measure, rows, model, end, spread, qualified }) =>
+      [
+        figure.text,
+        kind === 'interval' ? ['low', 'high'][end!] : kind === 'rows' ? 'rows' : measure,
+        rows,
+        namesDummy(model) && 'dummy',
+        spread && 'spread',
+        qualified && 'unsure'
+      ]
+        .filter(Boolean)
+        .join(' ')
+    );
+const printed = (text: string) =>
+  readOutputs([{ output_type: 'stream', name: 'stdout', text }]).claims;
+
+const HEADLINE =
+  'The linear model predicts the value of “test 2 range” better than a constant guess: its R² is 0.712 (95% interval 0.507 to 0.816) on 1,409 test rows, against -0.866 for the guess.';
+
+// prettier-ignore
+test.each([
+  [HEADLINE, ['0.712 r2 test', '0.507 low test', '0.816 high test', '1,409 rows test', '-0.866 r2 test dummy']],
+  ['No model beats a constant guess. The guess’s RMSE is 20,717 on 2,000 test rows.', ['20,717 rmse test dummy', '2,000 rows test']],
+  ['The output says: 0.853 test AUC.', ['0.853 roc_auc test']],
+  ['It reaches 0.85 AUC against 0.50 for the dummy.', ['0.85 roc_auc', '0.50 roc_auc dummy']],
+  ['On held-out data the model reaches an **AUC of 0.85** (95% CI 0.83–0.87), compared with 0.50 for a naive guess.', ['0.85 roc_auc test', '0.83 low test', '0.87 high test', '0.50 roc_auc test dummy']],
+  ['The model beats the baseline with an accuracy of 80.5%, so it should be useful.', ['80.5% accuracy']],
+  ['Its accuracy is 81%, better than the dummy (73%).', ['81% accuracy', '73% accuracy dummy']],
+  ['Compared with the naive guess, the model has an R² of 0.7.', ['0.7 r2']],
+  ['R² (the share of variation explained) is 0.69, and RMSE is $1,006.', ['0.69 r2', '1,006 rmse']],
+  ['Predictions are off by about 6.8 minutes on average, against 19.6 for the naive guess.', ['6.8 mae test', '19.6 mae test dummy']],
+  ['Accuracy is 0.99 on the training rows and 0.81 on the test rows.', ['0.99 accuracy train', '0.81 accuracy test']],
+  ['After training, the accuracy is 0.81.', ['0.81 accuracy']],
+  ['The model chosen by cross-validation has a test AUC of 0.85.', ['0.85 roc_auc test']],
+  ['Cross-validated AUC was 0.84 ± 0.01.', ['0.84 roc_auc folds', '0.01 roc_auc folds spread']],
+  ['In cross-validation, ROC AUC was 0.834 for the boosted-tree model and 0.500 for the constant guess.', ['0.834 roc_auc folds', '0.500 roc_auc folds dummy']],
+  ['The AUC is 0.85, and the model catches 56% of churners.', ['0.85 roc_auc']],
+  ['The AUC is 0.85 (0.5 is chance, 1 is perfect).', ['0.85 roc_auc']],
+  ['Accuracy is misleading since the churn rate is 26.5%.', []],
+  ['An R² of 0.9 would be better. R² rose by 0.05 in 2024.', []],
+  ['The adjusted R² is 0.65. Accuracy for new customers is 61%.', ['0.65 r2 unsure', '61% accuracy unsure']],
+  ['The mean squared error\nis 1.2e-3, and R² is −0.4.', ['1.2e-3 mse', '−0.4 r2']],
+  ['## Baseline results\n\nR² is 0.7.\n\n```\nR² is 0.1\n```', ['0.7 r2']],
+  ['| Measure | Chosen model | Constant guess |\n| --- | --- | --- |\n| macro F1 | 0.98 | 0.20 |', ['0.98 f1_macro', '0.20 f1_macro dummy']],
+  ['| Model | Mean R² | Standard deviation between folds |\n|-|-|-|\n| linear model | \\-1.4 | 1.3 |', ['-1.4 r2 folds', '1.3 r2 folds spread']]
+])('reads %s', (text, expected) => expect(told(readProse(text).claims)).toEqual(expected));
+
+// prettier-ignore
+test.each([
+  ['Train R2: 0.9 Test R2: 0.7', ['0.9 r2 train', '0.7 r2 test']],
+  ['R2 train 0.9, test 0.7', ['0.9 r2 train', '0.7 r2 test']],
+  ['accuracy 0.81 with alpha 0.5', ['0.81 accuracy']],
+  ['Test set:\nRMSE  3.2\nWall time: 3.1 s', ['3.2 rmse test']],
+  ['Training the model...\nR2: 0.7', ['0.7 r2']],
+  ['            model    dummy\nroc_auc  0.851699 0.500000', ['0.851699 roc_auc', '0.500000 roc_auc dummy']],
+  ['          precision    recall\n\n       1       0.78      0.74\naccuracy                 0.75', ['0.78 precision', '0.74 recall', '0.75 accuracy']]
+])('reads the output %j', (text, expected) => expect(told(printed(text))).toEqual(expected));
+
+test('reads saved metrics by their keys', () => {
+  const saved = {
+    metric: 'r2',
+    test: { r2: 0.7 },
+    dummy: { r2: -0.1 },
+    interval: [0.6, 0.8],
+    cv: { a: { mean: 0.65 } }
+  };
+  expect(told(readMetrics(JSON.stringify(saved)).claims)).toEqual([
+    '0.7 r2 test',
+    '-0.1 r2 test dummy',
+    '0.6 low test',
+    '0.8 high test',
+    '0.65 r2 folds'
+  ]);
+});
+
+// prettier-ignore
+test.each([
+  ['The average monthly charge is $64.76.', { statistic: 'mean', column: 'monthly charge', complete: true }],
+  ['The mean age is 41.7 among those who left.', { statistic: 'mean', complete: false }],
+  ['The data has 7,043 rows.', { statistic: 'rows', complete: true }],
+  ['We removed 11 rows.', { statistic: 'rows', complete: false }],
+  ['“Churn” is “Yes” in 42.6% of rows where “Plan” is “A”.', { statistic: 'share', value: 'Yes', where: { column: 'Plan', value: '“A”' } }]
+])('understands %s', (text, expected) => expect(statementOf(readProse(text).claims[0])).toMatchObject(expected));
+
+const claimOf = (text: string, more = {}) =>
+  ({
+    kind: 'score',
+    model: '',
+    around: '#',
+    line: 0,
+    offset: 0,
+    figure: figures(text)[0],
+    ...more
+  }) as Claim;
+
+// prettier-ignore
+test.each([
+  ['0.69', 0.6949, true], ['0.69', 0.6951, false], ['0.69', -0.69, false], ['−0.69', -0.69, true],
+  ['69%', 0.694, true], ['69.0%', 0.694, false], ['1,006', 1005.6, true], ['1.2e-3', 0.00124, true],
+  ['1.2e-3', 0.00126, false], ['0.000', -0.0004, true], ['48,000', 48210, true]
+])('%s against %d is %s', (text, value, expected) => expect(agrees(claimOf(text), value)).toBe(expected));
+
+test('a count is not rounded', () => {
+  expect(agrees(claimOf('150', { kind: 'rows' }), 147)).toBe(false);
+  expect(agrees(claimOf('150', { kind: 'rows', rough: true }), 147)).toBe(true);
+});
+
+test('a value agrees with its own rounding, and not with the next one', () => {
+  const values = fc.double({ min: -99, max: 99, noNaN: true });
+  fc.assert(
+    fc.property(values, fc.integer({ min: 1, max: 4 }), (value, digits) => {
+      const claim = claimOf(value.toFixed(digits));
+      expect(agrees(claim, value)).toBe(true);
+      expect(agrees(claim, value + 1.3 * 10 ** -digits)).toBe(false);
+      expect(agrees(claimOf(likeClaim(claim, value)), value)).toBe(true);
+    }),
+    { seed: 4 }
+  );
+});
+
+test('what a number is said to be never depends on its value', () => {
+  const { claims } = readProse(HEADLINE);
+  const meaning = (text: string) =>
+    told(readProse(text).claims).map(one => one.replace(/^\S+/, ''));
+  const numbers = fc.oneof(
+    fc.integer({ min: 0, max: 3000 }).map(String),
+    fc.double({ min: -2000, max: 2000, noNaN: true }).map(value => value.toFixed(3)),
+    fc.constantFrom('95%', '1999', '1,000,000', '1e-3')
+  );
+  fc.assert(
+    fc.property(fc.constantFrom(...claims), numbers, ({ around }, number) => {
+      expect(meaning(around.replace('#', number))).toEqual(meaning(HEADLINE));
+    }),
+    { seed: 4 }
+  );
+});
