@@ -14,6 +14,7 @@ const portable = [
   'summary',
   'monitor',
   'verify',
+  'steer',
   'run'
 ];
 const layers = [...portable, 'jupyter', 'ui', 'lab', 'cli'];

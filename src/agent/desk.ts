@@ -18,5 +18,7 @@ export interface Desk extends AgentContext {
     attach(): Promise<void>;
     take(cell: Cell): Promise<Measurement | undefined>;
   };
+  /** The `high` warnings on the notebook as it now stands, less those that were dismissed. */
+  alarms(): readonly { key: string; rule: string; cellId: string; line: number; message: string }[];
   show(activity: Partial<Activity> & Pick<Activity, 'doing'>): void;
 }

@@ -136,6 +136,10 @@ export class Drive {
           )
       },
       state,
+      alarms: () =>
+        monitor.checks.warnings.filter(
+          ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
+        ),
       skills: () => (skills ??= host.server.skills().then(loadSkills)),
       show: activity => this.show(activity),
       ask: question => answerTo(question, state()),

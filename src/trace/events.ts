@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { type Hints, hintsSchema as hints } from './hints';
 import { INQUIRY_PAYLOADS, blob } from './inquiry';
 import { measurementSchema } from './measurement';
 
@@ -15,19 +16,7 @@ export type ModelRef = z.infer<typeof modelRef>;
 const driver = z.union([z.literal('builtin'), modelRef]);
 export type Driver = z.infer<typeof driver>;
 
-/** What the user has fixed about the analysis. Absent means "decide"; null means "none". */
-const hints = z.object({
-  target: z.string().optional(),
-  metric: z.string().optional(),
-  time: z.string().nullable().optional(),
-  group: z.string().nullable().optional(),
-  /** Columns not known at prediction time. */
-  exclude: z.array(z.string()).optional(),
-  /** Columns that are known at prediction time, even if they look as if they were not. */
-  keep: z.array(z.string()).optional(),
-  encoding: z.string().optional()
-});
-export type Hints = z.infer<typeof hints>;
+export type { Hints };
 
 /** How the agent understood the task. The panel shows it for the user to correct. */
 export const framingSchema = z.object({
@@ -50,8 +39,12 @@ export type Framing = z.infer<typeof framingSchema>;
 const question = z.object({
   /** Answers are filed under this key, so a resumed run finds them. */
   key: z.string(),
-  topic: z.enum(['analysis', 'consent', 'budget']),
+  topic: z.enum(['analysis', 'approval', 'consent', 'budget']),
   text: z.string(),
+  /** Why it is asked, what is affected and what follows, as plain text. */
+  details: z.array(z.string()).optional(),
+  /** The code that waits for approval. */
+  code: z.string().optional(),
   /** With no options, the answer is free text. */
   options: z.array(z.object({ value: z.string(), label: z.string() }))
 });

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+
+/** What the user has fixed about the analysis. Absent means "decide"; null means "none". */
+export const hintsSchema = z.object({
+  target: z.string().optional(),
+  metric: z.string().optional(),
+  time: z.string().nullable().optional(),
+  group: z.string().nullable().optional(),
+  /** Columns not known at prediction time. */
+  exclude: z.array(z.string()).optional(),
+  /** Columns that are known at prediction time, even if they look as if they were not. */
+  keep: z.array(z.string()).optional(),
+  encoding: z.string().optional()
+});
+export type Hints = z.infer<typeof hintsSchema>;
