@@ -1,7 +1,7 @@
 // Python's lists, dicts and the built-in functions that walk them.
 import { BASELINES } from './libraries';
 import type { Runner } from './recorder';
-import { union } from './rows';
+import { hasRows, union } from './rows';
 import { foldPairs } from './splits';
 import {
   addMarks,
@@ -69,6 +69,14 @@ export function elementOf(runner: Runner, value: Value, round: number): Value {
   if (value.by === 'groups') return listOf([blank({ single: true }), runner.recorder.source()]);
   const names = value.table && !value.series;
   return names ? blank({ single: true }) : oneOf(value);
+}
+
+/** What a comprehension makes of one row is still that row, even if nothing of it was followed. */
+export function madeOfRow(item: Value, from: Value): Value {
+  const followed = hasRows(item) || (item.estimator ?? item.items ?? item.closure ?? item.lengthOf);
+  const byRow =
+    hasRows(from) && !from.single && !from.items?.length && (from.series || !from.table);
+  return !followed && byRow ? { ...oneOf(from), marks: item.marks, columns: undefined } : item;
 }
 
 function zip(runner: Runner, lists: readonly Value[]): Value {

@@ -11,7 +11,8 @@ export function estimatorOf(call: Call): Estimator {
   if (CHAINS.has(name)) {
     const last = parts.at(-1);
     if (last?.role === 'model' || last?.role === 'cluster') {
-      return { name: last.name, role: last.role, search: last.search };
+      // A chain of steps that are already fitted predicts without a fit of its own.
+      return { name: last.name, role: last.role, search: last.search, fit: last.fit };
     }
     const { name: by = name, role = 'inert' } =
       parts.find(part => part.role === 'transformer') ??

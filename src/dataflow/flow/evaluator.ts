@@ -3,7 +3,7 @@ import { lastName } from '../values';
 import { attribute, type Index, store, storeAttribute, subscript } from './access';
 import { otherCall } from './calls';
 import { instantiate } from './classes';
-import { containerCall, dictOf, elementOf, elementsOf } from './containers';
+import { containerCall, dictOf, elementOf, elementsOf, madeOfRow } from './containers';
 import { isForeign, TRAINERS, USUAL_NAMES } from './libraries';
 import { modelCall } from './models';
 import { forward, networkCall, trainByHand, unnamedModel } from './networks';
@@ -201,17 +201,19 @@ export abstract class Evaluator implements Runner {
   private comprehend(node: ExpressionOf<'comprehension'>): Value {
     const [keys, items]: [Value[], Value[]] = [[], []];
     let complete = true;
-    const loop = (depth: number): void => {
+    const loop = (depth: number, from = blank()): void => {
       const { target, iterable, conditions } = node.loops[depth] ?? {};
       if (!target) {
         if (node.key) keys.push(this.evaluate(node.key));
-        items.push(this.evaluate(node.element));
+        const item = this.evaluate(node.element);
+        items.push(node.key || depth > 1 ? item : madeOfRow(item, from));
         return;
       }
-      const followed = this.iterate(target, this.evaluate(iterable!), () => {
+      const source = this.evaluate(iterable!);
+      const followed = this.iterate(target, source, () => {
         const tests = this.all(conditions!).map(test => test.constant);
         if (tests.includes(undefined)) complete = false;
-        if (!tests.includes(false)) loop(depth + 1);
+        if (!tests.includes(false)) loop(depth + 1, source);
       });
       complete &&= followed;
     };

@@ -149,7 +149,10 @@ export function modelAttribute(recorder: Recorder, object: Value, name: string):
 function method(recorder: Recorder, subject: Value, call: Call): Value | undefined {
   const { name } = call;
   const x = featuresOf(call);
-  const trains = name === 'train' && !!subject.estimator && call.args.filter(hasRows).length > 1;
+  // NLTK's rows hold their own answers.
+  const needed = subject.estimator?.name === 'SklearnClassifier' ? 1 : 2;
+  const trains =
+    name === 'train' && !!subject.estimator && call.args.filter(hasRows).length >= needed;
   const fits = trains || (FITS.has(name) && (name !== 'search' || !!subject.estimator?.search));
   if (fits || RESAMPLES.has(name) || /^fit_(transform|predict)$/.test(name)) {
     const role = RESAMPLES.has(name) ? 'oversampler' : 'model';

@@ -162,6 +162,9 @@ describe('stays quiet', () =>
     'row by row': before(
       'X["m"] = X[["a", "b"]].mean(axis=1)\nX["n"] = X.t.apply(lambda t: np.mean([len(w) for w in t.split()]))\nX = Normalizer().fit_transform(np.log1p(X) / 255)'
     ),
+    'the words of each text': before(
+      'X["n"] = X.t.apply(lambda t: np.mean([1 for w in t.split()]))'
+    ),
     'each image by its own maximum': before('X = np.array([row / row.max() for row in X.values])'),
     'each image file by its own mean': before(`X = []
 for n in range(100):

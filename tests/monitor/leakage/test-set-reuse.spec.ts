@@ -86,6 +86,14 @@ for m in [Ridge(), Lasso()]:
       NLTK: `import nltk
 for kind in [nltk.NaiveBayesClassifier, nltk.MaxentClassifier]:
     nltk.classify.accuracy(kind.train(X_train), X_test) # <-`,
+      'NLTK around scikit-learn': `import nltk
+for m in [SVC(), MultinomialNB()]:
+    wrapped = SklearnClassifier(m)
+    wrapped.train(X_train)
+    nltk.classify.accuracy(wrapped, X_test) # <-`,
+      'features made row by row in a comprehension': `${SCORE}
+a, b = [np.array([np.mean([vectors[w] for w in t.split()], axis=0) for t in s.text]) for s in (X_train, X_test)]
+Lasso().fit(a, y_train).score(b, y_test) # <-`,
       'the target and its logarithm': `${SCORE}\ndf["log"] = np.log(df.y)
 a, b = train_test_split(df, random_state=0)\nRidge().fit(a, a["log"]).score(b, b["log"]) # <-`,
       'scored by correlation':
@@ -166,6 +174,8 @@ Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
       'nested cross-validation': 'cross_val_score(GridSearchCV(Ridge(), grid), X, y)',
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
+      'a pipeline of fitted steps is tested': `g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)
+r2_score(y_test, Pipeline([("scale", scaler), ("model", g)]).predict(X_test))`,
       'a validation set, then one test': `${VALIDATE}\nfor a in [1, 2]:\n    Ridge(a).fit(X_fit, y_fit).score(X_val, y_val)\n${SCORE}`,
       'validation_split, then one test':
         'm = Sequential()\nm.fit(X_train, y_train, epochs=9, validation_split=0.2)\nm.evaluate(X_test, y_test)',

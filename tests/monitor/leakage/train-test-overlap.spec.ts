@@ -71,6 +71,10 @@ describe('stays quiet', () =>
       'fitted for its coefficients': 'print(sm.OLS(y, X).fit().summary())',
       clusters: 'k = KMeans(3).fit(X)\nconfusion_matrix(y, k.predict(X)), k.score(X)',
       'a constant baseline': 'DummyClassifier().fit(X, y).score(X, y)',
+      'copies among the validation rows, then a clean test': `${SPLIT}
+a, b = SMOTE().fit_resample(X_train, y_train)\nm = Sequential()
+m.fit(a, b, epochs=9, validation_split=0.2)\nm.fit(a, b, epochs=9, validation_split=0.2)
+m.evaluate(X_test, y_test)`,
       'SMOTE after the split': `${SPLIT}\nX_train, y_train = SMOTE().fit_resample(X_train, y_train)\ncross_val_score(Ridge(), X_train, y_train)\n${SCORE}`,
       'SMOTE in a pipeline': 'cross_val_score(make_pipeline(SMOTE(), SVC()), X, y)',
       undersampling: `X, y = RandomUnderSampler().fit_resample(X, y)\n${SPLIT}\n${SCORE}`,

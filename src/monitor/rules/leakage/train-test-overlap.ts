@@ -67,8 +67,11 @@ function overlapsOf(subject: Subject): Overlap[] {
     if (cause !== 'copies' && scores.some(use => use.overlap.seen < 0.02)) return true;
     // Folds of copied rows only guide the choice, if the choice is then tested on other rows.
     if (look.evaluation?.crossValidated) return tested.has(sourceOf(fit));
-    // The same model, refitted on all rows after an honest score, may show its training score.
     const honest = cleanByObject.get(fit.estimator) ?? [];
+    // Copies among a network's validation rows do not spoil its test after further training.
+    if (look.evaluation?.repeated === 'epochs' && honest.some(other => !other.evaluation?.repeated))
+      return true;
+    // The same model, refitted on all rows after an honest score, may show its training score.
     // So may a network in mid-training, whose later rounds are fitted by the same line.
     const sameLine = ({ cellId, line }: Place): boolean =>
       cellId === fit.place.cellId && line === fit.place.line;
