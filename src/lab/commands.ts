@@ -11,7 +11,7 @@ import { canResume, canStop, finalReport, isWorking } from '../ui/run/status';
 import { LEVELS, levelName } from '../ui/words';
 import type { Controller } from './controller';
 import { museIcon, type MusePanel } from './panel';
-import { Spots, type Spot } from './spots';
+import { Spots } from './spots';
 
 export function addCommands(
   app: JupyterFrontEnd,
@@ -42,14 +42,6 @@ export function addCommands(
       .filter(item => item.type === 'file')
       .map(item => item.path);
   const spots = new Spots();
-  /** A command that acts on what the user points at. That is read before anything can move. */
-  const atSpot = (
-    act: (spot: Spot, controller: Controller) => Promise<void>
-  ): CommandRegistry.ICommandOptions => ({
-    icon: ({ clicked }) => (clicked ? menuIcon : undefined),
-    describedBy: { args: { type: 'object', properties: { clicked: { type: 'boolean' } } } },
-    execute: async ({ clicked }) => act(spots.find(!!clicked), await panel.load())
-  });
 
   add('muse:show-panel', {
     label: trans.__('Show MUSE'),
@@ -94,12 +86,21 @@ export function addCommands(
     execute: async () => (await panel.load()).asking.ask(() => undefined)
   });
   add('muse:ask-about', {
-    ...atSpot((spot, { asking }) => asking.ask(() => asking.targets.at(spot, 'ask'))),
-    label: trans.__('Ask MUSE About This')
+    label: trans.__('Ask MUSE About This'),
+    icon: menuIcon,
+    execute: async () => {
+      const spot = spots.current;
+      const { asking } = await panel.load();
+      await asking.ask(() => asking.targets.at(spot, 'ask'));
+    }
   });
   add('muse:verify-selection', {
-    ...atSpot((spot, { asking }) => asking.verify(spot)),
-    label: trans.__('Help Me Verify')
+    label: trans.__('Help Me Verify'),
+    icon: menuIcon,
+    execute: async () => {
+      const spot = spots.current;
+      await (await panel.load()).asking.verify(spot);
+    }
   });
   add('muse:verify-report', {
     label: trans.__('Verify Everything in the MUSE Report'),

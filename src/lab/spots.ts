@@ -33,6 +33,7 @@ export class Spots {
       document.addEventListener(type, listener, true);
     };
     onNode('contextmenu', node => (this.clicked = spotOf(node, selectedRange())));
+    for (const type of ['keydown', 'pointerdown']) onNode(type, () => (this.clicked = undefined));
     onNode('focusin', node => (this.node = node));
     // A press moves the keyboard to some ancestor, which says less than what was pressed.
     let pressed = this.node;
@@ -41,10 +42,10 @@ export class Spots {
     document.addEventListener('selectionchange', () => this.noteRange());
   }
 
-  /** Where the context menu was opened, or else where the user last was. */
-  find(inContextMenu: boolean): Spot {
+  /** Where the context menu has just been opened, or else where the user last was. */
+  get current(): Spot {
     this.noteRange();
-    return (inContextMenu && this.clicked) || spotOf(this.node, this.range);
+    return this.clicked ?? spotOf(this.node, this.range);
   }
 
   private noteRange(): void {

@@ -96,12 +96,12 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
             {action.label}
           </Button>
         )}
+        {report && !isWorking(run) && (
+          <Button onClick={({ detail }) => detail > 1 || void host.verifyEverything()}>
+            {trans.__('Verify everything')}
+          </Button>
+        )}
       </div>
-      {report && !isWorking(run) && (
-        <Button onClick={({ detail }) => detail > 1 || void host.verifyEverything()}>
-          {trans.__('Verify everything')}
-        </Button>
-      )}
       {run.activity && (
         <p className="muse-Run-doing muse-Hint">{describeActivity(trans, run.activity)}</p>
       )}

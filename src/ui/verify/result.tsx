@@ -25,7 +25,8 @@ export function ResultView({ result, alone }: { result: Result; alone: boolean }
         <p>{trans.__('What was checked has changed since, so this may no longer hold.')}</p>
       )}
       <div className="muse-Result-body">
-        <p className="muse-Result-claim">{claim}</p>
+        {/* A claim that was not checked must not read as a finding. */}
+        <p>{result.verdict ? claim : trans.__('About the claim: %1', claim)}</p>
         {result.verdict && (claimed ?? recomputed) !== undefined && (
           <dl>
             <div>
