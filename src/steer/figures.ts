@@ -1,0 +1,99 @@
+import type { Evaluation } from '../dataflow/flow';
+import { pathOf } from '../dataflow/flow/rows';
+import { removalsIn } from '../monitor/rules/data/removals';
+import { type Measured, measuredIn } from '../monitor/rules/evaluation/places';
+import type { Subject } from '../monitor/subject';
+import { modelsIn } from '../summary/estimators';
+import type { Figure } from '../trace/steering';
+import { MEASURES } from '../verify/claims/measures';
+
+type Metric = Measured<'metrics'>;
+
+interface Score {
+  readonly kind: Figure['kind'];
+  readonly name: string;
+  readonly model?: string;
+  readonly value: number;
+  /** How it was arrived at, as the end of its label. */
+  readonly how: string;
+}
+
+const ORDER: readonly Figure['kind'][] = ['validation', 'test', 'training', 'rows'];
+const FOLDS = /^cross_val(_score|idate)$/;
+
+const labelOf = (name: string): string =>
+  Object.values(MEASURES).find(measure => measure.function === name)?.label ??
+  name.replaceAll('_', ' ');
+
+/** Rows that were split off the training rows are there to choose by. */
+const isValidation = ({ rows }: Evaluation): boolean =>
+  rows.parts.some(part => pathOf(part).length > 1 && pathOf(part)[0]!.side === 0);
+
+/** The code tells which rows a line scores. Where it scores several kinds, their number does. */
+function kindOf(subject: Subject, metric: Metric, seen: Evaluation[]): Figure['kind'] | undefined {
+  const held = seen.filter(({ heldOut }) => heldOut);
+  const fits = measuredIn(subject.code, 'fits').filter(fit => fit.predicts && !fit.within);
+  if (seen.length + fits.length === 0) return undefined;
+  const isClear = seen.length > 0 && (held.length === 0 || held.length === seen.length);
+  if (isClear ? held.length === 0 : fits.some(({ rows }) => rows === metric.rows))
+    return 'training';
+  return held.length > 0 && held.every(one => one.crossValidated || isValidation(one))
+    ? 'validation'
+    : 'test';
+}
+
+function scoresOf(subject: Subject): Score[] {
+  const scores: Score[] = [];
+  const folded = new Set<string>();
+  for (const metric of measuredIn(subject.code, 'metrics')) {
+    const { cellId, line, name, value, within, times } = metric;
+    const seen = subject.flow.evaluations.filter(
+      ({ place: { caller } }) => caller.cellId === cellId && caller.line === line
+    );
+    const models = new Set(seen.map(({ fit }) => fit.model));
+    const model = models.size === 1 ? [...models][0] : metric.estimator;
+    if (model?.startsWith('Dummy') || (within && !FOLDS.test(within))) continue;
+    const kind = within ? 'validation' : kindOf(subject, metric, seen);
+    if (!kind) continue;
+    if (within || seen.some(({ crossValidated }) => crossValidated)) {
+      if (folded.size === folded.add(`${cellId} ${line} ${name}`).size) continue;
+      scores.push({ kind, name, model, value, how: 'in the first validation fold' });
+    } else if (!times || !scores.some(one => one.kind === kind && one.name === name)) {
+      // A line that repeats a score which is already known, as a bootstrap does, adds no figure.
+      scores.push({ kind, name, model, value, how: `on the ${kind} rows` });
+    }
+  }
+  return scores;
+}
+
+/** The rows that were split for a model, or else those that the cleaning left. */
+function rowsOf(subject: Subject): number | undefined {
+  const split = measuredIn(subject.code, 'splits').find(({ within }) => !within);
+  if (split) return split.trainRows + split.testRows;
+  const fit = measuredIn(subject.code, 'fits').findLast(one => one.predicts && !one.within);
+  const removal = subject.code.flatMap(cell => removalsIn(subject, cell)).at(-1);
+  const sizes = subject.code.flatMap(cell => cell.measured?.frames ?? []).map(f => f.after.rows);
+  return (
+    fit?.rows ?? removal?.frame.after.rows ?? (sizes.length > 0 ? Math.max(...sizes) : undefined)
+  );
+}
+
+/**
+ * A notebook's headline numbers, validation scores first. A key holds no cell and no line, so it
+ * outlasts an edit, and is the same in the live kernel and in a fork.
+ */
+export function figuresOf(subject: Subject): Figure[] {
+  const scores = scoresOf(subject);
+  const figures = scores.map((score): Figure => {
+    const { kind, name, model, value, how } = score;
+    const alike = scores.filter(one => one.kind === kind && one.name === name);
+    const place = alike.indexOf(score) + 1;
+    const isOnly = alike.filter(one => one.model === model).length === 1;
+    const whose = (isOnly && model && modelsIn([model])[0]) || `no. ${place}`;
+    const label = `${labelOf(name)} ${how}${alike.length > 1 ? ` (${whose})` : ''}`;
+    return { key: `${kind} ${name} ${place}`, label, kind, value };
+  });
+  const rows = rowsOf(subject);
+  if (rows !== undefined) figures.push({ key: 'rows', label: 'rows', kind: 'rows', value: rows });
+  return figures.sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+}
