@@ -1,7 +1,7 @@
 // Times scratch cells on a real server and kernel: node benchmarks/scratch.mjs [ROUNDS]
 //
-// The baseline starts a new kernel while the live one writes its variables with cloudpickle, then
-// loads them there. Each round changes the state first, so no snapshot is reused.
+// In the baseline the live kernel writes its variables with cloudpickle, and a new kernel loads them.
+// That one is started afterwards, or else meanwhile. A cell runs before each "new snapshot".
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
@@ -68,10 +68,11 @@ const scratch = ({ scratchpad }) =>
     if (status !== 'ok') throw new Error(reason);
   });
 
-const baseline = live =>
+const baseline = (live, overlap) =>
   firstOutput(async onOutputs => {
     const dump = "with open('state.pickle', 'wb') as file: cloudpickle.dump(frames, file, 5)";
-    const [fresh] = await Promise.all([openKernel(), live.python(dump)]);
+    const dumped = live.python(dump);
+    const [fresh] = await Promise.all([overlap ? openKernel() : dumped.then(openKernel), dumped]);
     const load = "import pickle\nframes = pickle.load(open('state.pickle', 'rb'))";
     await fresh.python(`${load}\n${CELL}`, onOutputs);
     await fresh.stop();
@@ -87,9 +88,10 @@ import cloudpickle, numpy as np, pandas as pd
 rng = np.random.default_rng(0)
 frames = [pd.DataFrame(rng.random((${megabytes} * 2**20 // 320, 10))) for _ in range(4)]`);
   const first = await scratch(live);
-  const times = { fresh: [], reused: [], baseline: [] };
+  const times = { fresh: [], reused: [], baseline: [], overlapped: [] };
   for (let round = 0; round < rounds; round++) {
-    times.baseline.push(await baseline(live));
+    times.baseline.push(await baseline(live, false));
+    times.overlapped.push(await baseline(live, true));
     times.fresh.push(await scratch(live));
     times.reused.push(await scratch(live));
   }
@@ -100,7 +102,9 @@ frames = [pd.DataFrame(rng.random((${megabytes} * 2**20 // 320, 10))) for _ in r
     'new snapshot, ms': Math.round(median(times.fresh)),
     'same snapshot, ms': Math.round(median(times.reused)),
     'cloudpickle, ms': Math.round(median(times.baseline)),
-    'times sooner': +(median(times.baseline) / median(times.fresh)).toFixed(1)
+    'times sooner': +(median(times.baseline) / median(times.fresh)).toFixed(1),
+    'started meanwhile, ms': Math.round(median(times.overlapped)),
+    'times sooner than that': +(median(times.overlapped) / median(times.fresh)).toFixed(1)
   };
 }
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import gc
 import mmap
 import os
 import random
-import re
 import signal
 import stat
 import sys
@@ -23,6 +23,7 @@ from .scratch_wire import LINUX
 
 _IGNORE = ("ignore", None, Warning, None, 0)
 _COPIED_MAPPING = 64 * 2**20
+_GPUS = ("/dev/nvidia-uvm", "/dev/kfd", "/dev/dxg", "/dev/accel")
 _MAP_FIXED = 0x10
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON", "NUMBA")
 ONE_THREAD = {
@@ -30,6 +31,8 @@ ONE_THREAD = {
     **dict.fromkeys(("VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS", "LOKY_MAX_CPU_COUNT"), "1"),
     "JOBLIB_MULTIPROCESSING": "0",
 }
+_PAUSE = "omp_pause_resource_all"
+_THREADED = ("gomp", "omp", "iomp", "openblas", "scipy_openblas", "mkl_rt", "_lightgbm")
 _THREAD_SETTERS = (
     "omp_set_num_threads",
     "MKL_Set_Num_Threads",
@@ -38,14 +41,28 @@ _THREAD_SETTERS = (
 )
 
 
-def _functions(libraries: str, names: tuple[str, ...]) -> Iterator[Any]:
-    """Those functions, in each loaded library whose file name matches."""
-    for path in set(
-        re.findall(rf"/.*/lib[^/\n]*(?:{libraries})[^/\n]*$", read("/proc/self/maps"), re.M)
-    ):
+def _mappings(*words: str) -> list[list[str]]:
+    """The fields of those of this process's mappings that mention any of the words."""
+    text, lines = read("/proc/self/maps"), set()
+    for word in words:
+        end = 0
+        while (place := text.find(word, end)) >= 0:
+            end = text.index("\n", place)
+            lines.add(text[text.rfind("\n", 0, place) + 1 : end])
+    return [[*line.split(None, 5), ""][:6] for line in lines]
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_controls(modules: int) -> dict[str, list[Any]]:
+    """The loaded libraries' functions by name. Finding them is slow, and imports bring new ones."""
+    found: dict[str, list[Any]] = {name: [] for name in (_PAUSE, *_THREAD_SETTERS)}
+    for path in {fields[5] for fields in _mappings(*(f"/lib{name}" for name in _THREADED))}:
         with contextlib.suppress(OSError):
             library = ctypes.CDLL(path, mode=os.RTLD_NOLOAD)
-            yield from (getattr(library, name) for name in names if hasattr(library, name))
+            for name in found:
+                if hasattr(library, name) and (name != _PAUSE or "/libgomp" in path):
+                    found[name].append(getattr(library, name))
+    return found
 
 
 def can_fork() -> bool:
@@ -55,7 +72,7 @@ def can_fork() -> bool:
     with os.scandir("/proc/self/fd") as entries:
         for entry in entries:
             with contextlib.suppress(OSError):
-                if re.match(r"/dev/(nvidia-uvm|kfd|dxg|accel)", os.readlink(entry.path)):
+                if os.readlink(entry.path).startswith(_GPUS):
                     return False
     return True
 
@@ -68,7 +85,7 @@ def stuck_libraries() -> list[str]:
 
 def pause_threads() -> None:
     """GNU OpenMP hangs in a fork unless its threads are ended first. It restarts them on demand."""
-    for pause in _functions("gomp", ("omp_pause_resource_all",)):
+    for pause in _thread_controls(len(sys.modules))[_PAUSE]:
         pause(1)
 
 
@@ -137,8 +154,8 @@ def reopen_files(*keep: int) -> None:
 
 
 def _unshare_memory() -> None:
-    shared = r"^(\w+)-(\w+) rw.s (\w+) \S+ \d+ *(.*)$"
-    for first, last, offset, path in re.findall(shared, read("/proc/self/maps"), re.M):
+    for span, _, offset, _, _, path in _mappings(" rw-s ", " rwxs "):
+        first, last = span.split("-")
         start, size = int(first, 16), int(last, 16) - int(first, 16)
         regular = os.path.isfile(path)
         if not regular and (os.path.exists(path) or path.startswith(("anon_inode", "socket"))):
@@ -159,8 +176,9 @@ def _unshare_memory() -> None:
 def use_one_thread() -> None:
     """For libraries that are loaded already. Their pools of threads and processes are gone."""
     os.environ.update(ONE_THREAD)
-    for setter in _functions("omp|blas|mkl_rt|lightgbm", _THREAD_SETTERS):
-        setter(1)
+    for name in _THREAD_SETTERS:
+        for setter in _thread_controls(len(sys.modules))[name]:
+            setter(1)
     if parallel := sys.modules.get("joblib.parallel"):
         sequential = parallel.BACKENDS["sequential"]
         parallel.BACKENDS.update(loky=sequential, multiprocessing=sequential)

@@ -20,7 +20,14 @@ from typing import Any, ClassVar
 from .masking import masker
 from .scratch_fork import ONE_THREAD
 from .scratch_outputs import Outputs
-from .scratch_processes import family, kill_children, kill_family, used_memory, waiting_since
+from .scratch_processes import (
+    family,
+    kill_children,
+    kill_family,
+    own_memory,
+    used_memory,
+    waiting_since,
+)
 from .scratch_store import Gone, Snapshot, spare_memory
 from .scratch_wire import END_OF_PRINTS, Channel, Message, launch
 
@@ -70,6 +77,7 @@ class Job:
         self._mask = masker(environment=state["environment"])
         self._outputs = Outputs(self._mask, call.send)
         self._memory = settings["memory"] or max(_LEAST_MEMORY, spare_memory() // 2)
+        self._disk = shutil.disk_usage(settings["folder"]).free // 2
         self._baseline: dict[int, int] = {}
         self._still: tuple[int | None, float] = (None, 0.0)
         self._lost = False
@@ -161,7 +169,7 @@ class Job:
             **{"private": self.private, "view": view, "cwd": state["cwd"], "path": state["path"]},
             "network": bool(self._call.request.get("network")),
             "memory": self._memory,
-            "disk": shutil.disk_usage(settings["folder"]).free // 2,
+            "disk": self._disk,
             **{"lasting": False, **work},
         }
         done = None
@@ -273,8 +281,11 @@ class Job:
             used = used_memory(member)
             # A process that it forks starts with all of its pages, shared.
             grown += used - self._baseline.setdefault(member, used if used > own / 2 else 0)
-        if grown > self._memory or (grown > _LEAST_MEMORY and spare_memory() < 0):
+        short = spare_memory() < 0 and max(grown, own_memory(self._pid)) > _LEAST_MEMORY
+        if short or grown > self._memory:
             return _stopped("memory")
+        if shutil.disk_usage(self.private).free < self._disk / 2:
+            return _stopped("disk")
         # Code that may have used the network is not run twice.
         if self._parent and (self.copying or not self._call.request.get("network")):
             ticks = waiting_since(self._pid)

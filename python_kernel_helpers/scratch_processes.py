@@ -100,6 +100,11 @@ def memory_share(pid: int) -> int:
     return _field(path, "Pss_Anon") or _field(path, "Pss")
 
 
+def own_memory(pid: int) -> int:
+    """With the pages that it has copied from its parent, as merely reading Python objects does."""
+    return _field(f"/proc/{pid}/smaps_rollup", "Private_Dirty")
+
+
 def reserved_memory() -> int:
     return _field("/proc/self/status", "VmData")
 

@@ -9,6 +9,7 @@ export function openScratchpad(kernel: JupyterKernel, server: Pick<Server, 'rela
   return createScratchpad({
     kernel,
     mark: async () => markNext(await kernel.connection()),
+    seemsIdle: async () => (await kernel.connection()).status === 'idle',
     async *relay(request, signal) {
       yield* server.relay((await kernel.connection()).id, request, signal);
     }

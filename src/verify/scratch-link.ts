@@ -21,6 +21,8 @@ export interface ScratchLink {
   readonly kernel: Kernel;
   /** Resolves once a snapshot is queued. */
   mark(): Promise<void>;
+  /** As the kernel last said, which may be out of date. */
+  seemsIdle(): Promise<boolean>;
   /** Through the server, which answers while the kernel is busy. */
   relay(request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }

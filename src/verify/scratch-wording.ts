@@ -7,7 +7,7 @@ export interface Confinement {
 }
 
 type Cause =
-  | { readonly cause?: undefined | 'input' | 'memory' | 'output' | 'network' }
+  | { readonly cause?: undefined | 'input' | 'memory' | 'disk' | 'output' | 'network' }
   | { readonly cause: 'time'; readonly detail: number }
   | { readonly cause: 'crash'; readonly detail: number | null }
   | { readonly cause: 'confinement'; readonly detail: string }
@@ -41,6 +41,8 @@ export function reasonOf(ending: Ending): string | undefined {
       return `It was stopped at its time limit of ${ending.detail} second${ending.detail === 1 ? '' : 's'}.`;
     case 'memory':
       return 'It was stopped because it needed more memory than can be spared.';
+    case 'disk':
+      return 'It was stopped because the disk was filling up.';
     case 'output':
       return 'It was stopped because it printed far too much.';
     case 'input':

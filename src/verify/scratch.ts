@@ -87,8 +87,10 @@ export interface Rebuilt {
  * no kernel or the snapshot is gone, and the signal's reason once that is aborted.
  */
 export interface Scratchpad {
-  /** Queues a snapshot behind whatever the kernel has been sent. A failure goes unreported. */
+  /** Queues a snapshot behind whatever the kernel has been sent, and does not wait for it or fail. */
   mark(): Promise<void>;
+  /** Whether a cell is running. A helper's brief call does not count. */
+  isBusy(signal: AbortSignal): Promise<boolean>;
   /** The live kernel's snapshots, oldest first. It answers while the kernel is busy. */
   snapshots(signal: AbortSignal): Promise<Snapshot[]>;
   /**

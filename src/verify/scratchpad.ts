@@ -18,6 +18,7 @@ import { type Confinement, isolationOf, reasonOf } from './scratch-wording';
 const SECONDS = { run: 120, rebuild: 1800 };
 /** How long an idle kernel is given to answer. */
 const PATIENCE_MS = 250;
+const LIST = { kind: 'list' } as const;
 
 type Described = Omit<Snapshot, 'isolation'> & Confinement;
 interface Listed {
@@ -70,23 +71,33 @@ class KernelScratchpad implements Scratchpad {
     await this.link.mark().catch(() => undefined);
   }
 
+  async isBusy(signal: AbortSignal): Promise<boolean> {
+    const listed = await this.keeper.direct<Listed>(LIST, signal);
+    return listed?.busy ?? !((await this.link.seemsIdle()) || (await this.listByKernel(signal)));
+  }
+
   async snapshots(signal: AbortSignal): Promise<Snapshot[]> {
-    const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
-    if (listed) return listed.snapshots.map(snapshotOf);
+    const listed = await this.keeper.direct<Listed>(LIST, signal);
+    if (!listed) await this.listByKernel(signal);
+    return (listed?.snapshots ?? this.remote).map(snapshotOf);
+  }
+
+  /** Returns whether the kernel answered. */
+  private async listByKernel(signal: AbortSignal): Promise<boolean> {
     this.listing ??= this.keeper
       .call<Described[]>('taken', {}, new AbortController().signal)
       .then(taken => (this.remote = taken))
       .finally(() => (this.listing = undefined));
-    await briefly(this.listing);
+    const taken = await briefly(this.listing);
     signal.throwIfAborted();
-    return this.remote.map(snapshotOf);
+    return taken !== undefined;
   }
 
   async latest(signal: AbortSignal): Promise<Snapshot> {
     let taking: Promise<Described> | undefined;
     // A cell may start just ahead of the request for a snapshot, so this keeps looking.
-    for (;;) {
-      const listed = await this.keeper.direct<Listed>({ kind: 'list' }, signal);
+    for (let idle = await this.link.seemsIdle(); ; idle = false) {
+      const listed = idle ? undefined : await this.keeper.direct<Listed>(LIST, signal);
       const last = listed?.snapshots.at(-1);
       if (listed?.busy && last) return snapshotOf(last);
       const taken = await briefly((taking ??= this.keeper.call<Described>('take', {}, signal)));
@@ -148,7 +159,7 @@ class KernelScratchpad implements Scratchpad {
     let worked = await this.keeper.ask<Worked>(request, signal, onEvent);
     if (worked.large) {
       // A cell that is running makes the variables differ from the snapshot's.
-      if (!(await this.keeper.direct<Listed>({ kind: 'list' }, signal))?.busy) {
+      if (!(await this.isBusy(signal))) {
         await this.keeper.call('supply', { snapshot: from?.id, names: worked.large }, signal);
       }
       worked = await this.keeper.ask<Worked>({ ...request, supplied: true }, signal, onEvent);

@@ -23,15 +23,17 @@ def link(source, target):
 def readable(folder, copy, *unwanted):
     if all(part.stat().st_mode & 0o001 for part in [folder, *folder.parents]):
         return folder
-    ignore = shutil.ignore_patterns(*unwanted)
-    shutil.copytree(folder, copy, symlinks=True, copy_function=link, ignore=ignore)
+    if not copy.exists():
+        ignore = shutil.ignore_patterns(*unwanted)
+        shutil.copytree(folder, copy, symlinks=True, copy_function=link, ignore=ignore)
     return copy
 
 
 python = sys.executable
 if os.geteuid() == 0:
     home = Path.cwd().parent
-    for path in [home, *home.rglob("*")]:
+    # Never the copies, whose files are hard links to the originals.
+    for path in [home, Path.cwd(), home / "runtime", sys.argv[1]]:
         os.chown(path, NOBODY, NOBODY)
     prefix = Path(sys.base_prefix).resolve()
     base = readable(prefix, home / "python", "site-packages", "test", "include", "*.a")

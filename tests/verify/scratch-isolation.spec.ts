@@ -1,7 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../../src/verify/scratch';
 import { type Scratch, signal, startListener, startScratch } from '../support/scratch';
+import { PYTHON } from '../support/workspace';
 
 const SETUP = `
 import ctypes, os, random, shutil, signal, socket, sqlite3, subprocess, sys, warnings
@@ -92,6 +94,11 @@ function files(ws: Scratch) {
   );
 }
 
+/** Found apart from MUSE, so that a fault in its trial cannot quietly weaken these tests. */
+const hasLandlock =
+  spawnSync(PYTHON, ['-c', 'import ctypes; assert ctypes.CDLL(None).syscall(444, 0, 0, 1) > 0'])
+    .status === 0;
+
 describe.each([
   ['the strongest isolation', {}, false],
   ['a user who is not root', {}, true],
@@ -111,10 +118,12 @@ describe.each([
   });
   afterAll(() => ws.stop());
 
-  it('is no stronger than it was allowed to be', async () => {
+  it('is as strong as the host and the setting allow', async () => {
     if (env.MUSE_SCRATCH_ISOLATION) expect(from.isolation.text).not.toContain('namespaces');
     if (env.MUSE_SCRATCH_ISOLATION === 'audit') {
       expect(from.isolation).toMatchObject({ files: false, network: false });
+    } else if (hasLandlock) {
+      expect(from.isolation).toMatchObject({ files: true, network: true });
     }
     expect(await ws.value('os.geteuid() != 0')).toBe(unprivileged || process.geteuid!() !== 0);
   });

@@ -54,10 +54,12 @@ describe('snapshots', () => {
     await ws.python('x = r2_score([1, 2, 3], [1, 2, 4])');
     const release = await ws.occupy('x = None');
     const page = openScratchpad(ws.kernel, ws.server);
+    expect(await page.isBusy(signal)).toBe(true);
     const snapshot = await page.latest(signal);
     expect((await page.snapshots(signal)).at(-1)).toEqual(snapshot);
     expect(await page.run(snapshot, 'x', { signal })).toMatchObject({ status: 'ok', value: 0.5 });
     await release();
+    expect(await page.isBusy(signal)).toBe(false);
     expect(await ws.value('x is None')).toBe(true);
   });
 
@@ -72,6 +74,32 @@ describe('snapshots', () => {
     await eventually(async () => (await remote.snapshots(signal)).at(-1)?.id === snapshot.id);
     const { value, outputs } = await remote.run(snapshot, 'print("far"); x', { signal });
     expect([value, outputText(outputs)]).toEqual([6, 'far\n6']);
+  });
+});
+
+describe('the keeper', () => {
+  const kill = async () => {
+    const ask =
+      'import os; keeper = get_ipython()._muse_keeper; print(keeper.process.pid, keeper.folder)';
+    const [pid, folder] = (await ws.python(ask)).split(' ');
+    process.kill(Number(pid), 'SIGKILL');
+    await eventually(() => !fs.existsSync(folder!));
+  };
+
+  it('outlives an interrupt of the kernel', async () => {
+    const from = await ws.latest();
+    await ws.connection.interrupt();
+    expect(await ws.value('x', { from })).toBe(6);
+  });
+
+  it('leaves nothing if it is killed, and is started again with sound settings', async () => {
+    const from = await ws.latest();
+    await kill();
+    await ws.python("del keeper; os.environ['MUSE_SNAPSHOT_MEMORY_MB'] = '2 GB'");
+    await expect(ws.latest()).rejects.toThrow("MUSE_SNAPSHOT_MEMORY_MB is '2 GB', but must be");
+    await ws.python("del os.environ['MUSE_SNAPSHOT_MEMORY_MB']");
+    await expect(ws.run('x', { from })).rejects.toThrow('is gone');
+    expect(await ws.value('x')).toBe(6);
   });
 });
 
