@@ -38,6 +38,15 @@ fromCode(misleadingEvaluation, {
       'X, y = Random',
       'classes were evened out'
     ],
+    'oversampled test rows after honest folds': [
+      users(
+        'print(cross_val_score(LogisticRegression(), X_train, y_train))',
+        'X_test, y_test = SMOTE().fit_resample(X_test, y_test)',
+        ACCURACY
+      ),
+      'X_test, y_test = SMOTE',
+      'classes were evened out'
+    ],
     'oversampled test rows': [
       users('X_test, y_test = SMOTE().fit_resample(X_test, y_test)', ACCURACY),
       'X_test, y_test = SMOTE',

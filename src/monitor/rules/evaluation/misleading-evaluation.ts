@@ -134,7 +134,10 @@ function aucFromLabels(subject: Subject, scored: readonly Evaluation[]): Alarm |
 }
 
 function resampledTest(scored: readonly Evaluation[]): Alarm | undefined {
-  const tests = scored.filter(({ heldOut }) => heldOut);
+  const held = scored.filter(({ heldOut }) => heldOut);
+  // Honest folds do not make up for a final test that is not.
+  const finals = held.filter(({ repeated, crossValidated }) => !repeated && !crossValidated);
+  const tests = finals.length > 0 ? finals : held;
   const [test] = tests;
   if (!test || tests.some(({ rows }) => !rows.resampled)) return undefined;
   return medium(test.rows.resampled!, {
