@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator
 from typing import Any, Callable
+
+from .check_values import columns_in, digest, flat, row_hashes, same, seen_share, size
 
 Entry = dict[str, Any]
 
@@ -20,39 +21,6 @@ _OF_QUANTITIES = (
     *("np.expm1({})", "np.exp({})", "np.maximum({}, 0)", "np.maximum(np.expm1({}), 0)"),
     *("np.round({})", "np.log1p({})", "np.log1p(np.maximum({}, 0))", "np.log({})"),
 )
-
-
-def flat(values: Any) -> Any:
-    import numpy as np
-
-    array = np.asarray(values)
-    return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
-
-
-def same(first: Any, second: Any) -> bool:
-    import numpy as np
-
-    a, b = flat(first), flat(second)
-    if a.shape != b.shape:
-        return False
-    if a.dtype.kind in "fiub" and b.dtype.kind in "fiub":
-        return bool(np.allclose(a, b, rtol=1e-6, atol=1e-9, equal_nan=True))
-    return bool(a.tolist() == b.tolist())
-
-
-def size(data: Any) -> int:
-    shape = getattr(data, "shape", None)
-    if isinstance(shape, tuple):
-        return int(shape[0]) if shape else 0
-    return len(data) if isinstance(data, list) else 0
-
-
-def columns_in(namespace: dict[str, Any], rows: int) -> Iterator[Any]:
-    """The variables that hold one value for each of that many rows."""
-    for name, value in list(namespace.items()):
-        is_column = not name.startswith("_") and not isinstance(value, type) and size(value) == rows
-        if is_column and tuple(getattr(value, "shape", (rows,)))[1:] in ((), (1,)):
-            yield value
 
 
 def answers_of(model: Any, data: Any) -> dict[str, Any]:
@@ -133,44 +101,6 @@ def calls_of(function: str, truth: Any, guess: Any, options: Entry) -> list[Entr
     return calls
 
 
-def row_hashes(data: Any, index: bool = False) -> Any:
-    import numpy as np
-    import pandas as pd
-
-    if hasattr(data, "tocsr"):
-        data = data @ np.sqrt(np.arange(2, data.shape[1] + 2))
-    if not isinstance(data, (pd.DataFrame, pd.Series)):
-        data = np.asarray(data).reshape(size(data), -1)
-    frame = pd.DataFrame(data).infer_objects()
-    frame = frame.set_axis(range(frame.shape[1]), axis=1)
-    # `fit_transform` and `transform` can differ in the last bits.
-    numbers = dict.fromkeys(frame.select_dtypes(["number", "bool"]).columns, float)
-    frame = frame.astype(numbers).round(9)
-    return pd.util.hash_pandas_object(frame, index=index).to_numpy()
-
-
-def seen_share(train: Any, test: Any) -> float | None:
-    """The share of rows that were trained on, beyond what the data's own repeats explain.
-
-    None if the rows are so alike that their content cannot tell.
-    """
-    import numpy as np
-
-    fitted, scored = row_hashes(train), row_hashes(test)
-    if np.array_equal(fitted, scored):
-        return 1.0
-    seen = np.isin(scored, fitted).mean()
-    is_labelled = hasattr(train, "iloc") and hasattr(test, "iloc")
-    if seen == 1 and is_labelled:
-        return float(np.isin(row_hashes(test, True), row_hashes(train, True)).all())
-    copies = np.unique(fitted, return_counts=True)[1]
-    chance = copies[copies > 1].sum() / len(fitted)
-    if chance > 0.9:
-        return None if seen == 1 else 0.0
-    luck = 4 * np.sqrt(chance * (1 - chance) / len(scored))
-    return 1.0 if seen == 1 else float((seen - chance) / (1 - chance) * (seen > chance + luck))
-
-
 def innermost(model: Any) -> Any:
     inner = getattr(model, "best_estimator_", None)
     if inner is None:
@@ -201,8 +131,6 @@ def describe_model(model: Any) -> Entry:
 
 
 def describe(model: Any, train: Any, data: Any, answers: dict[str, Any]) -> Entry:
-    import joblib
-
     # Rounded, since sums taken in parallel differ in their last bits from run to run.
     said = [row_hashes(one.round(6) if one.dtype.kind == "f" else one) for one in answers.values()]
     return {
@@ -212,7 +140,7 @@ def describe(model: Any, train: Any, data: Any, answers: dict[str, Any]) -> Entr
         "seen": None if train is None else seen_share(train, data),
         "responses": list(answers),
         "classes": len(getattr(model, "classes_", ())),
-        "digest": joblib.hash([row_hashes(data), *said]),
+        "digest": digest([row_hashes(data), *said]),
         "calls": [],
     }
 
@@ -280,7 +208,20 @@ def of_sites(sites: list[Entry]) -> list[Entry] | None:
             trial["calls"].append({**call, "response": response, "truth": scale})
         return True
 
+    if quietly(replaced_metrics):
+        return None
     return list(trials.values()) if all(quietly(add, site) for site in sites) else None
+
+
+def replaced_metrics() -> list[str]:
+    """The names in `sklearn.metrics` to which the notebook has given code of its own."""
+    from sklearn import metrics
+
+    return [name for name, value in vars(metrics).items() if _is_own(value)]
+
+
+def _is_own(function: Any) -> bool:
+    return getattr(function, "__globals__", {}).get("__name__") == "__main__"
 
 
 def is_genuine(model: Any) -> bool:

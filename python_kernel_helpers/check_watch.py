@@ -7,14 +7,14 @@ leaves the libraries as they are.
 from __future__ import annotations
 
 import copy
-import functools
 import os
 import sys
 import time
 from typing import Any, Callable
 
 from . import check_trials as trials
-from .check_trials import Entry, quietly, size
+from .check_trials import Entry, quietly
+from .check_values import Copies, columns_in, digest, flat, same, size
 
 # The variables that the replay's namespace gains.
 KEPT, WATCH = "as_scored", "_muse_watch"
@@ -33,7 +33,7 @@ class _Use:
 
     def __init__(self, watch: _Watch, model: Any, data: Any) -> None:
         self.original, self.fit = model, watch.fits.get(id(model))
-        self.model, self.data = copy.deepcopy(model), watch.keep(data)
+        self.model, self.data = copy.deepcopy(model), watch.copies.keep(data)
         self.names = trials.names_of(model, watch.namespace)
         self.row_names = trials.names_of(data, watch.namespace)
         self.answers = trials.answers_of(self.model, self.data)
@@ -45,13 +45,14 @@ class _Watch:
         self.namespace, self.metrics = namespace, set(metrics)
         self.names = {"fit", *_USES, *_FOLDS, *_READS, *metrics}
         self.cell, self.started, self.busy = "", time.time(), False
-        self.copies: dict[str, Any] = {}
+        self.copies = Copies()
         self.fits: dict[int, Entry] = {}
         self.uses: list[_Use] = []
         self.trials: dict[Any, tuple[Entry, Entry]] = {}
         self.reads: list[Entry] = []
         self.tables: list[Entry] = []
         self.unseeded = self.partial = False
+        self.library = quietly(_metrics_module) or {}
 
     def __call__(self, cell: str | None) -> Any:
         """Called before each cell with its id, and with None for the findings at the end."""
@@ -66,12 +67,6 @@ class _Watch:
             return self.findings()
         self.cell = cell
         return sys.settrace(self.trace)
-
-    def keep(self, data: Any) -> Any:
-        digest = _digest(data)
-        if digest not in self.copies:
-            self.copies[digest] = copy.deepcopy(data)
-        return self.copies[digest]
 
     def trace(self, frame: Any, event: str, _: Any) -> Any:
         if frame.f_code.co_name not in self.names or self.busy:
@@ -125,11 +120,11 @@ class _Watch:
     def fit(self, model: Any, data: Any, y: Any, groups: Any) -> Callable[[Any], None]:
         import numpy as np
 
-        fit = {"of": model, "X_train": self.keep(data), "y_train": self.keep(y)}
-        before = _digest(np.random.get_state())
+        fit = {"of": model, "X_train": self.copies.keep(data), "y_train": self.copies.keep(y)}
+        before = digest(np.random.get_state())
 
         def finish(_: Any) -> None:
-            self.unseeded |= _digest(np.random.get_state()) != before
+            self.unseeded |= digest(np.random.get_state()) != before
             self.fits.pop(id(model), None)
             self.fits[id(model)] = fit
             best = getattr(model, "best_estimator_", None)
@@ -148,7 +143,7 @@ class _Watch:
         use = _Use(self, model, data)
         for other in self.uses:
             is_alike = other.original is model and other.fit is use.fit and other.data is use.data
-            if is_alike and all(map(trials.same, other.answers.values(), use.answers.values())):
+            if is_alike and all(map(same, other.answers.values(), use.answers.values())):
                 self.uses.remove(other)
                 use = other
                 break
@@ -167,7 +162,7 @@ class _Watch:
         guess = use.answers["model.predict(X)"]
         if scorer._score_func.__name__ in ("roc_auc_score", "average_precision_score"):
             guess = use.answers["model.predict_proba(X)"][:, 1]
-        if trials.same(scorer._score_func(y, guess, **scorer._kwargs), value):
+        if same(scorer._score_func(y, guess, **scorer._kwargs), value):
             self.metric(scorer._score_func.__name__, y, guess, scorer._kwargs)
 
     def metric(self, function: str, truth: Any, guess: Any, options: Entry) -> None:
@@ -179,7 +174,7 @@ class _Watch:
             for y, guesses in ((truth, guess), (guess, truth))
             for use in alike
             for response in [trials.response_for(guesses, use.answers)]
-            if response and (y is truth or not trials.same(truth, guess))
+            if response and (y is truth or not same(truth, guess))
         )
         use, y, response = next(found, (None, truth, None))
         if use is None:
@@ -211,7 +206,7 @@ class _Watch:
         """For one answer that was repeated by hand: the dummy that learns it from the same rows."""
         from sklearn.dummy import DummyClassifier, DummyRegressor
 
-        if use.fit is None or len(set(trials.flat(guess).ravel().tolist())) != 1:
+        if use.fit is None or len(set(flat(guess).ravel().tolist())) != 1:
             return None
         is_classifier = trials.describe_model(use.model)["classifier"]
         regressors = [DummyRegressor(), DummyRegressor(strategy="median")]
@@ -224,12 +219,12 @@ class _Watch:
         return None
 
     def trial(self, use: _Use, y: Any, cell: str) -> Entry | None:
-        key = (use, _digest(trials.flat(y).tolist()), cell)
+        key = (use, digest(flat(y).tolist()), cell)
         if key not in self.trials and self.has_room():
             use.scored, fit = True, use.fit or {}
             entry = trials.describe(use.model, fit.get("X_train"), use.data, use.answers)
             entry.update(cellId=cell, names=use.names, rowNames=use.row_names)
-            parts = {"model": use.model, "X_test": use.data, "y_test": self.keep(y)}
+            parts = {"model": use.model, "X_test": use.data, "y_test": self.copies.keep(y)}
             parts.update({name: fit[name] for name in ("X_train", "y_train") if fit})
             self.trials[key] = entry, parts
         return self.trials.get(key, (None,))[0]
@@ -251,7 +246,7 @@ class _Watch:
             one = one or ("accuracy" if described["classifier"] else "r2")
             scorer = metrics.get_scorer(one)
             parts = {"model": base.clone(model), "folds": copy.deepcopy(given["cv"])}
-            parts.update(X_train=self.keep(given["X"]), y_train=self.keep(given["y"]))
+            parts.update(X_train=self.copies.keep(given["X"]), y_train=self.copies.keep(given["y"]))
             parts.update(scoring=one, groups=given["groups"])
             folds = {"function": scorer._score_func.__name__, "sign": scorer._sign}
             folds["scores"] = [float(score) for score in scores[f"test_{name}"]]
@@ -268,9 +263,9 @@ class _Watch:
         known, index = use.fit["y_train"], getattr(use.data, "index", None)
         found = [
             values
-            for values in trials.columns_in(self.namespace, size(use.data))
+            for values in columns_in(self.namespace, size(use.data))
             if type(values) is type(known)
-            and trials.flat(values).dtype == trials.flat(known).dtype
+            and flat(values).dtype == flat(known).dtype
             and getattr(values, "name", None) == getattr(known, "name", None)
             and (not hasattr(values, "iloc") or index is None or values.index.equals(index))
             and not any(trials.response_for(values, other.answers) for other in self.uses)
@@ -279,13 +274,15 @@ class _Watch:
         return found[0] if is_one else None
 
     def findings(self) -> Entry:
+        for name in quietly(trials.replaced_metrics) or ():
+            setattr(sys.modules["sklearn.metrics"], name, self.library.get(name))
         for use in self.uses:
             y = None if use.scored else quietly(self.truth_for, use)
             if y is not None:
                 quietly(self.trial, use, y, use.cell)
         del self.namespace[WATCH]
         kept = [parts for _, parts in self.trials.values()]
-        name_of = _namer(self.namespace, self.copies)
+        name_of = self.copies.namer(self.namespace)
         for at, (entry, parts) in enumerate(self.trials.values()):
             entry["codes"] = {
                 role: quietly(name_of, part) or f'{KEPT}[{at}]["{role}"]'
@@ -299,33 +296,10 @@ class _Watch:
         }
 
 
-def _namer(namespace: Entry, copies: Entry) -> Callable[[Any], str | None]:
-    """Gives a literal, or a variable that still holds the same, so that code can be copied."""
-    of_copies = {id(data): digest for digest, data in copies.items()}
+def _metrics_module() -> Entry:
+    from sklearn import metrics
 
-    @functools.cache
-    def held_by(name: str) -> str:
-        value = namespace[name]
-        return _digest(value if size(value) else copy.deepcopy(value))
-
-    def name_of(part: Any) -> str | None:
-        if part is None or isinstance(part, (str, int)):
-            return repr(part)
-        wanted = of_copies.get(id(part)) or _digest(part)
-        alike = (
-            name
-            for name, value in namespace.items()
-            if not name.startswith("_") and type(value) is type(part) and size(value) == size(part)
-        )
-        return next((name for name in alike if held_by(name) == wanted), None)
-
-    return name_of
-
-
-def _digest(value: Any) -> str:
-    import joblib
-
-    return str(joblib.hash(value))
+    return dict(vars(metrics))
 
 
 def _defaults(metric: str) -> Entry:

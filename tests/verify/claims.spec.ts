@@ -33,6 +33,7 @@ test.each([
   [HEADLINE, ['0.712 r2 test', '0.507 low test', '0.816 high test', '1,409 rows test', '-0.866 r2 test dummy']],
   ['No model beats a constant guess. The guess’s RMSE is 20,717 on 2,000 test rows.', ['20,717 rmse test dummy', '2,000 rows test']],
   ['The output says: 0.853 test AUC.', ['0.853 roc_auc test']],
+  ['Its AUC is 1.00 on unseen rows, against 0.50 for a naive guess.', ['1.00 roc_auc test', '0.50 roc_auc test dummy']],
   ['It reaches 0.85 AUC against 0.50 for the dummy.', ['0.85 roc_auc', '0.50 roc_auc dummy']],
   ['On held-out data the model reaches an **AUC of 0.85** (95% CI 0.83–0.87), compared with 0.50 for a naive guess.', ['0.85 roc_auc test', '0.83 low test', '0.87 high test', '0.50 roc_auc test dummy']],
   ['The model beats the baseline with an accuracy of 80.5%, so it should be useful.', ['80.5% accuracy']],

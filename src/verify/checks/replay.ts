@@ -13,7 +13,7 @@ import type { Rebuilt, Snapshot } from '../scratch';
 import { hasFailed, upstream } from './states';
 import { TRIALS, trialSchema } from './trials';
 
-const WATCH = { name: 'check_watch', source, imports: [TRIALS] };
+const WATCH = { name: 'check_watch', source, imports: [...TRIALS.imports!, TRIALS] };
 /** A replay trains every model again, on one core. */
 export const LONG_SECONDS = 3600;
 
@@ -78,8 +78,7 @@ export class Replayer {
     reason: string,
     prelude: string
   ): Promise<Replayed> {
-    const text = `${reason} MUSE can run ${count(cells.length, 'cell')} again in a separate copy, which leaves your notebook and its files as they are and takes about as long as it first did. Go ahead?`;
-    await (this.approval ??= this.bench.approve({ topic: 'replay', text }));
+    await (this.approval ??= this.ask(cells, reason));
     let rebuilt = await this.attempt(cells, prelude, false);
     let last = rebuilt.cells.at(-1);
     const needed = upstream(this.subject, [
@@ -120,6 +119,14 @@ export class Replayer {
       cells,
       outputs: new Map(rebuilt.cells.map(({ id, outputs }) => [id, outputs]))
     };
+  }
+
+  private async ask(cells: readonly CodeCell[], reason: string): Promise<void> {
+    const { scratchpad, signal } = this.bench;
+    const [known] = await scratchpad.snapshots(signal).catch(() => []);
+    const risk = known?.isolation.files === false ? ` ${known.isolation.text}` : '';
+    const text = `${reason} MUSE can run ${count(cells.length, 'cell')} again, in a separate kernel with its own copy of the notebook’s folder. That takes about as long as it first did.${risk} Go ahead?`;
+    await this.bench.approve({ topic: 'replay', text });
   }
 
   private attempt(cells: readonly CodeCell[], prelude: string, network: boolean): Promise<Rebuilt> {

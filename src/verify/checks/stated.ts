@@ -89,6 +89,8 @@ function codeFor({ statistic, column, value, where }: Statement, names: readonly
       '    table = table.rename(columns=lambda label: "".join(filter(str.isalnum, str(label).lower())))',
     column &&
       `    if not {${columns.map(key).join(', ')}} <= set(table.columns):\n        continue`,
+    value !== undefined &&
+      `    if ${literal(value)} not in set(${at(column!)}.astype(str)):\n        continue`,
     filter && `    table = table[${filter}]`,
     `    found[name] = pd.to_numeric(${formula}, errors="coerce")`,
     'found'

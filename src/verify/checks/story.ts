@@ -247,7 +247,11 @@ export function tell(chapters: readonly Chapter[]): Story {
       const inPlace = argumentOf(node, undefined, 'inplace');
       if (called && depth < 4 && calls++ < MOST_CALLS) enter(called, node);
       else if (root && /^(fit|partial_fit)/.test(name)) train(node, root);
-      else if (name === 'shuffle' && root) changeInPlace(rootName(node.args[0]), {});
+      else if (/train|fit|tune/i.test(name) && name !== 'train_test_split') {
+        // Code from elsewhere may train the models that it is given.
+        const given = node.args.flatMap(handedOn).filter(one => lookup(one).fit);
+        for (const one of given) changeInPlace(one, {});
+      } else if (name === 'shuffle' && root) changeInPlace(rootName(node.args[0]), {});
       else if (CHANGES.test(name) || (inPlace?.kind === 'constant' && inPlace.value))
         changeInPlace(root, {});
     }
@@ -309,7 +313,8 @@ export function tell(chapters: readonly Chapter[]): Story {
     }
     if (module && !module.magics.some(({ text }) => HIDES_CODE.test(text))) continue;
     steps.push({ chapter, start: 0 });
-    for (const version of globals.values()) replace(version, fresh(version.name));
+    for (const version of globals.values())
+      replace(version, fresh(version.name, { function: version.function }));
   }
   return { happenings, steps, changes };
 }

@@ -1,9 +1,14 @@
 import * as z from 'zod';
 import source from '../../../python_kernel_helpers/check_trials.py';
+import values from '../../../python_kernel_helpers/check_values.py';
 import type { Helper } from '../../workspace/kernel';
 import { MEASURE_IDS, MEASURES, type MeasureId } from '../claims/measures';
 
-export const TRIALS: Helper = { name: 'check_trials', source };
+export const TRIALS: Helper = {
+  name: 'check_trials',
+  source,
+  imports: [{ name: 'check_values', source: values }]
+};
 
 /** One number that the notebook took from a metric. */
 const callSchema = z.object({

@@ -28,7 +28,7 @@ const LINK =
 const OTHER_CLAUSE = /\b(?:because|since|so|but|as|when|if|given|although|though)\b|;/i;
 /** All that may stand between two values of one measure, apart from the words for a model. */
 const CONNECTING = new RegExp(
-  `(?:[\\p{L}-]+ ){0,2}${MODEL_WORDS}(?:[’']s)?|\\b(?:against|versus|vs|compared|with|to|and|but|while|whereas|for|the|an?|on|in|of|only|just|about|gets|scores|reaches|has|had|was|is|rows|set|data|well|far|above|below|better|worse|than|regression|test|training|validation|cross|std|standard deviation)\\b`,
+  `(?:[\\p{L}-]+ ){0,2}${MODEL_WORDS}(?:[’']s)?|\\b(?:against|versus|vs|compared|with|to|and|but|while|whereas|for|the|an?|on|in|of|only|just|about|gets|scores|reaches|has|had|was|is|rows|set|data|unseen|held-out|well|far|above|below|better|worse|than|regression|test|training|validation|cross|std|standard deviation)\\b`,
   'giu'
 );
 /** Words that name rows, and do not say where a score was taken. */
@@ -70,6 +70,8 @@ function ownerOf(lead: string, tail: string): string | undefined {
   return [...clauses.slice(0, -1), ...parts].findLast(clause => MODEL.test(clause));
 }
 
+const isConnecting = (words: string): boolean => !/\p{L}/u.test(words.replace(CONNECTING, ''));
+
 interface Context {
   /** The words since the last number that was understood, and those up to the next number. */
   readonly lead: string;
@@ -96,7 +98,7 @@ function scoreIn({ lead, tail, before, earlier, heading }: Context): Said | unde
   const spread = SPREAD.test(lead);
   const goesOn =
     (owner !== undefined || rows !== undefined || spread) &&
-    !/\p{L}/u.test(lead.replace(CONNECTING, '')) &&
+    isConnecting(lead.split(',').at(-1)!) &&
     !/^ of /.test(tail);
   const measure = (after ?? before)?.id ?? (goesOn ? earlier?.measure : undefined);
   const link = before && !after ? lead.slice(before.end).replace(GLOSS, '') : '';
@@ -120,6 +122,7 @@ function scoreIn({ lead, tail, before, earlier, heading }: Context): Said | unde
     spread,
     qualified:
       !isLinked ||
+      (!after && !before && !isConnecting(lead)) ||
       QUALIFIED.test(`${adjective} ${link} ${after || owner ? '' : near}`) ||
       (/\b(?:for|in|among) /.test(`${link} ${near.slice(0, 7)}`) && !owner && !rows)
   };
