@@ -61,8 +61,21 @@ class _Keeper:
             with self.store.lock:
                 self.store.add(snapshot)
                 channel.send({"type": "end", "result": self._requests.describe(snapshot)})
+        elif request.get("kind") == "lend":
+            self._lend(request["snapshot"], channel)
         else:
             self._answer(request, channel)
+
+    def _lend(self, name: str, channel: Channel) -> None:
+        """The kernel gets a worker of its own, and the snapshot is kept until it hangs up."""
+        with contextlib.suppress(Gone, OSError), channel, self.store.using(name) as snapshot:
+            channel.send({"public": snapshot.public, "forked": bool(snapshot.channel)})
+            with contextlib.ExitStack() as closing:
+                for number in (numbers := channel.take()[1]):
+                    closing.callback(os.close, number)
+                if snapshot.channel and numbers:
+                    snapshot.channel.hand(b"f", *numbers)
+            channel.receive()
 
     def _answer(self, request: Message, channel: Channel) -> None:
         # A reader that is slow must not hold up the watch over a worker's limits.

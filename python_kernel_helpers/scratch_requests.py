@@ -16,7 +16,7 @@ from .scratch_processes import remove_folder
 from .scratch_store import Snapshot, Store
 from .scratch_wire import Message
 
-KINDS = ("list", "run", "rebuild", "release", "supply")
+KINDS = ("list", "run", "rebuild", "release", "supply", "mark")
 _COPY_SECONDS = 120
 
 
@@ -93,6 +93,12 @@ class Requests:
         """The kernel has saved variables that were too large to save unasked."""
         with self._store.using(call.request["snapshot"]) as snapshot:
             snapshot.state["saved"].update(call.request["saved"])
+        return {}
+
+    def mark(self, call: Call) -> Message:
+        for snapshot in self._store.all():
+            if snapshot.public["id"] == call.request["snapshot"]:
+                snapshot.state["mark"] = call.request["mark"]
         return {}
 
     def run(self, call: Call) -> Message:

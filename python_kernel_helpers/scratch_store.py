@@ -40,9 +40,13 @@ class Snapshot:
         self.used_at = -float(_IN_USE_SECONDS)
         self.exits: dict[int, int] = {}
 
-    def worth(self) -> tuple[bool, bool, float]:
+    def worth(self, newest: Snapshot | None = None) -> tuple[bool, bool, bool, float]:
         in_use = time.monotonic() - self.used_at < _IN_USE_SECONDS
-        return in_use, self.state.get("scored", False), self.public["takenAt"]
+        # A rewind needs what the last rewinds left, and the stage ends that lead up to the present.
+        mark, ran = self.state.get("mark"), self.public.get("history", [])
+        leads_up = mark == "stage" and newest and newest.public["history"][: len(ran)] == ran
+        rewinds = bool(leads_up or mark == "left")
+        return in_use, rewinds, self.state.get("scored", False), self.public["takenAt"]
 
 
 class Store:
@@ -135,5 +139,5 @@ class Store:
             # One that a check is using goes only when memory is really short.
             idle = [one for one in idle if not (one.public["rebuilt"] and one.worth()[0])]
         if idle:
-            self.drop(min(idle, key=Snapshot.worth).public["id"])
+            self.drop(min(idle, key=lambda one: one.worth(*newest)).public["id"])
         return bool(idle)

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from IPython.core.interactiveshell import InteractiveShell
 
 from . import scratch_linux as linux
+from .restore_source import serve
 from .scratch_audit import Audit
 from .scratch_confine import confine
 from .scratch_copy import restore, save, variables
@@ -156,6 +157,9 @@ def _work(shell: Any, channel: Channel) -> None:
     job = channel.receive()
     if job is None:
         return
+    if "restore" in job:
+        linux.die_with_parent()
+        return serve(shell, channel, job["restore"])
     try:
         _limit(job)
         job["protected"].append(os.getppid())

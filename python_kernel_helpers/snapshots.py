@@ -206,16 +206,22 @@ def taken() -> Any:
     return _keeper().ask({"kind": "list"})["snapshots"] if hasattr(_shell, "_muse_keeper") else []
 
 
-def take() -> Any:
+def mark() -> None:
+    take("stage")
+
+
+def take(mark: str | None = None) -> Any:
     """The snapshot of the variables as they are now, which may have been taken earlier."""
     keeper, fingerprint = _keeper(), _fingerprint()
     if keeper.latest and keeper.latest[0] == fingerprint:
         for snapshot in taken():
             if snapshot["id"] == keeper.latest[1]:
+                if mark:
+                    keeper.ask({"kind": "mark", "snapshot": snapshot["id"], "mark": mark})
                 return snapshot
     name = secrets.token_hex(8)
     public = {"id": name, "takenAt": time.time() * 1000, "history": history().ran, "rebuilt": False}
-    state = {**describe(_shell, _view()), "scored": _scored()}
+    state = {**describe(_shell, _view()), "scored": _scored(), "mark": mark}
     request = {"kind": "hold", "public": public, "state": state}
     snapshot = None
     if keeper.route != "copy" and can_fork():

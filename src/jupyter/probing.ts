@@ -11,5 +11,5 @@ export function probeNextCell(kernel: Kernel.IKernelConnection): void {
 
 /** Queues a snapshot behind what the kernel has been sent, and ahead of what is sent next. */
 export function markNext(kernel: Kernel.IKernelConnection): void {
-  callFirst(kernel, SNAPSHOTS, 'take');
+  callFirst(kernel, SNAPSHOTS, 'mark');
 }

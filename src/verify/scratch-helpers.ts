@@ -1,3 +1,7 @@
+import arrays from '../../python_kernel_helpers/restore_arrays.py';
+import memory from '../../python_kernel_helpers/restore_memory.py';
+import settings from '../../python_kernel_helpers/restore_settings.py';
+import lender from '../../python_kernel_helpers/restore_source.py';
 import runtime from '../../python_kernel_helpers/runtime.py';
 import audit from '../../python_kernel_helpers/scratch_audit.py';
 import confine from '../../python_kernel_helpers/scratch_confine.py';
@@ -32,6 +36,10 @@ const PARTS = {
   scratch_fork: fork,
   scratch_shell: shell,
   scratch_copy: copy,
+  restore_memory: memory,
+  restore_arrays: arrays,
+  restore_settings: settings,
+  restore_source: lender,
   scratch_worker: worker,
   scratch_outputs: outputs,
   scratch_store: store,

@@ -1,0 +1,40 @@
+import source from '../../python_kernel_helpers/restore.py';
+import { MuseError } from '../trace/errors';
+import { SNAPSHOTS } from '../verify/scratch-helpers';
+import { untilAborted } from '../workspace/abort';
+import { type Helper, HelperError, type Kernel } from '../workspace/kernel';
+import type { Restored, Restorer } from './restorer';
+
+const RESTORE: Helper = { name: 'restore', source, imports: [SNAPSHOTS] };
+
+/** By the class of the helper's exception. */
+const CAUSES: Partial<Record<string, string>> = {
+  Gone: 'that copy of it is gone, because the kernel restarted or memory ran short',
+  NoFork: 'this computer cannot keep an exact copy of it',
+  MemoryError: 'there is not enough memory'
+};
+
+function refusal(cause: string): MuseError {
+  return new MuseError(`Your data could not be taken back: ${cause}. Nothing was changed.`);
+}
+
+export function createRestorer({ kernel }: { readonly kernel: Kernel }): Restorer {
+  return {
+    async restore(snapshot, signal) {
+      signal.throwIfAborted();
+      if (snapshot.rebuilt) throw refusal('that copy was made by running cells again');
+      // This waits for the kernel, and keeps the state that is about to be left.
+      await untilAborted(kernel.call(SNAPSHOTS, 'take', { mark: 'left' }), signal);
+      let missing: Restored['missing'];
+      try {
+        // It takes no signal, since an abort could come too late to mean that nothing changed.
+        missing = await kernel.call(RESTORE, 'restore', { snapshot: snapshot.id });
+      } catch (error) {
+        throw error instanceof HelperError ? refusal(CAUSES[error.ename] ?? error.message) : error;
+      }
+      // While the next cell runs, checks use the newest snapshot, which must not show what was left.
+      kernel.call(SNAPSHOTS, 'take').catch(() => undefined);
+      return { missing };
+    }
+  };
+}
