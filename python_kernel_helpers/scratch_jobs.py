@@ -32,6 +32,7 @@ from .scratch_store import Gone, Snapshot, spare_memory
 from .scratch_wire import END_OF_PRINTS, Channel, Message, launch
 
 _TICK = 0.05
+_TICKS_FOR_LAST_WORDS = 40
 _START_SECONDS = 120
 _HANG_SECONDS = 1.5
 _LEAST_MEMORY = 64 * 2**20
@@ -80,7 +81,7 @@ class Job:
         self._disk = shutil.disk_usage(settings["folder"]).free // 2
         self._baseline: dict[int, int] = {}
         self._still: tuple[int | None, float] = (None, 0.0)
-        self._lost = False
+        self._silent_ticks = 0
         self._raw = -1
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
@@ -239,6 +240,9 @@ class Job:
         if kind == "started":
             assert self.channel
             self._pid = message["pid"]
+            if self._parent:
+                # An earlier worker may have had the same number.
+                self._parent.exits.pop(message["pid"], None)
             self._baseline[message["pid"]] = used_memory(message["pid"]) if self._parent else 0
             self.channel.send(work)
         elif kind == "begin":
@@ -273,8 +277,8 @@ class Job:
             return None
         # A process that it started may keep its connection open, and it may never have connected.
         if self._exit_code() is not None:
-            lost, self._lost = self._lost, self._inbox.empty()
-            return self._crash() if lost and self._lost else None
+            self._silent_ticks += self._inbox.empty()
+            return self._crash() if self._silent_ticks > _TICKS_FOR_LAST_WORDS else None
         own = used_memory(self._pid)
         grown = own - self._baseline.get(self._pid, 0)
         for member in family(self._pid)[1:]:

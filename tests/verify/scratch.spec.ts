@@ -178,6 +178,19 @@ print(); os.system('echo $SHOP_TOKEN')
     expect(JSON.stringify([seen, result, failure])).not.toContain(SECRET.slice(0, 12));
   });
 
+  it.each([
+    ['has an odd name', "'../odd, na:me é'"],
+    ["holds MUSE's own temporary folder", 'os.path.dirname(get_ipython()._muse_keeper.folder)']
+  ])('writes only to its copy of a folder that %s', async (_, folder) => {
+    const name = `${path.basename(ws.home)}.txt`;
+    await ws.python(
+      `home = os.getcwd(); os.makedirs(${folder}, exist_ok=True); os.chdir(${folder})`
+    );
+    const { value } = await ws.run(`open('${name}', 'w').write('x'); open('${name}').read()`);
+    const written = await ws.python(`print(os.path.exists('${name}')); os.chdir(home)`);
+    expect([value, written]).toEqual(['x', 'False']);
+  });
+
   it('keeps its result when it prints more than is shown', async () => {
     const { value, text } = await ws.run("for i in range(3000): print('word ' * 20)\n1");
     expect(value).toBe(1);
