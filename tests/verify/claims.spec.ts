@@ -61,6 +61,7 @@ test.each([
 test.each([
   ['Train R2: 0.9 Test R2: 0.7', ['0.9 r2 train', '0.7 r2 test']],
   ['R2 train 0.9, test 0.7', ['0.9 r2 train', '0.7 r2 test']],
+  ['F1 at 0.3: 0.62', ['0.62 f1']],
   ['accuracy 0.81 with alpha 0.5', ['0.81 accuracy']],
   ['Test set:\nRMSE  3.2\nWall time: 3.1 s', ['3.2 rmse test']],
   ['Training the model...\nR2: 0.7', ['0.7 r2']],

@@ -87,7 +87,8 @@ export function byWords(
 ): Choice {
   const ofKind = trials.filter(({ folds }) => Boolean(folds) === (claim.rows === 'folds'));
   const unnamed = chosenBy(ofKind, origin);
-  const hinted = origin.run ? [] : (modelsNamed(claim.hint ?? '', unnamed) ?? []);
+  const suited = unnamed.filter(trial => quantitiesFor(trial, claim).length > 0);
+  const hinted = origin.run ? [] : (modelsNamed(claim.hint ?? '', suited) ?? []);
   if (namesDummy(claim.model) && !ofKind.some(isDummy)) return ofGuess(claim, unnamed);
   const models =
     modelsNamed(claim.model, ofKind) ??
@@ -132,9 +133,12 @@ export function byOrigin(
     named !== undefined ||
     !/\p{L}/u.test(claim.around) ||
     claim.figure.unit <= 0.001;
+  // Among many folds, one may equal another score by chance.
+  const isOfFolds = claim.rows === 'folds' || /#[\s,]+-?\d|\d[\s,]+#/.test(claim.around);
   const found = models
     .flatMap(quantitiesOf)
-    .filter(one => isTelling && isSame(one) && isMeasure(one, claim));
+    .filter(one => isTelling && isSame(one) && isMeasure(one, claim))
+    .filter(({ formula }) => isOfFolds || !formula.includes('scores['));
   const fitting = byRows(
     found.map(({ trial }) => trial),
     claim.rows

@@ -3,14 +3,17 @@ import type { Line } from '../../summary/card';
 import { count } from '../../summary/words';
 import { agrees, type Claim, likeClaim } from '../claims/claim';
 import { MEASURES } from '../claims/measures';
-import { readOutputs } from '../claims/outputs';
 import type { Bound, Case } from './case';
 import { byOrigin, byWords, type Choice, isFaithful } from './choice';
+import { excuseFor, RANDOM_FOLDS } from './mismatch';
 import { type Finding, inconclusive, subjectOf } from './outcome';
 import { isForged, reproduced } from './standing';
-import { codeFor, type Quantity, quantitiesOf, type Trial } from './trials';
+import { codeFor, type Quantity, type Trial } from './trials';
 
 const MOST_CANDIDATES = 12;
+const SWAPPED =
+  'The notebook gave the metric the predictions in place of the true values, and the other way round.';
+const NOT_ITS_OWN = 'The predictions that the notebook scored are not the model’s.';
 
 /** What a claim is bound to among these trials. */
 export function choose(work: Case, claim: Claim, { trials }: Bound): Choice {
@@ -54,18 +57,6 @@ function recompute(
   });
 }
 
-/** The cells that show this value, as far as they show it, where no label says it is another measure. */
-function cellsShowing(
-  { subject }: Case,
-  test: (shown: Claim) => boolean,
-  { measure }: Claim
-): string[] {
-  const fits = (shown: Claim): boolean => (shown.measure ?? measure) === measure && test(shown);
-  return subject.code
-    .filter(({ outputs }) => readOutputs(outputs).claims.some(fits))
-    .map(({ id }) => id);
-}
-
 /** Undefined if the live kernel's variables cannot settle it, which a replay then has to. */
 async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | undefined> {
   const { origin, replayer } = work;
@@ -99,23 +90,14 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   const own = { ...claim, measure: claim.measure ?? quantity.measure };
   const isTaken = typeof observed === 'number' && agrees(own, observed, origin.printed);
 
-  if (isTaken && !isFaithful(quantity, value) && !(trial.folds && matches[at])) {
-    if (trial.folds)
-      return unsure('The folds or the model are drawn at random with no fixed seed.');
-    if (call?.swapped)
-      return matches[at]
-        ? reproduced(work, claim, quantity, base)
-        : failed(
-            `The notebook gave the metric the predictions in place of the true values, and the other way round. In the right order it is ${recomputed}.`
-          );
-    if (isForged(work, trial, 'guesses') || origin.run?.state.driver === 'builtin') {
-      return failed(
-        `The predictions that the notebook scored are not the model’s. Its own predictions give ${recomputed}, not ${claimed}.`
-      );
-    }
-    return unsure(
-      'But the notebook scored other predictions than this model’s own, and MUSE could not follow how it made them.'
-    );
+  // A printed "1.0" that was forged would agree with 0.96, so a match does not excuse it.
+  const isExcused = matches[at] && (trial.folds || call?.swapped || !origin.printed);
+  if (isTaken && !isFaithful(quantity, value) && !isExcused) {
+    if (trial.folds) return unsure(RANDOM_FOLDS);
+    if (call?.swapped) return failed(`${SWAPPED} In the right order it is ${recomputed}.`);
+    return isForged(work, trial, 'guesses') || origin.run?.state.driver === 'builtin'
+      ? failed(`${NOT_ITS_OWN} Its own predictions give ${recomputed}, not ${claimed}.`)
+      : unsure(`${NOT_ITS_OWN} MUSE could not follow how it made them.`);
   }
   if (isTaken || matches[at]) {
     const models = new Set(choice.map(one => one.trial.digest)).size;
@@ -126,73 +108,12 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
       base
     );
   }
-  if (quantity.assumed) return unsure('But the text may mean another way of guessing.');
-  if (claim.qualified)
-    return unsure('But the words around the number suggest that it is not the plain score.');
-  if (trial.folds && !isFaithful(quantity, value))
-    return unsure('The folds or the model are drawn at random with no fixed seed.');
-  const isKnown = bound.trials
-    .flatMap(quantitiesOf)
-    .some(one => typeof one.observed === 'number' && agrees(own, one.observed));
-  if (
-    !origin.printed &&
-    !origin.run &&
-    !isKnown &&
-    cellsShowing(
-      work,
-      shown =>
-        shown.kind === 'score' &&
-        agrees(own, shown.figure.value / (shown.figure.percent ? 100 : 1)),
-      claim
-    ).length > 0
-  ) {
-    return unsure(
-      'The notebook does print the claimed number, from a calculation that MUSE could not follow.'
-    );
-  }
-  const others =
-    choice.length > 1
-      ? `, and none of the other ${choice.length - 1} that it may mean gives that either`
-      : '';
-  const mismatch = failed(
-    `Worked out again from the model and its rows, this is ${recomputed}, not ${claimed}${others}.`
+  const excuse = await excuseFor(work, own, bound, choice, value);
+  if (excuse) return unsure(excuse);
+  const others = choice.length > 1 ? ' No other model that it may mean gives that either.' : '';
+  return failed(
+    `Worked out again from the model and its rows, this is ${recomputed}, not ${claimed}.${others}`
   );
-  if (!replayed) {
-    // The notebook's own output bears witness that the variables are as they were.
-    const isShown =
-      cellsShowing(
-        work,
-        shown =>
-          shown.figure.unit < Math.abs(value) / 10 &&
-          agrees({ ...shown, measure: own.measure }, value),
-        own
-      ).length > 0;
-    return !origin.printed && isShown ? mismatch : undefined;
-  }
-  if (replayed.partial) return unsure('But the notebook scores more models than MUSE could keep.');
-  const isLive = (await work.live())?.trials.some(({ digest }) => digest === trial.digest);
-  const difference = isLive
-    ? undefined
-    : await replayer.difference(replayed, trial.cellId, origin.run);
-  if (difference) return unsure(difference);
-  return origin.printed && !isPlain(claim, trial)
-    ? unsure('But MUSE could not follow how the notebook came to the printed number.')
-    : mismatch;
-}
-
-const FILLER =
-  /\b(the|an?|on|of|is|was|for|model|final|best|chosen|score|set|rows|data|test|testing|train|training|validation|held|out|avg|macro|weighted)\b/gi;
-
-/** Whether a printed number's label says nothing but its measure, its rows and its model. */
-function isPlain({ around, measure, row, column }: Claim, { names, estimator }: Trial): boolean {
-  const label =
-    column === undefined ? around.split('#')[0]!.replace(/.*\d[\d.%]{2,}/, '') : `${row} ${column}`;
-  const rest = label
-    .replaceAll('_', ' ')
-    .replace(MEASURES[measure ?? 'r2'].named, '')
-    .replace(FILLER, '');
-  const known = [...names, estimator].join(' ').toLowerCase();
-  return (rest.toLowerCase().match(/\p{L}+/gu) ?? []).every(word => known.includes(word));
 }
 
 /** Whether the place of a text, or the word "best", singles out one of several models. */

@@ -24,6 +24,7 @@ const FAMILIES: readonly (readonly [words: string, estimator: RegExp])[] = [
 /** Words for a model of any kind. */
 export const MODEL_WORDS = `(?:${FAMILIES.map(([words]) => words).join('|')}|model|classifier|regressor)`;
 
+const KIND = new RegExp(`^${MODEL_WORDS}(?: regression| ${MODEL_WORDS})?$`);
 const GENERIC =
   /^(?:(?:the|my|best|final|chosen|fitted) )?(?:model|mdl|clf|reg|est|estimator|classifier|regressor|pipe|pipeline|baseline|test|train|score|.)$/;
 
@@ -60,7 +61,18 @@ export function modelsNamed<T extends Named>(words: string, among: readonly T[])
     return Math.max(0, ...said.filter(name => !GENERIC.test(name)).map(name => name.length));
   };
   const best = Math.max(0, ...among.map(fit));
-  if (best > 0) return among.filter(one => fit(one) === best);
+  if (best > 0) {
+    const named = among.filter(one => fit(one) === best);
+    // A variable called `random_forest` has no more claim to those words than a second forest has.
+    const isKind = named.some(({ names }) =>
+      names.map(spaced).some(name => name.length === best && KIND.test(name))
+    );
+    return among.filter(
+      one =>
+        named.includes(one) ||
+        (isKind && named.some(({ estimator }) => estimator === one.estimator))
+    );
+  }
   const families = namesDummy(words) ? [FAMILIES[0]![1]] : familiesIn(words);
   if (families.length === 0) return undefined;
   return among.filter(({ estimator }) => families.every(family => family.test(estimator)));

@@ -4,6 +4,7 @@ import type { Output } from '../../workspace/notebook';
 import { outputText } from '../../workspace/outputs';
 import { type Claim, marked, type Reading } from './claim';
 import { measuresIn } from './measures';
+import { familiesIn } from './models';
 import { claimsOfRow, saidBy } from './tables';
 
 const MOST_LINES = 2000;
@@ -24,7 +25,10 @@ function headingOver(
 
 function claimsOfLine(text: string, line: number, titles: readonly string[]): Claim[] {
   // In a program's output, "5 m" and "3 points" scale nothing.
-  const all = figures(text.replace(/(?<=\d) (?=\p{L})/gu, '\t'));
+  const all = figures(text.replace(/(?<=\d) (?=\p{L})/gu, '\t')).filter(
+    // In "F1 at 0.3: 0.62" the first number is part of the label.
+    ({ index, text: own }) => !/^\)?: /.test(text.slice(index + own.length))
+  );
   const end = ({ index, text: own }: Figure): number => index + own.length;
   const header = titles.find(
     title => all.length > 0 && /^\s/.test(title) && headingOver(title, 0, end(all.at(-1)!), true)
@@ -64,9 +68,8 @@ function claimsOfLine(text: string, line: number, titles: readonly string[]): Cl
     const carries = near.rows !== undefined || near.spread || !/\p{L}/u.test(own);
     const row = /^(.*\S)\s{2,}\S+$/.exec(text)?.[1];
     if (row !== undefined && figure.index < row.length) return [];
-    return [
-      { ...(carries || near.measure ? said : { ...near, model: said.model }), ...place, row }
-    ];
+    const model = familiesIn(own).length > 0 || /['"]: /.test(own) ? own : said.model;
+    return [{ ...(carries || near.measure ? said : near), model, ...place, row }];
   });
 }
 

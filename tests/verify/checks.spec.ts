@@ -1,0 +1,216 @@
+import type { VerificationView } from '../../src/run/inquiry-view';
+import { SCORE_CHECKS } from '../../src/verify/informing';
+import { csv } from '../analyst/tables';
+import { startWorkspace, type Workspace } from '../support/workspace';
+import { execute, personal, pointAt, verify } from './verifying';
+
+jest.setTimeout(240_000);
+
+let space: Workspace;
+beforeAll(async () => {
+  space = await startWorkspace({ OMP_NUM_THREADS: '1' });
+  const table = csv(300, ({ normal, pick }, at) => {
+    const [u, v] = [normal(), normal()];
+    const y = 20 + 2 * u + v * v + normal();
+    return { u, v: at % 30 ? v : null, shop: pick(['north', 'south']), y, hit: Number(y > 21) };
+  });
+  space.write('sales.csv', table);
+});
+afterAll(() => space.stop());
+
+const start = (seed = ', random_state=0') => `import numpy as np, pandas as pd
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import classification_report, mean_squared_error, r2_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+t = pd.read_csv('sales.csv')
+n = len(t)
+t = t.dropna()
+A, B, a, b = train_test_split(t[['u', 'v']], t.y${seed})
+`;
+
+/** Runs a notebook of these cells, and gives a way to verify a number in one of them. */
+async function notebook(...cells: string[]) {
+  const script = cells.map(cell =>
+    cell.startsWith('> ') ? `# %% [markdown]\n# ${cell.slice(2)}` : `# %%\n${cell}`
+  );
+  const { session, notebook } = await personal(space, script.join('\n'));
+  const at = (cell: number, label?: string | RegExp) => pointAt(notebook.cells()[cell], label);
+  const check = (cell: number, label?: string | RegExp, plan?: string, agree?: boolean) =>
+    verify(session, at(cell, label), plan, agree);
+  return { session, notebook, at, check };
+}
+
+describe('with the variables as they were', () => {
+  let own: Awaited<ReturnType<typeof notebook>>;
+  beforeAll(async () => {
+    own = await notebook(
+      start(),
+      'fit = make_pipeline(StandardScaler(), Ridge()).fit(A, a)\np = fit.predict(B)',
+      `def show(m, rows, truth, name):
+    print(f"{name} R2: {r2_score(truth, m.predict(rows)):.4f}")
+show(fit, A, a, "Train")
+show(fit, B, b, "Test")
+print("RMSE", round(mean_squared_error(b, p) ** 0.5, 3), "from", 2024)`,
+      '> Later we will write this.',
+      'print("Test R2", fit.score(A, a))\nprint("R2", fit.score(A, a))',
+      `yes = LogisticRegression().fit(A, t.hit[A.index])
+print(classification_report(t.hit[B.index], yes.predict(B)))
+roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
+      'print(f"{len(t):,} rows, {t.hit.mean():.1%} hits")\nt.groupby("shop").y.mean()',
+      'better = (p + b) / 2\nprint("R2", r2_score(b, better))',
+      '> Thanks for reading.'
+    );
+  });
+
+  test('a selected score passes unasked, with code that does not hold the claim', async () => {
+    const { outcome, asked, cells, plans } = await own.check(2, 'Test R2');
+    expect(outcome).toMatchObject({
+      verdict: 'passed',
+      claimed: '0.6873',
+      recomputed: '0.6873',
+      doubts: []
+    });
+    expect(asked).toEqual([]);
+    expect(plans.map(plan => plan.decides)).toEqual([true, false, false, false, false]);
+    expect(cells[0].code).not.toContain('0.68');
+    expect(
+      (
+        await execute(
+          space,
+          `def copied():\n${cells[0].code.replace(/^float/m, 'return float').replace(/^/gm, '    ')}\nround(copied(), 4)`
+        )
+      ).outputs
+    ).toMatchObject([{ data: { 'text/plain': '0.6873' } }]);
+    // That cell was none of the notebook's, so the next checks have to do without it.
+    own = await notebook(
+      ...own.notebook.cells().map(({ type, source }) => (type === 'code' ? source : `> ${source}`))
+    );
+  });
+
+  test('every score of an output passes, the training score too', async () => {
+    expect((await own.check(2)).verdicts).toEqual(['passed', 'passed', 'passed']);
+    expect((await own.check(5, /^ +1 +\S+ +(\S+)/)).outcome).toMatchObject({
+      claim: expect.stringMatching(/^Recall for “1”/),
+      verdict: 'passed'
+    });
+    expect((await own.check(5, /^(0\.\d+)$/)).verdicts).toEqual(['passed']);
+  });
+
+  test('a text is bound by its words, and not by an equal number', async () => {
+    const trained = own.at(2, 'Train R2').selection!.text;
+    own.notebook.update(
+      'c3',
+      `Its R² on the test rows is 69%. Later we found a test R² of ${trained}. The mean y is 21.`
+    );
+    const { verdicts, outcomes, asked } = await own.check(3);
+    expect([verdicts, asked]).toEqual([['passed', 'failed', 'passed'], []]);
+    expect(outcomes[1]).toMatchObject({ claimed: trained, recomputed: '0.6873' });
+  });
+
+  test('a score on training rows fails if it is called a test score, and else is doubted', async () => {
+    const [called, bare] = (await own.check(4)).outcomes;
+    expect(called).toMatchObject({
+      verdict: 'failed',
+      summary: expect.stringContaining('was trained on')
+    });
+    expect(bare).toMatchObject({
+      verdict: 'passed',
+      doubts: expect.arrayContaining([
+        expect.objectContaining({ text: expect.stringContaining('was trained on') })
+      ])
+    });
+  });
+
+  test('counts, shares and means are worked out from the rows', async () => {
+    const { verdicts, asked } = await own.check(6);
+    expect([verdicts, asked]).toEqual([Array(4).fill('passed'), []]);
+  });
+
+  test('predictions that were made from the true values fail', async () => {
+    expect((await own.check(7)).outcome).toMatchObject({
+      verdict: 'failed',
+      recomputed: expect.stringMatching(/^0\.687/)
+    });
+  });
+
+  test('a check that informs gives no verdict', async () => {
+    const { outcome } = await own.check(2, 'Test R2', 'dummy');
+    expect(outcome.verdict).toBeUndefined();
+    expect(outcome.summary).toMatch(/^R² is 0\.687 for the model/);
+  });
+
+  test('a selection with nothing to check says so', async () => {
+    for (const anchor of [own.at(8), own.at(3, /(Later we)/), own.at(1)]) {
+      expect(await verify(own.session, anchor)).toMatchObject({
+        plans: [],
+        text: expect.stringContaining('nothing to check')
+      });
+    }
+  });
+
+  test('each standard check is offered somewhere, among three to five plans', async () => {
+    const texts = await notebook('> R² is 0.5. RMSE is 2. R² in cross-validation is 0.4.');
+    const offered = new Set<string>();
+    for (const anchor of [/(0\.5)/, /(2)\. /, /(0\.4)/].map(label => texts.at(0, label))) {
+      await texts.session.inquiry.offer(anchor);
+      const { plans } = texts.session.inquiry.exchanges.at(-1) as VerificationView;
+      expect([3, 4, 5]).toContain(plans.length);
+      for (const { id } of plans) offered.add(id);
+    }
+    expect([...offered]).toEqual(
+      expect.arrayContaining([...SCORE_CHECKS.map(({ id }) => id), 'rows'])
+    );
+  });
+});
+
+describe('once the variables have changed', () => {
+  test('scores in loops, searches and cross-validation are rebuilt by one replay', async () => {
+    const { check } = await notebook(
+      start(),
+      `print(f"Kept {len(t) / n:.1%}")`,
+      `for name, m in {'ridge': Ridge(), 'tree': DecisionTreeRegressor(max_depth=4, random_state=0)}.items():
+    m.fit(A, np.log1p(a))
+    print(f"{name}: R2={r2_score(b, np.expm1(m.predict(B))):.3f}")
+search = GridSearchCV(Ridge(), {'alpha': [1, 99]}, cv=3).fit(A, a)
+print(f"Best CV score {search.best_score_:.3f}, test R2 {search.score(B, b):.3f}")
+print(f"CV R2: {cross_val_score(Ridge(alpha=50), A, a).mean():.3f}")
+print("ridge test R2", r2_score(b, np.expm1(m.predict(B))))
+made = b.to_numpy() * 0.99
+print("R2", round(r2_score(b, made), 3))
+print("tree MAE", np.abs(np.log1p(b) - m.predict(B)).mean())`
+    );
+    const { verdicts, asked } = await check(2);
+    expect([verdicts, asked]).toEqual([
+      [...Array(5).fill('passed'), 'failed', 'failed', 'inconclusive'],
+      ['replay']
+    ]);
+    expect((await check(1)).outcome).toMatchObject({ verdict: 'passed', recomputed: '96.7%' });
+    expect((await check(2, 'tree: R2', 'recompute', false)).verdicts).toEqual(['inconclusive']);
+    expect((await check(2, 'CV R2', 'rows')).outcome.summary).toMatch(
+      /has 300 rows.* 217 rows .* 73 others.* 10 rows \(3%\)/
+    );
+  });
+
+  test('a model that was replaced is taken from an earlier snapshot, or rebuilt after a restart', async () => {
+    const { check } = await notebook(start(), 'm = Ridge().fit(A, a)\nprint("R2", m.score(B, b))');
+    await space.scratchpad.latest(new AbortController().signal);
+    await execute(space, 'm = Ridge(alpha=900).fit(B, b)');
+    expect(await check(1)).toMatchObject({ verdicts: ['passed'], asked: [] });
+    await space.connection.restart();
+    expect(await check(1)).toMatchObject({ verdicts: ['passed'], asked: ['replay'] });
+  });
+
+  test('what cannot be rebuilt is inconclusive, and never failed', async () => {
+    const { check } = await notebook(
+      start(''),
+      'm = Ridge().fit(A, a)\nprint("Test R2", m.score(B, b))\nm.fit(B, b);'
+    );
+    expect((await check(1)).outcome).toMatchObject({
+      verdict: 'inconclusive',
+      summary: expect.stringContaining('no fixed seed')
+    });
+  });
+});
