@@ -22,6 +22,7 @@ from .scratch_fork import unwarned
 from .scratch_processes import kill_family, waiting_since
 from .scratch_wire import Channel, Message, dial
 from .snapshot_history import history
+from .snapshots import take
 
 _HANG_SECONDS = 1.5
 _LONGEST_SECONDS = 120
@@ -48,13 +49,17 @@ class _Unpickler(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-@contextlib.contextmanager
-def _worker(snapshot: str) -> Iterator[tuple[Channel, int, Message]]:
-    """A fork of the snapshot, its process id, and what the keeper says of the snapshot."""
+def _keeper() -> Any:
     keeper = getattr(_shell, "_muse_keeper", None)
     if not keeper or keeper.process.poll() is not None:
         raise Gone
-    with dial(keeper.address, {"kind": "lend", "snapshot": snapshot}) as lease:
+    return keeper
+
+
+@contextlib.contextmanager
+def _worker(snapshot: str) -> Iterator[tuple[Channel, int, Message]]:
+    """A fork of the snapshot, its process id, and what the keeper says of the snapshot."""
+    with dial(_keeper().address, {"kind": "lend", "snapshot": snapshot}) as lease:
         answer = lease.receive()
         if not answer:
             raise Gone
@@ -135,6 +140,12 @@ def _uncollected() -> Iterator[None]:
     finally:
         if collecting:
             gc.enable()
+
+
+def prepare(snapshot: str) -> None:
+    """Keeps the state that is about to be left, and not at the cost of the one to go back to."""
+    _keeper().ask({"kind": "mark", "snapshot": snapshot, "mark": "rewind"})
+    take("rewind")
 
 
 def restore(snapshot: str) -> list[Message]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import os
 import random
 import sys
@@ -80,6 +81,16 @@ def _put_generator(numpy: Any, wanted: Any) -> None:
         numpy.seed()
 
 
+def _get_numpy(numpy: Any) -> Any:
+    return numpy.get_printoptions(), numpy.geterr()
+
+
+def _put_numpy(numpy: Any, wanted: Any) -> None:
+    printing, errors = wanted or contextvars.Context().run(_get_numpy, numpy)
+    numpy.set_printoptions(**printing)
+    numpy.seterr(**errors)
+
+
 PROBES = "the probes"
 # The names are for people, and none is a variable's.
 SETTINGS = {
@@ -90,6 +101,7 @@ SETTINGS = {
     "NumPy's random numbers": Setting(
         "numpy.random", lambda numpy: numpy.get_state(legacy=False), _put_generator
     ),
+    "NumPy options": Setting("numpy", _get_numpy, _put_numpy),
     "pandas options": Setting("pandas._config.config", _get_pandas, _put_pandas),
     "scikit-learn options": Setting(
         "sklearn._config",

@@ -68,7 +68,8 @@ class _Keeper:
 
     def _lend(self, name: str, channel: Channel) -> None:
         """The kernel gets a worker of its own, and the snapshot is kept until it hangs up."""
-        with contextlib.suppress(Gone, OSError), channel, self.store.using(name) as snapshot:
+        using = self.store.using(name, checking=False)
+        with contextlib.suppress(Gone, OSError), channel, using as snapshot:
             channel.send({"public": snapshot.public, "forked": bool(snapshot.channel)})
             with contextlib.ExitStack() as closing:
                 for number in (numbers := channel.take()[1]):

@@ -98,7 +98,7 @@ class Requests:
     def mark(self, call: Call) -> Message:
         for snapshot in self._store.all():
             if snapshot.public["id"] == call.request["snapshot"]:
-                snapshot.state["mark"] = call.request["mark"]
+                snapshot.state[call.request["mark"]] = time.time()
         return {}
 
     def run(self, call: Call) -> Message:

@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from .scratch_processes import memory_share, remove_folder, room, used_memory
 from .scratch_wire import Channel, Message
 
-MOST_SNAPSHOTS = 12
+MOST_SNAPSHOTS = 16
+# How many of each mark are spared. They leave room for a few that have none.
+_SPARED = {"stage": 8, "rewind": 4}
 _BUDGET_SHARE = 0.25
 # Some container runtimes kill every process when one reaches the limit, so this much stays free.
 _RESERVE_SHARE = 0.1
@@ -40,13 +42,18 @@ class Snapshot:
         self.used_at = -float(_IN_USE_SECONDS)
         self.exits: dict[int, int] = {}
 
-    def worth(self, newest: Snapshot | None = None) -> tuple[bool, bool, bool, float]:
+    def worth(self, rewinds: bool = False) -> tuple[bool, bool, bool, float]:
         in_use = time.monotonic() - self.used_at < _IN_USE_SECONDS
-        # A rewind needs what the last rewinds left, and the stage ends that lead up to the present.
-        mark, ran = self.state.get("mark"), self.public.get("history", [])
-        leads_up = mark == "stage" and newest and newest.public["history"][: len(ran)] == ran
-        rewinds = bool(leads_up or mark == "left")
         return in_use, rewinds, self.state.get("scored", False), self.public["takenAt"]
+
+
+def _for_rewinds(snapshots: list[Snapshot], newest: list[Snapshot]) -> list[Snapshot]:
+    """The last stage ends that lead up to the present, and both ends of the last rewinds."""
+    present = newest[0].public.get("history", []) if newest else []
+    stages = [one for one in snapshots if "stage" in one.state]
+    stages = [s for s in stages if s.public["history"] == present[: len(s.public["history"])]]
+    ends = sorted((s for s in snapshots if "rewind" in s.state), key=lambda s: s.state["rewind"])
+    return stages[-_SPARED["stage"] :] + ends[-_SPARED["rewind"] :]
 
 
 class Store:
@@ -80,7 +87,7 @@ class Store:
         self.drop(snapshot.public["id"])
 
     @contextlib.contextmanager
-    def using(self, name: str) -> Iterator[Snapshot]:
+    def using(self, name: str, checking: bool = True) -> Iterator[Snapshot]:
         with self.lock:
             if name not in self._snapshots:
                 raise Gone
@@ -89,7 +96,8 @@ class Store:
         try:
             yield snapshot
         finally:
-            snapshot.used_at = time.monotonic()
+            if checking:
+                snapshot.used_at = time.monotonic()
             self._let_go(snapshot)
 
     def drop(self, name: str) -> None:
@@ -139,5 +147,6 @@ class Store:
             # One that a check is using goes only when memory is really short.
             idle = [one for one in idle if not (one.public["rebuilt"] and one.worth()[0])]
         if idle:
-            self.drop(min(idle, key=lambda one: one.worth(*newest)).public["id"])
+            spared = _for_rewinds(snapshots, newest)
+            self.drop(min(idle, key=lambda one: one.worth(one in spared)).public["id"])
         return bool(idle)

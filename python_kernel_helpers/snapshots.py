@@ -221,7 +221,8 @@ def take(mark: str | None = None) -> Any:
                 return snapshot
     name = secrets.token_hex(8)
     public = {"id": name, "takenAt": time.time() * 1000, "history": history().ran, "rebuilt": False}
-    state = {**describe(_shell, _view()), "scored": _scored(), "mark": mark}
+    state = {**describe(_shell, _view()), "scored": _scored()}
+    state.update({mark: time.time()} if mark else {})
     request = {"kind": "hold", "public": public, "state": state}
     snapshot = None
     if keeper.route != "copy" and can_fork():

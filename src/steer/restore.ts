@@ -23,12 +23,12 @@ export function createRestorer({ kernel }: { readonly kernel: Kernel }): Restore
     async restore(snapshot, signal) {
       signal.throwIfAborted();
       if (snapshot.rebuilt) throw refusal('that copy was made by running cells again');
-      // This waits for the kernel, and keeps the state that is about to be left.
-      await untilAborted(kernel.call(SNAPSHOTS, 'take', { mark: 'left' }), signal);
+      const args = { snapshot: snapshot.id };
       let missing: Restored['missing'];
       try {
+        await untilAborted(kernel.call(RESTORE, 'prepare', args), signal);
         // It takes no signal, since an abort could come too late to mean that nothing changed.
-        missing = await kernel.call(RESTORE, 'restore', { snapshot: snapshot.id });
+        missing = await kernel.call(RESTORE, 'restore', args);
       } catch (error) {
         throw error instanceof HelperError ? refusal(CAUSES[error.ename] ?? error.message) : error;
       }
