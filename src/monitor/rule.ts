@@ -5,6 +5,22 @@ import type { Subject } from './subject';
 export const SEVERITIES = ['high', 'medium', 'note'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+interface Spot {
+  readonly cellId: string;
+  readonly line: number;
+}
+
+/** What a repair of the code has to know, beyond the alarm's own line. */
+export type Fault = Readonly<
+  | { kind: 'leaking-columns'; columns: readonly string[]; training: Spot }
+  /** `apart`: it was learnt from the test rows alone. */
+  | { kind: 'early-fit'; lessons: readonly Spot[]; apart: boolean; split?: Spot }
+  | { kind: 'single-split'; evaluation: Spot }
+  | { kind: 'overwritten-input'; path?: string }
+  /** `table` is the variable that lost the most rows. */
+  | { kind: 'removed-rows'; table: string }
+>;
+
 /** What a rule found. One root cause makes one alarm, however many lines it touches. */
 export interface Alarm {
   readonly severity: Severity;
@@ -19,6 +35,7 @@ export interface Alarm {
   readonly evidence: readonly Line[];
   /** Up to three ways to mend it, in plain words. */
   readonly repairs: readonly string[];
+  readonly fault?: Fault;
 }
 
 /** A small notebook, whose cells are parted by `# %%` or `# %% [markdown]` lines. */

@@ -24,7 +24,8 @@ interface Access {
 const NOT_DATA = /\.(pth?|ckpt|keras|joblib|onnx|log|ya?ml|toml|ini|cfg|md|py|ipynb|lock)$/i;
 const MODEL_CALL = /load_model|save_model|save_weights|^(joblib|torch)\./;
 
-function normal(path: string): string {
+/** The same for two spellings of one path. */
+export function normal(path: string): string {
   const parts: string[] = [];
   for (const part of path.split(/[\\/]+/)) {
     if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
@@ -114,7 +115,8 @@ function alarm(write: Access, read: Access | undefined): Alarm {
     repairs: [
       'Save the result under a new name.',
       'If the step has already run, restore the file from its source.'
-    ]
+    ],
+    fault: { kind: 'overwritten-input', path }
   };
 }
 

@@ -87,7 +87,8 @@ function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
           ...sideEffects(subject, removal).map(text => `This ${text}`)
         ].map(text => factAt(cell, lineOf(removal.act, DROPS), text))
       ),
-      repairs: REPAIRS
+      repairs: REPAIRS,
+      fault: { kind: 'removed-rows', table: worst.frame.name }
     };
   }
   return undefined;

@@ -42,7 +42,8 @@ function check(subject: Subject): Alarm[] {
         fact('The rows are split once.', split.place),
         fact('The model is scored on that split, and on no other.', first.place)
       ],
-      repairs: ['Cross-validate on the training rows, and report how far the scores spread.']
+      repairs: ['Cross-validate on the training rows, and report how far the scores spread.'],
+      fault: { kind: 'single-split', evaluation: spotOf(first.place) }
     }
   ];
 }

@@ -199,7 +199,8 @@ function check(subject: Subject): Alarm[] {
       repairs: [
         `Leave ${names} out of the inputs, and train the model again.`,
         'If the value really is known before the prediction is made, say so and keep it.'
-      ]
+      ],
+      fault: { kind: 'leaking-columns', columns: inputs, training: spotOf(training) }
     } as const;
   });
 }

@@ -11,6 +11,7 @@ import { count, list, quote } from '../../../summary/words';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
+import { spotOf } from '../evaluation/places';
 import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
 import { measuredOf } from './measured';
 
@@ -136,7 +137,13 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
         ? 'Reuse what was learnt from the training rows, and only apply it to the test rows.'
         : 'Split first, learn this from the training rows only, and then apply it to the test rows.',
       'Put the step and the model in one pipeline, which does so in every split.'
-    ]
+    ],
+    fault: {
+      kind: 'early-fit',
+      lessons: lines.map(leak => spotOf(leak.place)),
+      apart,
+      split: split && spotOf(split.place)
+    }
   };
 }
 
