@@ -71,9 +71,13 @@ def _versions(run_dir: str) -> Path:
 
 
 def _trim(versions: Path) -> None:
-    """Keeps the newest versions that fit the budget."""
+    """Keeps the newest versions that fit the budget. Small ones, such as reports, come first."""
+
+    def rank(path: Path) -> tuple[bool, int]:
+        return path.stat().st_size > HISTORY_BUDGET // 512, -path.stat().st_mtime_ns
+
     room = HISTORY_BUDGET
-    for path in sorted(versions.iterdir(), key=lambda path: -path.stat().st_mtime_ns):
+    for path in sorted(versions.iterdir(), key=rank):
         room -= path.stat().st_size
         if room < 0:
             path.unlink()
@@ -100,9 +104,32 @@ def snapshot(run_dir: str) -> list[dict[str, Any]]:
     return found
 
 
-def retire(run_dir: str, names: list[str]) -> None:
+def _output(run_dir: str, name: str) -> Path | None:
+    """The names come from the trace, which may have come from anywhere."""
     root = Path(run_dir).resolve()
-    for path in (root / name for name in names):
-        # The names come from the trace, which may have come from anywhere.
-        if path.is_file() and path.resolve().is_relative_to(root):
-            path.replace(_versions(run_dir) / _hash(path)[0])
+    path = (root / name).resolve()
+    if root not in path.parents or path.relative_to(root).parts[0] in _NOT_OUTPUTS:
+        return None
+    return root / name
+
+
+def retire(run_dir: str, names: list[str]) -> None:
+    for path in (_output(run_dir, name) for name in names):
+        if path and path.is_file():
+            kept = path.replace(_versions(run_dir) / _hash(path)[0])
+            kept.touch()
+
+
+def bring_back(run_dir: str, files: list[dict[str, Any]]) -> list[str]:
+    """What a file holds now goes into the history, even if its earlier version is gone."""
+    retire(run_dir, [file["name"] for file in files])
+    kept = {path.name: path for path in _versions(run_dir).iterdir() if not path.is_symlink()}
+    lost = []
+    for file in files:
+        path = _output(run_dir, file["name"])
+        if path and file["hash"] in kept and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(kept[file["hash"]], path)
+        else:
+            lost.append(file["name"])
+    return lost

@@ -2,7 +2,7 @@ import { MuseError } from '../trace/errors';
 import type { Actor, CellTag } from '../trace/events';
 import { hashText, randomId } from '../trace/hash';
 import { STAGES } from '../trace/stages';
-import type { CellState } from '../trace/state';
+import { type CellState, runningStage } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import type { Desk } from './desk';
 import { inertMarkdown } from './markdown';
@@ -60,7 +60,33 @@ function recordWriting(
   return source;
 }
 
+/** The running stage's steps from an earlier revision that have been neither written nor run since. */
+export function leftovers(desk: Desk): CellState[] {
+  const state = desk.state();
+  const stage = runningStage(state);
+  return ownCells(desk).filter(
+    ({ id, tag, seq }) =>
+      tag.stage === stage?.id &&
+      tag.role === 'step' &&
+      Math.max(seq, state.executions.get(id)?.seq ?? 0) < stage.seq
+  );
+}
+
+/** A step that a revision writes again takes the place of its earlier self. */
 export function addCell(desk: Desk, actor: Actor, cell: Writing, place?: string): string {
+  const isStep = cell.tag.role === 'step';
+  const earlier = leftovers(desk).find(
+    ({ type, tag }) => isStep && type === cell.type && tag.title === cell.tag.title
+  );
+  if (earlier) {
+    if (!isUntouched(desk, earlier.id)) {
+      throw new MuseError(
+        `Refused: that step is cell ${earlier.id}, which the user has edited. Read it, then use run_cell or edit_cell.`
+      );
+    }
+    replaceCell(desk, actor, earlier.id, cell);
+    return earlier.id;
+  }
   const after = place ? existingCell(desk, place).id : defaultPlace(desk, cell.tag.stage);
   const id = randomId();
   const source = recordWriting(desk, actor, id, after, cell);

@@ -13,14 +13,22 @@ export class Transcript {
 
   /** The event that opened the conversation, unless work has gone on without it since. */
   opening(): EventOf<'conversation'> | undefined {
-    const last = this.log.events.findLast(({ type }) =>
-      ['conversation', 'correction', 'stage-reopened', 'thought'].includes(type)
+    const last = this.log.line.findLast(
+      event =>
+        ['conversation', 'correction', 'stage-reopened', 'repaired', 'thought'].includes(
+          event.type
+        ) ||
+        (event.type === 'revised' && event.stage)
     );
     return last?.type === 'conversation' ? last : undefined;
   }
 
+  private since(first?: TraceEvent): readonly TraceEvent[] {
+    return first ? this.log.line.filter(({ seq }) => seq >= first.seq) : [];
+  }
+
   private events(): readonly TraceEvent[] {
-    return this.log.events.slice(this.opening()?.seq ?? Infinity);
+    return this.since(this.opening());
   }
 
   lastReply(): EventOf<'reply'> | undefined {
@@ -36,15 +44,14 @@ export class Transcript {
   /** The calls of the last reply that have no result yet. */
   openCalls(): ToolCall[] {
     const reply = this.lastReply();
-    const later = this.log.events.slice(reply?.seq ?? Infinity);
+    const later = this.since(reply);
     const answered = new Set(later.map(event => event.type === 'result' && event.callId));
     return reply?.calls.filter(call => !answered.has(call.id)) ?? [];
   }
 
   /** The start of each result that the model has not yet replied to. */
   unreadResults(): string {
-    return this.log.events
-      .slice(this.lastReply()?.seq ?? Infinity)
+    return this.since(this.lastReply())
       .flatMap(event =>
         event.type === 'result' ? `${event.name}: ${event.text.slice(0, 1500)}` : []
       )

@@ -20,5 +20,7 @@ export interface Desk extends AgentContext {
   };
   /** The `high` warnings on the notebook as it now stands, less those that were dismissed. */
   alarms(): readonly { key: string; rule: string; cellId: string; line: number; message: string }[];
+  /** Has the run go back to this stage once the current tool call has ended, with a version kept. */
+  revise(stage: string, intent: string): void;
   show(activity: Partial<Activity> & Pick<Activity, 'doing'>): void;
 }

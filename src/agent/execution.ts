@@ -88,7 +88,7 @@ function finish(
   return { status, error, outputs };
 }
 
-async function execute(
+export async function execute(
   desk: Desk,
   cell: Cell,
   origin: { incarnation: string; callId?: string; replay?: boolean }
@@ -140,7 +140,7 @@ export class Interrupted extends MuseError {
 }
 
 /** Whether a cell that ran at event `seq` belongs to work that has since been started again. */
-function isSuperseded({ cells, stages }: RunState, cellId: string, seq: number): boolean {
+export function isSuperseded({ cells, stages }: RunState, cellId: string, seq: number): boolean {
   const tag = cells.get(cellId)?.tag;
   if (!tag || tag.role === 'setup') return false;
   // A follow-up rests on the whole pipeline.

@@ -2,13 +2,14 @@ import { MuseError } from '../trace/errors';
 import type { CellTag, Finding } from '../trace/events';
 import { hashText } from '../trace/hash';
 import { STAGES, pipelineStage } from '../trace/stages';
-import { type StageState, runningStage } from '../trace/state';
+import { type CellState, type StageState, runningStage } from '../trace/state';
 import { recordFiles, writeFiles } from './artifacts';
 import {
   addCell,
   findCell,
   isUntouched,
   keepNotebookCopy,
+  leftovers,
   ownCells,
   removeCell,
   replaceCell
@@ -46,7 +47,9 @@ function frame(desk: Desk, type: 'code' | 'markdown', source: string, tag: CellT
 }
 
 function latestRequest(desk: Desk): string {
-  const request = desk.log.events.findLast(event => event.type === 'message');
+  const request = desk.log.line.findLast(
+    event => event.type === 'message' || event.type === 'revised'
+  );
   const line = (request?.text ?? desk.state().goal).trim().replace(/\s+/g, ' ');
   return line.length > 70 ? `${line.slice(0, 69).trimEnd()}…` : line;
 }
@@ -145,6 +148,14 @@ export async function failAttempt(desk: Desk, reason: string): Promise<string> {
   return `The stage failed again, and is closed as failed: ${reason}\nThe final report must say so. ${whatIsNext(desk)}`;
 }
 
+/** An agent that wrote new cells for a revised stage has replaced those that it left alone. */
+function removeReplaced(desk: Desk, stage: StageState): void {
+  const earlier = desk.log.stateAt(stage.seq)!.cells;
+  const isNew = ({ id, tag }: CellState): boolean => tag.role === 'step' && !earlier.has(id);
+  if (!ownCells(desk).some(isNew)) return;
+  for (const { id } of leftovers(desk)) if (isUntouched(desk, id)) removeCell(desk, 'muse', id);
+}
+
 /** Ends the running stage if the progress check finds nothing wrong, and returns its answer. */
 export async function completeStage(
   desk: Desk,
@@ -152,6 +163,7 @@ export async function completeStage(
 ): Promise<{ text: string; isError: boolean }> {
   const stage = runningStage(desk.state())!;
   await recordFiles(desk, 'muse');
+  removeReplaced(desk, stage);
   const unsettled = unsettledCells(desk, stage).map(
     id => `the cell “${desk.state().cells.get(id)!.tag.title}” (${id}) has not run without an error`
   );
@@ -184,12 +196,12 @@ export async function endFollowUp(desk: Desk, answer: string): Promise<void> {
 export async function reopenIfIncomplete(desk: Desk): Promise<void> {
   const { stages } = desk.state();
   const over = !nextStage(desk.state());
-  const request = desk.log.events.findLast(
-    event => event.type === 'message' && event.driver !== 'builtin'
+  const request = desk.log.line.findLast(
+    event => (event.type === 'message' && event.driver !== 'builtin') || event.type === 'repaired'
   );
   const report = stages.find(({ id }) => id === 'report');
   // A follow-up may change the outputs as the user likes, and resuming one is about that request.
-  if (over && request && report && request.seq > report.seq) return;
+  if (over && request?.type === 'message' && report && request.seq > report.seq) return;
   for (const { id, status } of stages) {
     const stage = pipelineStage(id);
     // While the pipeline goes on, a failed stage has had its retry.
@@ -205,7 +217,7 @@ export async function reopenIfIncomplete(desk: Desk): Promise<void> {
 export function reopenForAnalyst(desk: Desk): void {
   const state = desk.state();
   const first = state.stages.find(({ id, status }) => id === STAGES[0].id && status !== 'pending');
-  const reply = desk.log.events.findLast(({ type }) => type === 'reply');
+  const reply = desk.log.line.findLast(({ type }) => type === 'reply');
   if (state.driver !== 'builtin' || !nextStage(state) || !first || !reply || reply.seq < first.seq)
     return;
   keepNotebookCopy(desk);

@@ -15,6 +15,7 @@ export function kernelFiles(kernel: Kernel, signal: AbortSignal): Files {
     readBase64: path => call('read_base64', { path }),
     writeText: (path, text) => call('write_text', { path, text }),
     snapshot: runDir => call('snapshot', { run_dir: runDir }),
-    retire: (runDir, names) => call('retire', { run_dir: runDir, names })
+    retire: (runDir, names) => call('retire', { run_dir: runDir, names }),
+    bringBack: (runDir, files) => call('bring_back', { run_dir: runDir, files })
   };
 }

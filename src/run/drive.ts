@@ -7,7 +7,6 @@ import { Interrupted, rebuildVariables, settleExecutions } from '../agent/execut
 import { ModelLoop } from '../agent/loop';
 import { escapeMarkdown } from '../agent/markdown';
 import { nextStage } from '../agent/progress';
-import { type Skills, loadSkills } from '../agent/skills';
 import {
   advance,
   reopenForAnalyst,
@@ -15,15 +14,15 @@ import {
   withdrawStaleFindings
 } from '../agent/stages';
 import { workbench } from '../agent/workbench';
-import { attachProbes } from '../monitor/probes';
 import type { Card } from '../summary/card';
 import { MuseError, messageOf } from '../trace/errors';
-import type { EventBody, ModelRef, Question } from '../trace/events';
+import type { EventBody, ModelRef } from '../trace/events';
 import type { TraceLog } from '../trace/log';
-import type { RunState } from '../trace/state';
 import { ABANDONED, HelperError } from '../workspace/kernel';
 import { Commentary } from './commentary';
 import { requireConsent } from './consent';
+import { openDesk } from './desk';
+import { Pauses } from './pauses';
 import { openReviewer, reviewer } from './reviewer';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
@@ -40,6 +39,8 @@ export interface DriveOptions {
   readonly cards: () => readonly Card[];
   readonly monitor: Monitor;
   readonly onActivity: () => void;
+  /** Takes a request for a revision, to carry out once the drive has come to rest. */
+  readonly onRevise: (stage: string, intent: string) => void;
 }
 
 /** One stretch of work on a run, from a start, resume or answer until the run comes to rest. */
@@ -48,11 +49,24 @@ export class Drive {
   /** Resolves once the agent has let go of the notebook and the kernel. */
   readonly rested: Promise<void>;
   private readonly control = new AbortController();
+  /** A pause ends the agent's work, and lets the second model finish its own. */
+  private readonly halt = new AbortController();
+  private readonly pauses: Pauses;
   private commentary?: Commentary;
   private abandoned = false;
 
   constructor(private readonly options: DriveOptions) {
+    this.pauses = new Pauses(options);
     this.rested = Promise.resolve().then(() => this.driveToRest());
+  }
+
+  get pausing(): boolean {
+    return this.pauses.asked !== undefined;
+  }
+
+  /** Comes to rest after the current tool call. */
+  pause(reason = 'You paused the analysis. Resume goes on where it left off.'): void {
+    this.pauses.asked = reason;
   }
 
   /** Ends the request and the cell. */
@@ -78,7 +92,7 @@ export class Drive {
     let ending: EventBody;
     try {
       this.show({ doing: 'starting' });
-      await this.work(await this.openDesk());
+      await this.work(await this.desk());
       const failed = log.state!.stages.filter(({ status }) => status === 'failed');
       const message = `Not everything worked: ${failed.map(({ title }) => title).join(', ')} failed.`;
       ending = {
@@ -96,6 +110,8 @@ export class Drive {
   private endingFor(error: unknown): EventBody {
     if (this.control.signal.aborted) return { type: 'stop' };
     if (error instanceof Waiting) return { type: 'question', question: error.question };
+    const { aborted, reason } = this.halt.signal;
+    if (aborted) return { type: 'status', status: 'paused', message: messageOf(reason) };
     const status = error instanceof Interrupted ? 'stopped' : 'failed';
     const raw = error instanceof HelperError;
     const cause = raw ? `${error.ename}: ${error.message}` : messageOf(error);
@@ -106,52 +122,22 @@ export class Drive {
     return { type: 'status', status, message };
   }
 
-  private async openDesk(): Promise<Desk> {
-    const { host, log, dir, monitor } = this.options;
-    const { signal } = this.control;
-    const files = host.files(signal);
-    const home = await files.home();
-    const locate = (path: string): string =>
-      home && !/^(\/|\w:)/.test(path) ? `${home}/${path}` : path;
-    const state = (): RunState =>
-      home ? { ...log.state!, inputs: log.state!.inputs.map(locate) } : log.state!;
-    let marked: Promise<void> | undefined;
-    let skills: Promise<Skills> | undefined;
-    return {
-      notebook: host.notebook,
-      kernel: host.kernel,
-      attended: host.attended,
-      files,
-      runDir: locate(dir),
-      signal,
-      log,
-      rebuilt: new Set(),
-      probes: {
-        // The analysis is worth more than the measurements of it.
-        attach: async () => void (await Promise.allSettled([marked, attachProbes(host.kernel)])),
-        take: cell =>
-          monitor.measurements.collect(signal).then(
-            () => monitor.measurements.of(cell),
-            () => undefined
-          )
-      },
-      state,
-      alarms: () =>
-        monitor.checks.warnings.filter(
-          ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
-        ),
-      skills: () => (skills ??= host.server.skills().then(loadSkills)),
+  private desk(): Promise<Desk> {
+    return openDesk({
+      ...this.options,
+      signal: AbortSignal.any([this.control.signal, this.halt.signal]),
       show: activity => this.show(activity),
-      ask: question => answerTo(question, state()),
-      record: (actor, event) => {
-        if (this.abandoned) throw ABANDONED;
-        log.append(actor, event);
+      revise: (stage, intent) => {
+        this.pause('An earlier stage is about to be revised.');
+        this.options.onRevise(stage, intent);
+      },
+      isAbandoned: () => this.abandoned,
+      onRecord: event => {
         if (event.type === 'stage-completed') this.commentary?.update();
-        const ended = event.type === 'stage-completed' || event.type === 'stage-failed';
-        // The next cell waits only until the snapshot is queued ahead of it.
-        if (ended && host.attended) marked = host.scratchpad.mark();
+        const reason = this.pauses.after(event);
+        if (reason) this.halt.abort(new MuseError(reason));
       }
-    };
+    });
   }
 
   private async work(desk: Desk): Promise<void> {
@@ -199,8 +185,10 @@ export class Drive {
       return undefined;
     });
     await requireConsent(desk, catalog, model.info, writer);
-    if (writer)
-      this.commentary = new Commentary(desk, await openReviewer(host, writer), cards, monitor);
+    if (writer) {
+      const beside = { ...desk, signal: this.control.signal };
+      this.commentary = new Commentary(beside, await openReviewer(host, writer), cards, monitor);
+    }
     await new ModelLoop(desk, model, () => host.settings().tokenBudget).run();
   }
 
@@ -209,16 +197,4 @@ export class Drive {
     this.activity = { ...activity, subject, since, text, thinking };
     this.options.onActivity();
   }
-}
-
-function answerTo(question: Question, state: RunState): string {
-  const answer = state.answers.get(question.key);
-  const { options } = question;
-  if (
-    answer === undefined ||
-    (options.length > 0 && !options.some(({ value }) => value === answer))
-  ) {
-    throw new Waiting(question);
-  }
-  return answer;
 }

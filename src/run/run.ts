@@ -11,7 +11,7 @@ const RENEW_LEASE_MS = 4000;
 const WATCH_MS = 1500;
 
 /** The events after which the notebook differs. */
-const CHANGES_NOTEBOOK = ['cell-written', 'cell-deleted', 'execution-finished'];
+const CHANGES_NOTEBOOK = ['cell-written', 'cell-deleted', 'execution-finished', 'rewound'];
 /** While the agent works, the warnings wait for these. */
 const CHANGES_WARNINGS = [
   'stage-completed',
@@ -23,7 +23,8 @@ const CHANGES_WARNINGS = [
 ];
 
 export interface Action {
-  record(log: TraceLog): void;
+  /** One that interrupts may take its time, and has the run to itself meanwhile. */
+  record(log: TraceLog): Promise<void> | void;
   /** Ends a drive that is under way. Any other action is recorded into it. */
   readonly interrupts?: true;
   /** Checks the outputs of the stages that have ended. */
@@ -39,7 +40,11 @@ export class Leased extends MuseError {}
 /** One run of a notebook: its trace, and this page's right to add to it. */
 export class Run {
   readonly log: TraceLog;
+  /** Called when the agent asks to go back to a stage. */
+  onRevise: (stage: string, intent: string) => void = () => undefined;
   private drive?: Drive;
+  /** Whether the notebook has caught up with the trace, and changes in step with it. */
+  private inStep = false;
   private pending: Action[] = [];
   /** Resolves after the latest action, and the saving and releasing that follow its drive. */
   private idle: Promise<void> = Promise.resolve();
@@ -76,11 +81,31 @@ export class Run {
     const idle = state.status === 'running' && this.holding !== 'action';
     const status = idle ? (this.leasedElsewhere ? 'elsewhere' : 'paused') : state.status;
     const activity = this.drive?.activity;
-    const { shown } = this;
-    if (shown?.state !== state || shown.status !== status || shown.activity !== activity) {
-      this.shown = { dir: this.dir, state, status, activity };
-    }
+    const pausing = this.working && this.drive!.pausing;
+    const now: RunView = { dir: this.dir, state, status, activity, pausing };
+    const keys = Object.keys(now) as (keyof RunView)[];
+    if (keys.some(key => this.shown?.[key] !== now[key])) this.shown = now;
     return this.shown;
+  }
+
+  /** Resolves once no action of this page is under way. */
+  async rested(): Promise<void> {
+    for (let awaited; awaited !== this.idle;) await (awaited = this.idle);
+  }
+
+  stop(): Promise<void> {
+    // A drive that is stopped records that itself.
+    const record = (log: TraceLog): void => {
+      const isOpen = ['running', 'waiting', 'paused'].includes(log.state?.status ?? '');
+      if (isOpen) log.append('user', { type: 'stop' });
+    };
+    return this.act({ record, interrupts: true });
+  }
+
+  pause(): Promise<void> {
+    this.drive?.pause();
+    this.onChange();
+    return this.idle;
   }
 
   /** The notebook that this run belongs to, if this one is only a copy of it. A rename is no copy. */
@@ -108,7 +133,7 @@ export class Run {
    */
   act(action: Action): Promise<void> {
     if (this.working && !action.interrupts) {
-      action.record(this.log);
+      void action.record(this.log);
       return this.idle;
     }
     this.pending.push(action);
@@ -188,6 +213,7 @@ export class Run {
       await noting;
       clearInterval(renewal);
       this.drive = undefined;
+      this.inStep = false;
       await store.release().catch(() => undefined);
       this.holding = undefined;
       this.onChange();
@@ -195,12 +221,14 @@ export class Run {
   }
 
   private async carryOut(): Promise<void> {
-    const { host, log, dir, cards, monitor, onChange } = this;
+    const { host, log, dir, cards, monitor, onChange: onActivity, onRevise } = this;
     const reflected = this.entry()?.seq;
     if (reflected !== undefined) await reconcile(host.notebook, log, reflected);
+    this.inStep = true;
     let recheck = false;
     for (let action = this.pending.shift(); action; action = this.pending.shift()) {
-      action.record(log);
+      await action.record(log);
+      if (this.disposed) return;
       const name = this.notebookName();
       if (log.state?.notebook !== name) log.append('muse', { type: 'notebook', name });
       recheck ||= action.recheck === true;
@@ -211,7 +239,7 @@ export class Run {
       if (isNew) await host.notebook.save();
     }
     if (log.state?.status === 'running' && !this.disposed) {
-      this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity: onChange });
+      this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity, onRevise });
       await this.drive.rested;
     }
     if (this.disposed) return;
@@ -246,7 +274,7 @@ export class Run {
   private onEvents(): void {
     const { type, kind } = this.log.events.at(-1)!;
     if (kind === 'inquiry' && this.noting) return;
-    if (this.drive && CHANGES_NOTEBOOK.includes(type)) this.markReflected();
+    if (this.inStep && CHANGES_NOTEBOOK.includes(type)) this.markReflected();
     if (!this.drive || CHANGES_WARNINGS.includes(type)) this.monitor.refresh();
     else this.onChange();
   }

@@ -6,14 +6,17 @@ import { MuseError, messageOf } from '../trace/errors';
 import { type Driver, type Hints, TRACE_FORMAT } from '../trace/events';
 import { randomId } from '../trace/hash';
 import type { TraceLog } from '../trace/log';
+import { withHints } from '../trace/revisions';
 import { ABANDONED } from '../workspace/kernel';
 import { CONSENT, MASKED } from './consent';
 import type { Host } from './host';
+import type { Surroundings } from './inquiry/archive';
 import { Inquiries } from './inquiry/inquiries';
 import { Monitor } from './monitor';
 import { placeOf } from './place';
 import { hostOf, openReviewer, reviewer } from './reviewer';
 import { type Action, Run } from './run';
+import { Steerer } from './steering/steerer';
 import type { Goal, Session, SessionView } from './view';
 
 const NEEDS_MODEL =
@@ -21,6 +24,7 @@ const NEEDS_MODEL =
 
 export class NotebookSession implements Session {
   readonly inquiry: Inquiries;
+  readonly steering: Steerer;
   private runs: Run[] = [];
   private readonly builder: CardBuilder;
   private readonly monitor: Monitor;
@@ -41,11 +45,17 @@ export class NotebookSession implements Session {
         state ? { dir, state, reports: state.reports } : []
       );
     this.monitor = new Monitor(host, records, () => this.changed());
-    this.inquiry = new Inquiries({
+    const around: Surroundings = {
       host,
       monitor: this.monitor,
       runs: () => this.runs,
       cards: () => this.view.cards
+    };
+    this.inquiry = new Inquiries(around);
+    this.steering = new Steerer({
+      ...around,
+      archive: this.inquiry.archive,
+      start: goal => this.begin(goal)
     });
     this.unsubscribe = host.notebook.subscribe(() => {
       this.monitor.refreshSoon();
@@ -96,47 +106,53 @@ export class NotebookSession implements Session {
   start(goal: Goal): Promise<void> {
     return this.attempt(async () => {
       if (!goal.text.trim()) throw new MuseError('Say what you want to find out.');
-      if (this.starting || this.runs.some(run => run.working)) {
+      if (this.starting || this.steering.busy || this.runs.some(run => run.working)) {
         throw new MuseError('An analysis is still running in this notebook. Stop it first.');
       }
-      this.starting = true;
-      const run = await this.host.kernel
-        .ready()
-        .then(async () => this.createRun(randomId(), await this.freeFolder()))
-        .finally(() => (this.starting = false));
-      const consents = [...(this.lastRun()?.log.state?.answers ?? [])].filter(([key]) =>
-        key.startsWith('consent ')
-      );
-      const answers = { ...Object.fromEntries(consents), ...goal.answers };
-      this.runs = [...this.runs, run];
-      const record = (log: TraceLog): void => {
-        const { text, inputs, driver, hints = {} } = goal;
-        log.append('user', {
-          type: 'goal',
-          format: TRACE_FORMAT,
-          text,
-          inputs: [...inputs],
-          driver,
-          hints
-        });
-        recordAnswers(log, answers);
-        keepNotebookCopy({ log, notebook: this.host.notebook });
-      };
-      await run.act({ record });
+      await this.begin(goal);
+      await this.steering.settle();
     });
   }
 
-  send(text: string, driver: Driver): Promise<void> {
+  private async begin(goal: Goal): Promise<void> {
+    this.starting = true;
+    const run = await this.host.kernel
+      .ready()
+      .then(async () => this.createRun(randomId(), await this.freeFolder()))
+      .finally(() => (this.starting = false));
+    const consents = [...(this.lastRun()?.log.state?.answers ?? [])].filter(([key]) =>
+      key.startsWith('consent ')
+    );
+    const answers = { ...Object.fromEntries(consents), ...goal.answers };
+    this.runs = [...this.runs, run];
+    const record = (log: TraceLog): void => {
+      const { text, inputs, driver, hints = {} } = goal;
+      log.append('user', {
+        type: 'goal',
+        format: TRACE_FORMAT,
+        text,
+        inputs: [...inputs],
+        driver,
+        hints
+      });
+      recordAnswers(log, answers);
+      keepNotebookCopy({ log, notebook: this.host.notebook });
+    };
+    await run.act({ record });
+  }
+
+  send(text: string, driver: Driver, { interrupt = false } = {}): Promise<void> {
     const run = this.lastRun();
     const state = run?.log.state;
     if (!run || !state) return this.start({ text, inputs: [], driver });
     if (state.question?.key.startsWith('call-')) return this.answer(text);
-    return this.act(log => {
+    const record = (log: TraceLog): void => {
       if (driver !== 'builtin' && !run.working)
         keepNotebookCopy({ log, notebook: this.host.notebook });
       log.append('user', { type: 'message', text, driver });
       if (driver === 'builtin') log.append('muse', { type: 'note', text: NEEDS_MODEL });
-    });
+    };
+    return this.act(record, interrupt && driver !== 'builtin' ? { interrupts: true } : {});
   }
 
   answer(value: string): Promise<void> {
@@ -153,23 +169,15 @@ export class NotebookSession implements Session {
   }
 
   correct(hints: Hints): Promise<void> {
-    const record = (log: TraceLog): void => {
-      const { hints: earlier, framing } = log.state!;
-      // A metric for one target may make no sense for another.
-      const retargeted = hints.target !== undefined && hints.target !== framing?.target;
-      this.recordCorrection(log, {
-        ...earlier,
-        ...(retargeted && { metric: undefined }),
-        ...hints
-      });
-    };
+    const record = (log: TraceLog): Promise<void> =>
+      this.recordCorrection(log, withHints(log.state!, hints));
     return this.act(record, { interrupts: true });
   }
 
   /** Takes up the last run with the goal's driver and answers: again from the start, or from where it is. */
   rerun({ driver, hints = {}, answers = {} }: Goal, fromStart: boolean): Promise<void> {
-    const record = (log: TraceLog): void => {
-      if (fromStart) this.recordCorrection(log, hints);
+    const record = async (log: TraceLog): Promise<void> => {
+      if (fromStart) await this.recordCorrection(log, hints);
       recordAnswers(log, answers);
       log.append('user', { type: 'resume', driver });
     };
@@ -184,13 +192,13 @@ export class NotebookSession implements Session {
     return this.act(record, { recheck: true });
   }
 
+  pause(): Promise<void> {
+    return this.attempt(async () => this.lastRun()?.pause());
+  }
+
   stop(): Promise<void> {
-    // A drive that is stopped records that itself.
-    const record = (log: TraceLog): void => {
-      const status = log.state?.status;
-      if (status === 'running' || status === 'waiting') log.append('user', { type: 'stop' });
-    };
-    return this.attempt(async () => this.lastRun()?.act({ record, interrupts: true }));
+    this.steering.stop();
+    return this.attempt(async () => this.lastRun()?.stop());
   }
 
   /** Calls made while one is waiting behind other cells are served by that one. */
@@ -258,6 +266,7 @@ export class NotebookSession implements Session {
 
   dispose(): void {
     this.closed.abort(ABANDONED);
+    this.steering.dispose();
     this.inquiry.dispose();
     this.monitor.dispose();
     this.unsubscribe();
@@ -265,7 +274,8 @@ export class NotebookSession implements Session {
     for (const run of this.runs) run.dispose();
   }
 
-  private recordCorrection(log: TraceLog, hints: Hints): void {
+  private async recordCorrection(log: TraceLog, hints: Hints): Promise<void> {
+    await this.steering.keepVersion('Before the setup was changed');
     keepNotebookCopy({ log, notebook: this.host.notebook });
     log.append('user', { type: 'correction', hints });
   }
@@ -275,6 +285,7 @@ export class NotebookSession implements Session {
       const run = this.lastRun();
       if (!run?.working) await this.host.kernel.ready();
       await run?.act({ record, ...how });
+      await this.steering.settle();
     });
   }
 
@@ -295,7 +306,9 @@ export class NotebookSession implements Session {
 
   private createRun(id: string, dir: string): Run {
     const cards = (): readonly Card[] => this.view.cards;
-    return new Run(id, dir, this.host, cards, this.monitor, () => this.changed());
+    const run = new Run(id, dir, this.host, cards, this.monitor, () => this.changed());
+    run.onRevise = (stage, intent) => this.steering.request(stage, intent);
+    return run;
   }
 
   /** `<notebook name>.muse`, numbered if a run of this or another notebook has that folder. */
@@ -312,6 +325,7 @@ export class NotebookSession implements Session {
   private changed(): void {
     this.current = undefined;
     this.inquiry.recheck();
+    this.steering.changed();
     for (const listener of this.listeners) listener();
   }
 }

@@ -4,6 +4,7 @@ import type { RunState } from '../trace/state';
 import type { CheckResult } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import type { Inquiry } from './inquiry-view';
+import type { Steering } from './steering-view';
 
 export type { Activity };
 
@@ -15,7 +16,9 @@ export interface RunView {
    * As the trace has it, except for a running run that this page is not driving: that one is
    * `elsewhere` while another tab drives it, and `paused` once its tab has closed.
    */
-  readonly status: RunStatus | 'elsewhere' | 'paused';
+  readonly status: RunStatus | 'elsewhere';
+  /** A pause was asked for, and the current tool call has not ended yet. */
+  readonly pausing?: boolean;
   readonly activity?: Activity;
 }
 
@@ -51,20 +54,27 @@ export interface Session {
   readonly view: SessionView;
   /** The user's questions and checks, which have listeners of their own. */
   readonly inquiry: Inquiry;
+  /** Revisions and rewinds, which have listeners of their own. */
+  readonly steering: Steering;
   subscribe(listener: () => void): () => void;
   /** Reads the notebook's traces. Changes nothing, runs nothing and calls no model. */
   load(): Promise<void>;
   /** Starts a new run with its own folder. */
   start(goal: Goal): Promise<void>;
-  /** A follow-up request. During a run, it reaches the agent after the current tool call. */
-  send(text: string, driver: Driver): Promise<void>;
+  /**
+   * A follow-up request. During a run, it reaches the agent after the current tool call, or with
+   * `interrupt` at once.
+   */
+  send(text: string, driver: Driver, options?: { readonly interrupt?: boolean }): Promise<void>;
   /** Answers the question that the run waits on, and goes on. */
   answer(value: string): Promise<void>;
   /** Does the analysis again, in place, with these hints added to the earlier ones. */
   correct(hints: Hints): Promise<void>;
   /** Goes on with a paused, stopped or failed run, with another driver if one is given. */
   resume(driver?: Driver): Promise<void>;
-  /** Ends the request and the cell. */
+  /** Lets the run come to rest after the current tool call. */
+  pause(): Promise<void>;
+  /** Ends the request and the cell, and any revision under way. */
   stop(): Promise<void>;
   /** Fetches what the probes measured of the cells that a person has run. */
   measure(): Promise<void>;
@@ -87,6 +97,14 @@ export interface Settings {
   readonly summaryModel: string;
   /** The ids of the rules that are switched off. */
   readonly rulesOff?: readonly string[];
+  /** Whether a run pauses after each stage, and after a stage that leaves a new `high` warning. */
+  readonly pauseAfterStage?: boolean;
+  readonly pauseOnHigh?: boolean;
 }
 
-export const DEFAULT_SETTINGS: Settings = { tokenBudget: 500_000, summaryModel: '' };
+export const DEFAULT_SETTINGS: Required<Omit<Settings, 'rulesOff'>> = {
+  tokenBudget: 500_000,
+  summaryModel: '',
+  pauseAfterStage: false,
+  pauseOnHigh: false
+};

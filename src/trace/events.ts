@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type Hints, hintsSchema as hints } from './hints';
 import { INQUIRY_PAYLOADS, blob } from './inquiry';
 import { measurementSchema } from './measurement';
+import { STEERING_PAYLOADS } from './steering';
 
 /** The version of `trace.jsonl`, written in its first event. */
 export const TRACE_FORMAT = 1;
@@ -111,7 +112,7 @@ const cellTag = z.object({
 });
 export type CellTag = z.infer<typeof cellTag>;
 
-const status = z.enum(['running', 'waiting', 'stopped', 'failed', 'finished']);
+const status = z.enum(['running', 'waiting', 'paused', 'stopped', 'failed', 'finished']);
 export type RunStatus = z.infer<typeof status>;
 
 const executionStatus = z.enum(['ok', 'error', 'interrupted', 'lost']);
@@ -134,6 +135,21 @@ const PAYLOADS = {
     answer: { key: z.string(), value: z.string() },
     /** Starts the pipeline again as a new revision. These hints replace the earlier ones. */
     correction: { hints },
+    /** The agent is to work again from `stage`, if that is one of the pipeline's. */
+    revised: {
+      text: z.string(),
+      driver,
+      stage: z.string().optional(),
+      hints: hints.optional(),
+      handOff: z.string().optional()
+    },
+    /** A repair changes cells without the agent, so what it said of these stages no longer holds. */
+    repaired: { text: z.string(), stages: z.array(z.string()) },
+    /**
+     * The run is again as it was after event `to`. With `undone`, the cells stay as they now are, and
+     * only the executions of these are taken back.
+     */
+    rewound: { to: z.int().nonnegative(), undone: z.array(z.string()).optional() },
     resume: { driver },
     stop: {}
   },
@@ -241,7 +257,8 @@ const PAYLOADS = {
     /** The first event of a trace that holds questions and checks, and no run. */
     'checks-opened': { format: z.literal(TRACE_FORMAT) },
     ...INQUIRY_PAYLOADS
-  }
+  },
+  steering: STEERING_PAYLOADS
 } as const;
 
 type Payloads = typeof PAYLOADS;

@@ -9,6 +9,7 @@ import {
 } from './events';
 import { hashText } from './hash';
 import { initialState, reduce } from './reduce';
+import { NEW_REVISION, lineOf, rewind } from './revisions';
 import type { RunState } from './state';
 import type { TraceStore } from './store';
 
@@ -34,6 +35,16 @@ export class TraceLog {
     return this.all;
   }
 
+  /** The events in force: all but those that a rewind has undone. */
+  get line(): readonly TraceEvent[] {
+    return lineOf(this.all, this.all.length - 1);
+  }
+
+  /** The state as it was after that event. */
+  stateAt(seq: number): RunState | undefined {
+    return stateAfter(this.all.slice(0, seq + 1));
+  }
+
   /** Undefined while the trace is empty. */
   get state(): RunState | undefined {
     return this.current;
@@ -56,7 +67,7 @@ export class TraceLog {
   }
 
   append(actor: Actor, body: EventBody): void {
-    const revision = (this.current?.revision ?? 0) + (body.type === 'correction' ? 1 : 0);
+    const revision = (this.current?.revision ?? 0) + (NEW_REVISION.includes(body.type) ? 1 : 0);
     const place = { seq: this.all.length, time: Date.now(), run: this.id, revision };
     const event = { ...place, actor, kind: kindOf(body.type), ...body };
     this.all.push(event);
@@ -101,9 +112,8 @@ export class TraceLog {
   }
 
   private advance(events: readonly TraceEvent[]): void {
-    const [first] = events;
-    if (!this.current && first?.type === 'goal') this.current = initialState(first);
-    this.current &&= reduce(this.current, events);
+    const isPlain = !events.some(({ type }) => type === 'rewound');
+    this.current = this.current && isPlain ? reduce(this.current, events) : stateAfter(this.all);
     this.onChange();
   }
 }
@@ -128,6 +138,7 @@ function parse(run: string, line: string, seq: number): TraceEvent {
   const event = toEvent(value);
   const opens = event?.type === 'goal' || event?.type === 'checks-opened';
   if (event?.seq !== seq || opens !== (seq === 0)) throw damaged();
+  if (event.type === 'rewound' && event.to >= seq) throw damaged();
   if (event.run !== run) {
     throw new MuseError(
       "The folder that this notebook names holds another notebook's run. Start a new analysis."
@@ -138,6 +149,21 @@ function parse(run: string, line: string, seq: number): TraceEvent {
 
 /** The state that a run's whole trace leads to, or undefined if it is empty. */
 export function stateOf(run: string, lines: readonly string[]): RunState | undefined {
-  const events = lines.map((line, seq) => parse(run, line, seq));
-  return events[0]?.type === 'goal' ? reduce(initialState(events[0]), events) : undefined;
+  return stateAfter(lines.map((line, seq) => parse(run, line, seq)));
+}
+
+function stateAfter(events: readonly TraceEvent[]): RunState | undefined {
+  if (events[0]?.type !== 'goal') return undefined;
+  const targets = new Set(events.flatMap(event => (event.type === 'rewound' ? event.to : [])));
+  const earlier = new Map<number, RunState>();
+  let state = initialState(events[0]);
+  let from = 0;
+  for (const event of events) {
+    if (event.type !== 'rewound' && !targets.has(event.seq)) continue;
+    state = reduce(state, events.slice(from, event.seq + 1));
+    if (event.type === 'rewound') state = rewind(earlier.get(event.to)!, state, event);
+    earlier.set(event.seq, state);
+    from = event.seq + 1;
+  }
+  return reduce(state, events.slice(from));
 }

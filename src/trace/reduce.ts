@@ -1,73 +1,9 @@
-import type { EventOf, TraceEvent, Usage } from './events';
+import type { EventOf, TraceEvent } from './events';
+import { Draft } from './draft';
 import { hashText } from './hash';
+import { applyRevision } from './revisions';
 import { STAGES, pipelineStage } from './stages';
-import { type ChatMessage, NO_USAGE, type RunState, type StageState, runningStage } from './state';
-
-type Mutable<T> = { -readonly [K in keyof T]: T[K] };
-type MapKey = 'answers' | 'cells' | 'seen' | 'executions' | 'files' | 'reports';
-type Writable<K extends MapKey> =
-  RunState[K] extends ReadonlyMap<string, infer V> ? Map<string, V> : never;
-
-/** A state being changed. Each collection is copied once, when first written, for a whole batch. */
-class Draft {
-  readonly state: Mutable<RunState>;
-
-  constructor(private readonly base: RunState) {
-    this.state = { ...base };
-  }
-
-  map<K extends MapKey>(key: K): Writable<K> {
-    if (this.state[key] === this.base[key]) {
-      Object.assign(this.state, { [key]: new Map<string, unknown>(this.base[key]) });
-    }
-    return this.state[key] as unknown as Writable<K>;
-  }
-
-  say({ seq, time }: TraceEvent, from: ChatMessage['from'], text: string): void {
-    if (this.state.chat === this.base.chat) this.state.chat = [...this.base.chat];
-    (this.state.chat as ChatMessage[]).push({ seq, time, from, text });
-  }
-
-  changeStages(change: (stage: StageState) => Partial<StageState> | false): void {
-    this.state.stages = this.state.stages.map(stage => {
-      const changes = change(stage);
-      return changes ? { ...stage, ...changes } : stage;
-    });
-  }
-
-  changeRunning(change: (stage: StageState) => Partial<StageState>): void {
-    this.changeStages(stage => stage.status === 'running' && change(stage));
-  }
-
-  think(text: string): void {
-    if (text.trim())
-      this.changeRunning(({ reasoning }) => ({ reasoning: [...reasoning, { text }] }));
-  }
-
-  spend(more: Usage): void {
-    const { usage } = this.state;
-    this.state.usage = {
-      input: usage.input + more.input,
-      output: usage.output + more.output,
-      cacheRead: usage.cacheRead + more.cacheRead,
-      cacheWrite: usage.cacheWrite + more.cacheWrite
-    };
-  }
-
-  setStatus(status: RunState['status'], statusMessage?: string): void {
-    Object.assign(this.state, { status, statusMessage, question: undefined });
-  }
-
-  /** Marks a pipeline stage and the later ones as to be done again, and ends any follow-up. */
-  reopen(first: string, time: number): void {
-    const from = STAGES.findIndex(stage => stage.id === first);
-    this.changeStages(({ id, status }) =>
-      STAGES.findIndex(stage => stage.id === id) >= from
-        ? { status: 'pending' }
-        : status === 'running' && { status: 'done', endedAt: time }
-    );
-  }
-}
+import { NO_USAGE, type RunState, type StageState, runningStage } from './state';
 
 export function initialState(goal: EventOf<'goal'>): RunState {
   return {
@@ -88,7 +24,8 @@ export function initialState(goal: EventOf<'goal'>): RunState {
     files: new Map(),
     reports: new Map(),
     chat: [{ seq: goal.seq, time: goal.time, from: 'user', text: goal.text }],
-    usage: NO_USAGE
+    usage: NO_USAGE,
+    testLooks: 0
   };
 }
 
@@ -101,6 +38,7 @@ export function reduce(state: RunState, events: readonly TraceEvent[]): RunState
     applyToDialogue(draft, event);
     applyToStages(draft, event);
     applyToWorkspace(draft, event);
+    applyRevision(draft, event);
   }
   return draft.state;
 }

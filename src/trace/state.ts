@@ -120,6 +120,8 @@ export interface RunState {
   readonly reports: ReadonlyMap<string, string>;
   readonly chat: readonly ChatMessage[];
   readonly usage: Usage;
+  /** How many previews and earlier revisions scored the test rows. */
+  readonly testLooks: number;
 }
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

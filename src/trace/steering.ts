@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { hintsSchema } from './hints';
+import { blob } from './inquiry';
 
 /** What the user wants changed. */
 export const revisedSchema = z.discriminatedUnion('type', [
@@ -53,3 +54,52 @@ export const previewSchema = z.object({
   cautions: z.array(z.string()).readonly()
 });
 export type Preview = z.infer<typeof previewSchema>;
+
+const figures = z.array(figureSchema).readonly();
+const result = z.object({ warningGone: z.boolean().optional(), before: figures, after: figures });
+
+/** The record of versions and revisions. A rewind undoes none of it. */
+export const STEERING_PAYLOADS = {
+  'version-kept': {
+    version: z.string(),
+    title: z.string(),
+    figures,
+    /** The cells with their outputs. */
+    cells: blob,
+    /** Each run's last event by then, which gives its files and its conversation. */
+    runs: z.array(z.object({ id: z.string(), seq: z.int().nonnegative() })),
+    snapshot: z.string().optional(),
+    /** Whether a new attempt follows, and not a return to an earlier one. */
+    superseded: z.boolean()
+  },
+  previewed: { id: z.string(), repair: repairSchema, preview: previewSchema },
+  'revision-started': {
+    id: z.string(),
+    began: z.number(),
+    revised: revisedSchema,
+    cardId: z.string(),
+    text: z.string(),
+    repair: repairSchema,
+    handOff: z.string().optional(),
+    undo: z.string(),
+    /** The cells that it outdates, with their execution counts at the time. */
+    stale: z.array(z.object({ id: z.string(), count: z.number().nullable() })),
+    /** A warning's key changes with the text of its line, so it is known by what it is not. */
+    warning: z.object({ rule: z.string(), others: z.array(z.string()) }).optional()
+  },
+  /** From here on the agent carries it out, and it ends when the run finishes. */
+  'revision-handed-off': { id: z.string(), message: z.string().optional() },
+  'revision-ended': {
+    id: z.string(),
+    status: z.enum(['applied', 'stopped', 'failed']),
+    message: z.string().optional(),
+    result: result.optional()
+  },
+  /** A rewind, or with `to` a return to that version. */
+  moved: {
+    status: z.enum(['working', 'done', 'failed']),
+    message: z.string(),
+    undo: z.string(),
+    to: z.string().optional()
+  }
+} as const;

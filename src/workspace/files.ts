@@ -27,4 +27,6 @@ export interface Files {
   snapshot(runDir: string): Promise<FileVersion[]>;
   /** Moves a run's files into its `history/`. */
   retire(runDir: string, names: readonly string[]): Promise<void>;
+  /** Puts versions from a run's `history/` back. Returns the names of those that it could not. */
+  bringBack(runDir: string, files: readonly FileVersion[]): Promise<string[]>;
 }

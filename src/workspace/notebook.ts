@@ -54,9 +54,10 @@ export function sourceHash(cell: Cell): string {
 
 export interface NewCell {
   readonly id: string;
-  readonly type: 'code' | 'markdown';
+  readonly type: Cell['type'];
   readonly source: string;
-  readonly muse: CellMetadata;
+  /** Absent for a person's cell that a version brings back. */
+  readonly muse?: CellMetadata;
 }
 
 /** A notebook, addressed by cell id. No change moves the user's cursor, selection or scroll. */

@@ -66,6 +66,16 @@ export class Archive {
     this.write();
   }
 
+  /** Stores a note now. It fails while another tab has the lease. */
+  note(note: Note): Promise<void> {
+    const run = this.around.runs().findLast(({ log }) => log.state) ?? this.checks();
+    return run.note(log => {
+      if (log.events.length === 0)
+        log.append('muse', { type: 'checks-opened', format: TRACE_FORMAT });
+      return note(log);
+    });
+  }
+
   async stored(): Promise<void> {
     while (this.writing) await this.writing;
   }
@@ -80,10 +90,7 @@ export class Archive {
     clearTimeout(this.retry);
     if (this.writing || this.disposed || this.queue.length === 0) return;
     const batch = this.queue.splice(0);
-    const run = this.around.runs().findLast(({ log }) => log.state) ?? this.checks();
-    const written = run.note(async log => {
-      if (log.events.length === 0)
-        log.append('muse', { type: 'checks-opened', format: TRACE_FORMAT });
+    const written = this.note(async log => {
       for (const { note, onFailure } of batch) await Promise.resolve(note(log)).catch(onFailure);
     });
     this.writing = written

@@ -25,7 +25,7 @@ export class Inquiries implements Inquiry {
   private readonly listeners = new Set<() => void>();
   private readonly history = new History();
   private readonly verifier = createVerifier();
-  private readonly archive: Archive;
+  readonly archive: Archive;
   private readonly standing: Standing;
   private readonly speakers: Speakers;
   private list: readonly Exchange[] = [];

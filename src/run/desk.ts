@@ -1,0 +1,80 @@
+import { Waiting } from '../agent/context';
+import type { Desk } from '../agent/desk';
+import { type Skills, loadSkills } from '../agent/skills';
+import { attachProbes } from '../monitor/probes';
+import type { EventBody, Question } from '../trace/events';
+import type { TraceLog } from '../trace/log';
+import type { RunState } from '../trace/state';
+import { ABANDONED } from '../workspace/kernel';
+import type { Host } from './host';
+import type { Monitor } from './monitor';
+
+export interface DeskOptions extends Pick<Desk, 'signal' | 'show' | 'revise'> {
+  readonly host: Host;
+  readonly log: TraceLog;
+  readonly dir: string;
+  readonly monitor: Monitor;
+  /** Whether this page has let go of the run, and may record no more. */
+  isAbandoned(): boolean;
+  onRecord?(event: EventBody): void;
+}
+
+export async function openDesk(options: DeskOptions): Promise<Desk> {
+  const { host, log, dir, monitor, signal, show, revise, onRecord } = options;
+  const files = host.files(signal);
+  const home = await files.home();
+  const locate = (path: string): string =>
+    home && !/^(\/|\w:)/.test(path) ? `${home}/${path}` : path;
+  const state = (): RunState =>
+    home ? { ...log.state!, inputs: log.state!.inputs.map(locate) } : log.state!;
+  let marked: Promise<void> | undefined;
+  let skills: Promise<Skills> | undefined;
+  return {
+    notebook: host.notebook,
+    kernel: host.kernel,
+    attended: host.attended,
+    files,
+    runDir: locate(dir),
+    signal,
+    log,
+    rebuilt: new Set(),
+    probes: {
+      // The analysis is worth more than the measurements of it.
+      attach: async () => void (await Promise.allSettled([marked, attachProbes(host.kernel)])),
+      take: cell =>
+        monitor.measurements.collect(signal).then(
+          () => monitor.measurements.of(cell),
+          () => undefined
+        )
+    },
+    state,
+    alarms: () =>
+      monitor.checks.warnings.filter(
+        ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
+      ),
+    skills: () => (skills ??= host.server.skills().then(loadSkills)),
+    show,
+    revise,
+    ask: question => answerTo(question, state()),
+    record: (actor, event) => {
+      if (options.isAbandoned()) throw ABANDONED;
+      log.append(actor, event);
+      onRecord?.(event);
+      const ended = event.type === 'stage-completed' || event.type === 'stage-failed';
+      // The next cell waits only until the snapshot is queued ahead of it.
+      if (ended && host.attended) marked = host.scratchpad.mark();
+    }
+  };
+}
+
+function answerTo(question: Question, state: RunState): string {
+  const answer = state.answers.get(question.key);
+  const { options } = question;
+  if (
+    answer === undefined ||
+    (options.length > 0 && !options.some(({ value }) => value === answer))
+  ) {
+    throw new Waiting(question);
+  }
+  return answer;
+}

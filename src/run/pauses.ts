@@ -1,0 +1,48 @@
+import { nextStage } from '../agent/progress';
+import type { Warning } from '../monitor/warning';
+import type { EventBody } from '../trace/events';
+import type { TraceLog } from '../trace/log';
+import type { Host } from './host';
+import type { Monitor } from './monitor';
+
+/** Decides when one drive pauses. That is only ever between tool calls, so no work is lost. */
+export class Pauses {
+  /** Why a pause is due at the next such moment. */
+  asked?: string;
+  private endedStage?: string;
+  /** The warnings that the user had seen when they let this drive begin. */
+  private readonly known: ReadonlySet<string>;
+
+  constructor(private readonly around: { host: Host; log: TraceLog; monitor: Monitor }) {
+    this.known = new Set(this.alarms().map(({ key }) => key));
+  }
+
+  /** Why the run pauses after this event, if it does. */
+  after(event: EventBody): string | undefined {
+    if (event.type === 'stage-completed' || event.type === 'stage-failed') {
+      this.endedStage = event.stage;
+    }
+    if (event.type === 'reply' && event.calls.length > 0) return this.asked;
+    if (event.type !== 'result') return undefined;
+    const { endedStage } = this;
+    this.endedStage = undefined;
+    return this.asked ?? (endedStage && this.afterStage(endedStage));
+  }
+
+  private afterStage(id: string): string | undefined {
+    const { host, log } = this.around;
+    if (!host.attended || !nextStage(log.state!)) return undefined;
+    const paused = `Paused after “${log.state!.stages.find(stage => stage.id === id)!.title}”`;
+    const alarm = this.alarms().find(({ key }) => !this.known.has(key));
+    if (alarm) return `${paused}, because of a serious warning. ${alarm.message}`;
+    return host.settings().pauseAfterStage ? `${paused}. Resume starts the next stage.` : undefined;
+  }
+
+  private alarms(): Warning[] {
+    const { host, monitor } = this.around;
+    if (!host.settings().pauseOnHigh) return [];
+    return monitor.checks.warnings.filter(
+      ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
+    );
+  }
+}

@@ -1,0 +1,143 @@
+import { figuresOf } from '../../steer/figures';
+import { quote, shorten } from '../../summary/words';
+import { MuseError } from '../../trace/errors';
+import type { Driver, EventBody, EventOf } from '../../trace/events';
+import type { Figure } from '../../trace/steering';
+import type { Cell } from '../../workspace/notebook';
+import type { Archive, Surroundings } from '../inquiry/archive';
+import type { RevisionView } from '../steering-view';
+import type { Goal } from '../view';
+import { applyEdits, planEdits } from './changes';
+import { cellsFrom, wayBefore } from './moves';
+import { type Target, lastRun, startOf } from './offers';
+import type { Revision } from './revision';
+import type { Versions } from './versions';
+import { type Workshop, holdingRuns } from './workshop';
+
+/** What the session lends to its revisions. */
+export interface Means extends Surroundings {
+  readonly archive: Archive;
+  /** Starts a run, and resolves once it has come to rest. */
+  start(goal: Goal): Promise<void>;
+}
+
+type Offered = RevisionView['repairs'][number];
+type Started = Pick<EventOf<'revision-started'>, 'warning'>;
+
+export const record = ({ archive }: Means, event: EventBody): Promise<void> =>
+  archive.note(log => log.append('muse', event));
+
+/** How a revision that has run to its end has changed things. */
+export function resultOf(
+  { monitor }: Surroundings,
+  { warning }: Started,
+  before: readonly Figure[]
+): NonNullable<RevisionView['result']> {
+  const after = figuresOf(monitor.subject());
+  const isUnchecked = monitor.checks.unchecked.some(({ rule }) => rule === warning?.rule && rule);
+  if (!warning || isUnchecked) return { before, after };
+  const warningGone = !monitor.everyWarning.some(
+    ({ rule, key }) => rule === warning.rule && !warning.others.includes(key)
+  );
+  return { warningGone, before, after };
+}
+
+/** Applies one repair, up to its end or to the agent's coming to rest. */
+export class Application {
+  private readonly target: Target;
+  private warning: Started['warning'];
+
+  constructor(
+    private readonly means: Means,
+    private readonly versions: Versions,
+    private readonly revision: Revision,
+    private readonly repair: Offered,
+    private readonly signal: AbortSignal
+  ) {
+    this.target = revision.target!;
+  }
+
+  async run(driver: Driver): Promise<void> {
+    const { means, revision, signal } = this;
+    const { change, title, handOff = '' } = this.repair;
+    const hold = (work: (shop: Workshop) => Promise<void>): Promise<void> =>
+      holdingRuns(means, signal, message => revision.set({ message }), work);
+    if (change.type === 'cells') {
+      const run = lastRun(means);
+      const wasWorking = run?.working;
+      await hold(async shop => {
+        const plan = await planEdits(shop, change.edits);
+        const before = await this.begin(shop, plan.cells);
+        await applyEdits(shop, title, change.edits, plan);
+        const result = resultOf(means, { warning: this.warning }, before);
+        const message = shop.remarks.join(' ') || undefined;
+        await means.host.notebook.save();
+        await record(means, {
+          type: 'revision-ended',
+          id: revision.view.id,
+          status: 'applied',
+          message,
+          result
+        });
+      });
+      if (!wasWorking || signal.aborted) return;
+      return run.act({
+        recheck: true,
+        record: log => log.append('user', { type: 'resume', driver: log.state!.driver })
+      });
+    }
+    const byAnalyst = change.type === 'decisions' && this.target.byAnalyst;
+    if (driver === 'builtin' && !byAnalyst) {
+      throw new MuseError('That change needs a model to carry it out. Set one up, and try again.');
+    }
+    const hints = change.type === 'decisions' ? change.hints : undefined;
+    await hold(async shop => {
+      const { card, stage } =
+        change.type === 'decisions' ? startOf(means, this.target, change.stage) : this.target;
+      if (!means.cards().some(({ id }) => id === card.id)) {
+        throw new MuseError('That step is no longer there.');
+      }
+      // No stage writes the cell that defines RUN_DIR again.
+      const cells = cellsFrom(shop, card).filter(({ muse }) => muse?.role !== 'setup');
+      const way = await wayBefore(shop, card, cells);
+      await this.begin(shop, cells);
+      await shop.goBack(way);
+      signal.throwIfAborted();
+      await record(means, {
+        type: 'revision-handed-off',
+        id: revision.view.id,
+        message: shop.remarks.join(' ') || undefined
+      });
+      const text = `Revise ${quote(card.title.text)}: ${title}`;
+      const revised = {
+        text,
+        stage,
+        hints,
+        handOff,
+        driver: byAnalyst ? 'builtin' : driver
+      } as const;
+      shop.desks.at(-1)?.record('user', { type: 'revised', ...revised });
+      revision.set({ message: undefined });
+    });
+    if (!lastRun(means)) await means.start({ text: handOff, inputs: [], driver });
+  }
+
+  /** Keeps the version and records the intent, before anything changes. Gives the figures. */
+  private async begin(shop: Workshop, outdated: readonly Cell[]): Promise<Figure[]> {
+    const { means, revision, target } = this;
+    const { id, time: began, revised, cardId, text } = revision.view;
+    const { handOff, title, detail, change } = this.repair;
+    const undo = await this.versions.keep(shop, `Before “${shorten(title, 80)}”`, true);
+    const { rule, key } = target.warning ?? {};
+    const others = means.monitor.everyWarning.filter(one => one.rule === rule && one.key !== key);
+    this.warning = rule ? { rule, others: others.map(one => one.key) } : undefined;
+    await record(means, {
+      type: 'revision-started',
+      ...{ id, began, revised, cardId, text, handOff, undo, warning: this.warning },
+      repair: { id: this.repair.id, title, detail, change },
+      stale: outdated.map(cell => ({ id: cell.id, count: cell.executionCount }))
+    });
+    revision.set({ undo });
+    return figuresOf(means.monitor.subject());
+  }
+}

@@ -1,0 +1,98 @@
+import type { EventOf } from '../../trace/events';
+import type { TraceLog } from '../../trace/log';
+import type { Preview } from '../../trace/steering';
+import type { RevisionView, SteeringView, VersionView } from '../steering-view';
+
+export interface Entry {
+  readonly started: EventOf<'revision-started'>;
+  readonly view: RevisionView;
+}
+
+/** What the traces hold of revisions and versions. Whatever has no recorded end was cut off. */
+export interface Ledger {
+  readonly entries: readonly Entry[];
+  readonly versions: readonly VersionView[];
+  /** The revision that the agent is carrying out. */
+  readonly open?: Entry;
+  /** What had to be run again before the agent could begin it. */
+  readonly remarks?: string;
+  /** The ids of the revisions whose end is recorded. */
+  readonly ended: ReadonlySet<string>;
+  readonly moving?: SteeringView['moving'];
+}
+
+const CUT_OFF = 'It was cut off half way. Undo brings the earlier version back.';
+
+export function readLedger(logs: readonly TraceLog[]): Ledger {
+  const entries = new Map<string, Entry>();
+  const versions = new Map<string, VersionView & { inForce: ReadonlySet<string> }>();
+  const previews = new Map<string, Preview>();
+  const ended = new Set<string>();
+  let inForce: ReadonlySet<string> = new Set();
+  let remarks: string | undefined;
+  let open: string | undefined;
+  let moving: Ledger['moving'];
+  for (const event of logs.flatMap(log => log.events)) {
+    switch (event.type) {
+      case 'version-kept': {
+        const { version: id, time, title, figures } = event;
+        versions.set(id, { id, time, title, figures, inForce });
+        open = moving = undefined;
+        break;
+      }
+      case 'previewed':
+        previews.set(`${event.id} ${event.repair.id}`, event.preview);
+        break;
+      case 'revision-started': {
+        const { id, began: time, revised, cardId, text, repair, handOff, undo } = event;
+        const preview = previews.get(`${id} ${repair.id}`);
+        const repairs = [{ ...repair, handOff, preview, canPreview: false }];
+        const about = { id, time, revised, cardId, text, repairs, chosen: repair.id, undo };
+        entries.set(id, {
+          started: event,
+          view: { ...about, status: 'stopped', message: CUT_OFF }
+        });
+        inForce = new Set([...inForce, id]);
+        break;
+      }
+      case 'revision-handed-off':
+        open = event.id;
+        remarks = event.message;
+        break;
+      case 'revision-ended': {
+        const { id, status, message, result } = event;
+        const entry = entries.get(id);
+        if (entry) entries.set(id, { ...entry, view: { ...entry.view, status, message, result } });
+        ended.add(id);
+        if (open === id) open = undefined;
+        break;
+      }
+      case 'moved': {
+        const { status, message, undo, to = '' } = event;
+        moving =
+          status === 'working'
+            ? { status: 'failed', message: CUT_OFF, undo }
+            : { status, message, undo };
+        if (status === 'done') inForce = versions.get(to)?.inForce ?? inForce;
+        break;
+      }
+      default:
+    }
+  }
+  return {
+    entries: [...entries.values()].map(({ started, view }) => ({
+      started,
+      view: inForce.has(view.id) ? view : { ...view, status: 'undone', message: undefined }
+    })),
+    versions: [...versions.values()].map(({ id, time, title, figures }) => ({
+      id,
+      time,
+      title,
+      figures
+    })),
+    open: entries.get(open ?? ''),
+    remarks,
+    ended,
+    moving
+  };
+}

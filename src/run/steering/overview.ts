@@ -1,0 +1,55 @@
+import { isSuperseded } from '../../agent/execution';
+import type { RevisionView, SteeringView } from '../steering-view';
+import type { Surroundings } from '../inquiry/archive';
+import type { Ledger } from './ledger';
+import { lastRun } from './offers';
+
+/** A revision that the agent is carrying out fares as its run does. */
+function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message'> {
+  const { status, state } = lastRun(around)?.view ?? {};
+  if (status === 'failed') return { status, message: state?.statusMessage };
+  if (status === 'waiting') return { status: 'applying', message: 'Waiting for your answer' };
+  if (status === 'paused' || status === 'stopped' || !status) {
+    const message =
+      'It is not finished. Resume goes on with it, and Undo brings the earlier version back.';
+    return { status: 'stopped', message };
+  }
+  return { status: 'applying', message: 'The agent is doing the steps again' };
+}
+
+function staleCells({ host, runs }: Surroundings, { entries }: Ledger): string[] {
+  const unfinished = entries
+    .filter(({ view }) => view.status !== 'applied' && view.status !== 'undone')
+    .flatMap(({ started }) => started.stale);
+  return host.notebook
+    .cells()
+    .filter(
+      ({ id, executionCount }) =>
+        executionCount !== null &&
+        (unfinished.some(cell => cell.id === id && cell.count === executionCount) ||
+          runs().some(({ log: { state } }) => {
+            const ran = state?.executions.get(id);
+            return ran && isSuperseded(state!, id, ran.seq);
+          }))
+    )
+    .map(({ id }) => id);
+}
+
+/** What the traces hold, and over that what only this page knows. */
+export function overview(
+  around: Surroundings,
+  ledger: Ledger,
+  own: readonly RevisionView[],
+  moving: SteeringView['moving']
+): SteeringView {
+  const revisions = new Map(ledger.entries.map(({ view }) => [view.id, view]));
+  const { open, versions, ended } = ledger;
+  for (const view of own) if (!ended.has(view.id)) revisions.set(view.id, view);
+  if (open) revisions.set(open.view.id, { ...open.view, ...withAgent(around) });
+  return {
+    revisions: [...revisions.values()].sort((a, b) => a.time - b.time),
+    versions,
+    staleCellIds: staleCells(around, ledger),
+    moving: moving ?? ledger.moving
+  };
+}

@@ -1,0 +1,356 @@
+import { quote } from '../../summary/words';
+import { messageOf } from '../../trace/errors';
+import type { Driver, Hints } from '../../trace/events';
+import { withHints } from '../../trace/revisions';
+import { STAGES } from '../../trace/stages';
+import type { Diff, Repair, Revised } from '../../trace/steering';
+import { ABANDONED } from '../../workspace/kernel';
+import type { Steering, SteeringView } from '../steering-view';
+import { Application, type Means, record, resultOf } from './applying';
+import { type Ledger, readLedger } from './ledger';
+import { returnTo, rewindTo } from './moves';
+import { handOffFor, lastRun, requestFor, targetOf } from './offers';
+import { overview } from './overview';
+import { Revision } from './revision';
+import { Versions } from './versions';
+import { Workshop, holdingRuns } from './workshop';
+
+const MOST_REPAIRS = 3;
+const NO_REPAIR = {
+  model: 'MUSE has no ready repair for this. Say in your own words what should change.',
+  builtin:
+    'MUSE has no repair that it can make safely here. With a model set up, you can ask for a change in your own words.'
+};
+const STOPPED = 'It was stopped half way. Undo brings the earlier version back.';
+
+export class Steerer implements Steering {
+  private readonly own = new Map<string, Revision>();
+  private readonly listeners = new Set<() => void>();
+  private readonly versions: Versions;
+  /** The work that is under way or waits its turn, each with the id of its revision. */
+  private readonly turns = new Map<AbortController, string | undefined>();
+  private queue: Promise<void> = Promise.resolve();
+  private requested?: { stage: string; intent: string };
+  private moving?: SteeringView['moving'];
+  private shown?: SteeringView;
+  private outdated = true;
+
+  constructor(private readonly means: Means) {
+    this.versions = new Versions(means, means.archive);
+  }
+
+  get view(): SteeringView {
+    if (this.outdated) {
+      const own = [...this.own.values()].map(({ view }) => view);
+      const now = overview(this.means, this.ledger(), own, this.moving);
+      if (JSON.stringify(now) !== JSON.stringify(this.shown)) this.shown = now;
+      this.outdated = false;
+    }
+    return this.shown!;
+  }
+
+  get busy(): boolean {
+    return this.turns.size > 0;
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async offer(revised: Revised, driver: Driver): Promise<void> {
+    for (const { view } of this.own.values()) {
+      const isSame = JSON.stringify(view.revised) === JSON.stringify(revised);
+      if (isSame && view.status === 'choosing') this.cancel(view.id);
+    }
+    const revision = this.add(revised);
+    const { target } = revision;
+    if (!target) return;
+    await revision.onBench('choosing', async bench => {
+      const ready = await target.repairer.repairs(bench, revised);
+      const intents = driver === 'builtin' ? [] : (target.warning?.repairs ?? []);
+      const requests = intents.map((intent, at) => requestFor(`request-${at}`, intent));
+      this.list(revision, [...ready, ...requests].slice(0, MOST_REPAIRS));
+    });
+    const { repairs, message } = revision.view;
+    if (repairs.length === 0 && !message) {
+      revision.set({ message: NO_REPAIR[driver === 'builtin' ? driver : 'model'] });
+    }
+  }
+
+  async propose(id: string, own: { intent: string } | { hints: Hints }): Promise<void> {
+    const revision = this.own.get(id);
+    if (revision?.view.status !== 'choosing' || !revision.target) return;
+    const { repairs } = revision.view;
+    const state = lastRun(this.means)?.log.state;
+    const repairId = `own-${repairs.length}`;
+    let repair: Repair;
+    if ('intent' in own) {
+      if (!own.intent.trim()) return revision.set({ message: 'Say what should change.' });
+      repair = requestFor(repairId, own.intent.trim());
+    } else if (state && revision.target.stage) {
+      const change = {
+        type: 'decisions',
+        hints: withHints(state, own.hints),
+        stage: STAGES[0].id
+      } as const;
+      repair = {
+        id: repairId,
+        title: 'Your own choices',
+        detail: 'The analysis is done again with them.',
+        change
+      };
+    } else {
+      return revision.set({
+        message: 'These choices apply only to the stages of the latest analysis.'
+      });
+    }
+    this.list(revision, [...repairs, repair]);
+    revision.set({ message: undefined });
+  }
+
+  async preview(id: string, repairId: string): Promise<void> {
+    const revision = this.own.get(id);
+    const offered = revision?.view.repairs.find(repair => repair.id === repairId);
+    if (revision?.view.status !== 'choosing' || !offered?.canPreview) return;
+    const { title, detail, change } = offered;
+    const repair = { id: repairId, title, detail, change };
+    await revision.onBench('previewing', async bench => {
+      const preview = await revision.target!.repairer.preview(bench, repair);
+      bench.signal.throwIfAborted();
+      await record(this.means, { type: 'previewed', id, repair, preview });
+      this.list(
+        revision,
+        revision.view.repairs.map(one => (one.id === repairId ? { ...one, preview } : one))
+      );
+    });
+  }
+
+  async apply(id: string, repairId: string, driver: Driver): Promise<void> {
+    const revision = this.own.get(id);
+    const repair = revision?.view.repairs.find(one => one.id === repairId);
+    if (!revision || !repair || ['queued', 'applying'].includes(revision.view.status)) return;
+    revision.leaveBench();
+    const waiting = { chosen: repairId, message: undefined, approval: undefined };
+    revision.set({ ...waiting, status: this.busy || this.ledger().open ? 'queued' : 'applying' });
+    await this.inTurn(id, async signal => {
+      try {
+        if (this.ledger().open) await lastRun(this.means)?.rested();
+        await this.conclude();
+        signal.throwIfAborted();
+        revision.set({ status: 'applying' });
+        await new Application(this.means, this.versions, revision, repair, signal).run(driver);
+        await this.conclude();
+      } catch (error) {
+        if (signal.reason === ABANDONED) return;
+        const status = signal.aborted ? 'stopped' : 'failed';
+        const message = signal.aborted ? STOPPED : messageOf(error);
+        if (!revision.view.undo) {
+          return revision.set({
+            status: 'choosing',
+            chosen: undefined,
+            message: signal.aborted ? undefined : message
+          });
+        }
+        revision.set({ status, message });
+        if (this.ledger().ended.has(id)) return;
+        await this.means.host.notebook.save();
+        await record(this.means, { type: 'revision-ended', id, status, message });
+      }
+      this.own.delete(id);
+    });
+    await this.settle();
+  }
+
+  approve(id: string, agreed: boolean): void {
+    this.own.get(id)?.answer(agreed);
+  }
+
+  cancel(id: string): void {
+    const revision = this.own.get(id);
+    const status = revision?.view.status;
+    revision?.leaveBench();
+    if (status === 'previewing' || status === 'waiting') {
+      revision!.set({ status: 'choosing', message: undefined, approval: undefined });
+    } else if (status !== 'applying') {
+      this.own.delete(id);
+    }
+    for (const [control, owner] of this.turns) if (owner === id) control.abort();
+    if (this.ledger().open?.view.id === id) this.stopAgent();
+    this.changed();
+  }
+
+  rewind(cardId: string): Promise<void> {
+    return this.move(async () => {
+      const { card } = targetOf(this.means, { type: 'card', cardId });
+      const where = `just before ${quote(card.title.text)}`;
+      return { where, go: shop => rewindTo(shop, card) };
+    });
+  }
+
+  goTo(to: string): Promise<void> {
+    return this.move(async () => {
+      const { version, cells } = await this.versions.read(to);
+      const where = `the version ${version.title.replace(/^B/, 'b')}`;
+      return { to, where, go: shop => returnTo(shop, version, cells) };
+    });
+  }
+
+  diff(versionId: string): Promise<readonly Diff[]> {
+    return this.versions.diff(versionId).catch(() => []);
+  }
+
+  /** Keeps a version for an action that holds the last run. */
+  async keepVersion(title: string): Promise<void> {
+    const { signal } = new AbortController();
+    const runs = [lastRun(this.means)!];
+    await this.versions.keep(
+      await Workshop.open(this.means, runs, signal, () => undefined),
+      title,
+      true
+    );
+  }
+
+  /** The agent passes on what the user typed. It is carried out when the run has come to rest. */
+  request(stage: string, intent: string): void {
+    this.requested = { stage, intent };
+  }
+
+  /** To be called when the run has come to rest. */
+  async settle(): Promise<void> {
+    await this.conclude().catch(() => undefined);
+    const { requested } = this;
+    const { id: run, driver, status } = lastRun(this.means)?.log.state ?? {};
+    this.requested = undefined;
+    const card = this.means.cards().find(one => one.run === run && one.stage === requested?.stage);
+    if (!requested || !card || status !== 'paused') return;
+    const { id } = this.add({ type: 'card', cardId: card.id }).view;
+    await this.propose(id, requested);
+    await this.apply(id, 'own-0', driver!);
+  }
+
+  stop(reason?: unknown): void {
+    for (const control of this.turns.keys()) control.abort(reason);
+  }
+
+  changed(): void {
+    this.outdated = true;
+    for (const listener of this.listeners) listener();
+  }
+
+  dispose(): void {
+    this.listeners.clear();
+    this.stop(ABANDONED);
+    for (const revision of this.own.values()) revision.leaveBench();
+  }
+
+  private add(revised: Revised): Revision {
+    const revision = new Revision(revised, this.means, () => this.changed());
+    this.own.set(revision.view.id, revision);
+    try {
+      const { card, warning } = (revision.target = targetOf(this.means, revised));
+      revision.set({ cardId: card.id, text: warning?.message ?? card.title.text });
+    } catch (error) {
+      revision.set({ status: 'failed', message: messageOf(error) });
+    }
+    return revision;
+  }
+
+  private list(revision: Revision, repairs: readonly Repair[]): void {
+    revision.set({
+      repairs: repairs.map(repair => {
+        const handOff = handOffFor(this.means, revision.target!, repair);
+        return { ...repair, handOff, canPreview: handOff === undefined };
+      })
+    });
+  }
+
+  /** Records the end of the agent's revision, if its run has finished. */
+  private async conclude(): Promise<void> {
+    const { open, versions, remarks } = this.ledger();
+    const state = lastRun(this.means)?.log.state;
+    if (!open || state?.status !== 'finished') return;
+    const { id, undo } = open.started;
+    const before = versions.find(version => version.id === undo)?.figures ?? [];
+    const ending = state.statusMessage
+      ? ({ status: 'failed', message: state.statusMessage } as const)
+      : ({
+          status: 'applied',
+          message: remarks,
+          result: resultOf(this.means, open.started, before)
+        } as const);
+    await record(this.means, { type: 'revision-ended', id, ...ending });
+  }
+
+  /** Going back does not wait for a revision, since it is the way out of one. */
+  private move(
+    prepare: () => Promise<{ to?: string; where: string; go(shop: Workshop): Promise<void> }>
+  ): Promise<void> {
+    const show = (message: string): void => {
+      this.moving = { status: 'working', message };
+      this.changed();
+    };
+    if (this.moving?.status !== 'working' && this.busy) {
+      this.stop();
+      this.stopAgent();
+    }
+    show('Going back');
+    return this.inTurn(undefined, async signal => {
+      let begun: { type: 'moved'; undo: string; to?: string } | undefined;
+      try {
+        const { to, where, go } = await prepare();
+        await holdingRuns(this.means, signal, show, async shop => {
+          const undo = await this.versions.keep(
+            shop,
+            to ? 'Before going back to a version' : `Before rewinding to ${where}`,
+            !to
+          );
+          begun = { type: 'moved', undo, to };
+          // Nothing may come between keeping the text and changing it, so this is not waited for.
+          const noted = record(this.means, { ...begun, status: 'working', message: '' });
+          await Promise.all([go(shop), noted.catch(() => undefined)]);
+          await this.means.host.notebook.save();
+          const message = [`Went back to ${where}.`, ...shop.remarks].join(' ');
+          await record(this.means, { ...begun, status: 'done', message });
+        });
+        this.moving = undefined;
+      } catch (error) {
+        if (signal.reason === ABANDONED) return;
+        const message = !signal.aborted
+          ? messageOf(error)
+          : begun
+            ? STOPPED
+            : 'It was stopped, and nothing was changed.';
+        this.moving = { status: 'failed', message, undo: begun?.undo };
+        if (begun) await record(this.means, { ...begun, status: 'failed', message });
+      }
+    });
+  }
+
+  private inTurn(
+    owner: string | undefined,
+    work: (signal: AbortSignal) => Promise<void>
+  ): Promise<void> {
+    const control = new AbortController();
+    this.turns.set(control, owner);
+    if (this.moving?.status === 'failed') this.moving = undefined;
+    // What cannot be recorded of a failure is in the view already.
+    return (this.queue = this.queue
+      .then(() => work(control.signal))
+      .catch(() => undefined)
+      .finally(() => {
+        this.turns.delete(control);
+        this.changed();
+      }));
+  }
+
+  private stopAgent(): void {
+    lastRun(this.means)
+      ?.stop()
+      .catch(() => undefined);
+  }
+
+  private ledger(): Ledger {
+    return readLedger(this.means.archive.logs());
+  }
+}

@@ -1,0 +1,207 @@
+import source from '../../../python_kernel_helpers/forgetting.py';
+import { recordFiles } from '../../agent/artifacts';
+import type { Desk } from '../../agent/desk';
+import { execute, incarnation, settleExecutions } from '../../agent/execution';
+import { attachProbes } from '../../monitor/probes';
+import { isWrite } from '../../monitor/rules/code/variables';
+import type { CodeCell } from '../../monitor/subject';
+import { createRestorer } from '../../steer/restore';
+import { type Code, hasRun, namesOf, remakers } from '../../steer/way-back';
+import { list, quote } from '../../summary/words';
+import { MuseError } from '../../trace/errors';
+import type { Snapshot } from '../../verify/scratch';
+import { inertOutputs } from '../../workspace/inert';
+import { ABANDONED } from '../../workspace/kernel';
+import type { Cell, Output } from '../../workspace/notebook';
+import { openDesk } from '../desk';
+import type { Surroundings } from '../inquiry/archive';
+import type { Run } from '../run';
+
+const FORGETTING = { name: 'forgetting', source };
+
+/** The way to the state after the cells `above`, from one in which the `later` ones have run too. */
+export interface WayBack {
+  readonly from?: Snapshot;
+  /** How many of the cells above the snapshot stands for. */
+  readonly covers: number;
+  readonly above: readonly CodeCell[];
+  readonly later: readonly Code[];
+}
+
+/** The live notebook, kernel and runs, while a revision or a rewind has them to itself. */
+export class Workshop {
+  /** What the user should know of how it went. */
+  readonly remarks: string[] = [];
+  private lastCard?: string;
+
+  private constructor(
+    readonly around: Surroundings,
+    readonly signal: AbortSignal,
+    readonly show: (doing: string) => void,
+    /** One for each run, oldest first. */
+    readonly desks: readonly Desk[]
+  ) {}
+
+  /** The caller holds the lease of these runs. It waits for a cell that is running. */
+  static async open(
+    around: Surroundings,
+    runs: readonly Run[],
+    signal: AbortSignal,
+    show: (doing: string) => void
+  ): Promise<Workshop> {
+    const { host, monitor } = around;
+    await host.files(signal).home();
+    const desks: Desk[] = [];
+    for (const { log, dir } of runs) {
+      const idle = (): void => undefined;
+      const isAbandoned = (): boolean => signal.reason === ABANDONED;
+      const options = { host, monitor, log, dir, signal, show: idle, revise: idle, isAbandoned };
+      const desk = await openDesk(options);
+      await settleExecutions(desk);
+      await recordFiles(desk, 'muse');
+      desks.push(desk);
+    }
+    await monitor.measurements.collect(signal).catch(() => undefined);
+    monitor.refresh();
+    return new Workshop(around, signal, show, desks);
+  }
+
+  placeOf(id: string): number {
+    return this.around.host.notebook.cells().findIndex(cell => cell.id === id) + 1;
+  }
+
+  /** Runs cells in order with the probes on. Only one that `mayFail` does not end the work. */
+  async run(cells: readonly Cell[], mayFail?: (cell: Cell) => boolean): Promise<void> {
+    const { host, monitor, cards } = this.around;
+    const cardOf = new Map(cards().flatMap(card => card.cellIds.map(id => [id, card.id])));
+    for (const [at, { id, source }] of cells.entries()) {
+      const cell = host.notebook.cell(id);
+      if (cell?.source !== source) {
+        throw new MuseError('A cell was edited or deleted before its turn came, so MUSE stopped.');
+      }
+      this.show(`Running cell ${at + 1} of ${cells.length}`);
+      if (cardOf.get(id) !== this.lastCard && host.attended) await host.scratchpad.mark();
+      this.lastCard = cardOf.get(id);
+      const failure = (await this.runCell(cell)).findLast(one => one.output_type === 'error');
+      monitor.refresh();
+      this.signal.throwIfAborted();
+      if (!failure) continue;
+      const failed = `Cell ${this.placeOf(id)} failed (${failure.ename}: ${failure.evalue.slice(0, 300)}).`;
+      if (failure.ename === 'KeyboardInterrupt' || !mayFail?.(cell)) throw new MuseError(failed);
+      this.remarks.push(failed);
+    }
+  }
+
+  /** The agent's cells run as they did for it: guarded, and recorded in their run. */
+  private async runCell(cell: Cell): Promise<readonly Output[]> {
+    const { signal } = this;
+    const { kernel, notebook } = this.around.host;
+    const desk = this.desks.findLast(one => one.state().executions.has(cell.id));
+    if (desk) {
+      const origin = { incarnation: await incarnation(desk), replay: true };
+      return (await execute(desk, cell, origin)).outputs;
+    }
+    await attachProbes(kernel);
+    let shown: readonly Output[] = [];
+    let count: number | null = null;
+    const onOutputs = (outputs: readonly Output[]): void =>
+      notebook.setOutputs(cell.id, (shown = inertOutputs(outputs)), 'running');
+    onOutputs([]);
+    try {
+      ({ count } = await kernel.execute(cell.source, { cellId: cell.id, signal, onOutputs }));
+    } finally {
+      notebook.setOutputs(cell.id, shown, count);
+    }
+    await this.around.monitor.measurements.collect(signal).catch(() => undefined);
+    return shown;
+  }
+
+  /** Takes the variables back, and says which cells had to run again for that. */
+  async goBack(way: WayBack): Promise<void> {
+    const { from, covers, above } = way;
+    const { signal } = this;
+    this.show('Taking the variables back');
+    const restored =
+      from &&
+      (await createRestorer(this.around.host)
+        .restore(from, signal)
+        .catch((error: unknown) => {
+          if (signal.aborted || !(error instanceof MuseError)) throw error;
+        }));
+    if (!restored) {
+      const cells = await this.replayWithoutSnapshot(way);
+      return this.replay(cells, 'MUSE had no copy of the variables from that moment');
+    }
+    const names = restored.missing.map(({ name }) => name);
+    if (names.length > 0) {
+      const cells = remakers(above.slice(0, covers), names, false);
+      const made = namesOf(cells, ({ kind }) => kind === 'binds' || kind === 'imports');
+      const named = (isMade: boolean): string =>
+        list(names.filter(name => made.has(name) === isMade).map(quote), 8);
+      await this.replay(cells, `MUSE could not restore ${named(true)} from its copy`);
+      if (names.some(name => !made.has(name))) {
+        this.remarks.push(`MUSE could not restore ${named(false)}, which no cell above makes.`);
+      }
+    }
+    await this.replay(above.slice(covers), 'The nearest copy of the variables was an earlier one');
+  }
+
+  /** Unbinds what the later cells made, and gives the cells that make what they may have changed. */
+  private async replayWithoutSnapshot({ above, later }: WayBack): Promise<CodeCell[]> {
+    const { kernel, scratchpad } = this.around.host;
+    const { history } = await scratchpad.latest(this.signal).catch(() => ({ history: [] }));
+    const unrun = above.filter(cell => !hasRun(history, cell));
+    const felt = later.length + unrun.length > 0;
+    const touched = namesOf([...later, ...unrun], () => true);
+    const again = new Set([...unrun, ...(felt ? remakers(above, touched, true) : [])]);
+    const imported = namesOf(above, ({ kind }) => kind === 'imports');
+    const names = [...namesOf(later, touch => touch.kind === 'binds' || touch.kind === 'imports')];
+    const rebound = namesOf(later, isWrite);
+    for (const cell of above) {
+      const own = namesOf([cell], ({ kind }) => kind === 'imports');
+      if ([...own].some(name => rebound.has(name))) again.add(cell);
+    }
+    const gone = names.filter(name => !imported.has(name));
+    await kernel.call(FORGETTING, 'forget', { names: gone }, this.signal);
+    return above.filter(cell => again.has(cell));
+  }
+
+  private async replay(cells: readonly Cell[], reason: string): Promise<void> {
+    if (cells.length === 0) return;
+    const places = list(
+      cells.map(({ id }) => String(this.placeOf(id))),
+      12
+    );
+    this.remarks.push(
+      `${reason}, so it ran ${cells.length > 1 ? 'cells' : 'cell'} ${places} again.`
+    );
+    await this.run(cells);
+  }
+}
+
+/** Stops the agent, and does the work while this page holds every run. Resolves once they rest. */
+export async function holdingRuns(
+  around: Surroundings,
+  signal: AbortSignal,
+  show: (doing: string) => void,
+  work: (shop: Workshop) => Promise<void>
+): Promise<void> {
+  await around.host.kernel.ready();
+  const runs = around.runs().filter(({ log }) => log.state);
+  // The last run is held outermost, so that it is driven only once the others are let go.
+  const hold = async ([run, ...others]: readonly Run[]): Promise<void> => {
+    signal.throwIfAborted();
+    if (!run) return work(await Workshop.open(around, runs, signal, show));
+    let failure: { error: unknown } | undefined;
+    await run.act({
+      interrupts: true,
+      record: async log => {
+        if (log.state?.status === 'running') log.append('user', { type: 'stop' });
+        // The notebook is saved with its trace however the work ends.
+        await hold(others).catch((error: unknown) => (failure = { error }));
+      }
+    });
+    if (failure) throw failure.error;
+  };
+  await hold(runs.toReversed());
+}
