@@ -3,11 +3,14 @@ import fs from 'node:fs';
 import { STAGES } from '../src/trace/stages';
 import { expect, test } from './support/fixtures';
 import { code, GOAL, RUN } from './support/lab';
+import { fromMenu, selectText } from './support/pointer';
 
 test('a file goes through seven stages, told at five levels, and can be corrected', async ({
   lab,
   page
 }) => {
+  // The analysis runs twice, and is replayed for its checks.
+  test.slow();
   lab.writeExampleData();
   await lab.open();
   await lab.button(/Choose data files/).click();
@@ -48,6 +51,32 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     }).toPass({ timeout: 30_000 });
     await lab.button('Open report').click();
     await expect(page.locator('.jp-MarkdownViewer h1')).toContainText('Final Report');
+  });
+
+  await test.step('the report is verified, and an edit to it is caught', async () => {
+    await lab.button('Verify everything').click();
+    await lab.button('Allow').click();
+    const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' });
+    await expect(everything.locator('.muse-Tally')).toHaveText(/^Passed: \d+$/, RUN);
+    await expect(lab.cards.getByRole('list', { name: 'Checks' }).first()).toHaveText(/^Passed/);
+
+    const score = metrics().test.roc_auc.toFixed(3);
+    await fromMenu('Help Me Verify', page.locator('.jp-MarkdownViewer p').first(), /0\.\d+/);
+    await expect(lab.chat).toContainText(new RegExp(`Choose how to check: ROC AUC.* ${score}`));
+
+    const path = `${lab.folder}/subscribers.muse/final_report.md`;
+    await lab.command('docmanager:open', { path, factory: 'Editor' });
+    const line = page.locator('.jp-FileEditor .cm-line', { hasText: score }).first();
+    await selectText(line, /0\.\d+/);
+    await page.keyboard.type('0.991');
+    await lab.command('docmanager:save');
+    await expect(everything.locator('.muse-Tally')).toHaveText(/^Out of date: \d+$/);
+    for (let left = 0; left < 5; left++) await page.keyboard.press('Shift+ArrowLeft');
+    await page.keyboard.press('Alt+Shift+V');
+    const edited = lab.chat.getByRole('listitem', { name: 'Help me verify' }).nth(1);
+    await edited.locator('.muse-Plans > button').first().click();
+    const failed = lab.chat.getByRole('region', { name: /^Failed/ });
+    await expect(failed.getByRole('definition').first()).toHaveText('0.991', RUN);
   });
 
   await test.step('a correction does the analysis again', async () => {

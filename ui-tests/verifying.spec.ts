@@ -52,6 +52,7 @@ test('an R² is verified, also while a cell trains, until an edit makes it stale
   });
 
   await test.step('the verdict outlasts a reload, and an edit turns it stale', async () => {
+    await expect.poll(() => lab.read('sales.checks.muse/trace.jsonl')).toContain('exchange-ended');
     await lab.command('docmanager:save');
     await page.reload();
     await lab.restored();

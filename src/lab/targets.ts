@@ -143,7 +143,7 @@ export class Targets {
     const made = ({ context }: NotebookPanel): boolean => {
       const { runs = [] } =
         notebookMetadataSchema.safeParse(context.model.getMetadata('muse')).data ?? {};
-      const own = `${PathExt.basename(context.path, '.ipynb')}.muse`;
+      const own = `${PathExt.basename(context.path, '.ipynb')}.checks.muse`;
       return [own, ...runs.map(({ dir }) => dir)].some(dir =>
         path.startsWith(`${PathExt.join(PathExt.dirname(context.path), dir)}/`)
       );

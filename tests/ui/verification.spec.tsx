@@ -35,6 +35,15 @@ it.each([
   expect([...marks].map(one => one.dataset.kind)).toEqual([mark, mark]);
 });
 
+it('folds the passes among many results, and puts the worst nearest the foot', async () => {
+  const { node, list } = await show({ cards: [card('a')] });
+  const verdicts = ['failed', 'passed', 'inconclusive', 'passed'] as const;
+  await list(check('v', { outcomes: verdicts.map(verdict => result({ verdict })) }));
+  expect(texts(node, 'details.muse-Result b')).toEqual(['Passed:', 'Passed:']);
+  expect(texts(node, '.muse-Result h4')).toEqual(['Inconclusive', 'Failed']);
+  expect(texts(node, '.muse-Tally')).toEqual(['Failed: 1 · Inconclusive: 1 · Passed: 2']);
+});
+
 it('shows no verdict for a check that only informs', async () => {
   const { node, list } = await show({ cards: [card('a')] });
   await list(check('v', { outcomes: [result({})] }));

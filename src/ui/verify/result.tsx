@@ -4,55 +4,85 @@ import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { STANDING_MARKS, standingName, standingOf, type Result } from './standing';
 
-/** What a check found about one claim. Among many, its evidence starts folded. */
-export function ResultView({ result, alone }: { result: Result; alone: boolean }): JSX.Element {
+interface Props {
+  readonly result: Result;
+  /** It is its check's only result. */
+  readonly alone: boolean;
+}
+
+function Findings({ result, alone }: Props): JSX.Element {
   const { trans } = useHost();
-  const { claim, claimed, recomputed, summary, doubts, evidence, stale } = result;
-  const standing = standingOf(result) ?? (stale ? 'stale' : undefined);
-  const heading = standing ? standingName(trans, standing) : trans.__('What was found');
+  const { verdict, claim, claimed, recomputed, summary, doubts, evidence, stale } = result;
   return (
-    <section
-      className="muse-Result"
-      aria-label={trans.__('%1: %2', heading, claim)}
-      data-standing={standing}
-      data-kind={standing ? STANDING_MARKS[standing] : 'pending'}
-    >
+    <div className="muse-Result-body">
+      {stale && (
+        <p className="muse-Result-stale">
+          {trans.__('What was checked has changed since, so this may no longer hold.')}
+        </p>
+      )}
+      {/* A claim that was not checked must not read as a finding. */}
+      <p className="muse-Result-claim">
+        {verdict ? claim : trans.__('About the claim: %1', claim)}
+      </p>
+      {verdict && (claimed ?? recomputed) !== undefined && (
+        <dl>
+          <div>
+            <dt>{trans.__('Claimed')}</dt>
+            <dd>{claimed ?? '–'}</dd>
+          </div>
+          <div>
+            <dt>{trans.__('Recomputed')}</dt>
+            <dd>{recomputed ?? '–'}</dd>
+          </div>
+        </dl>
+      )}
+      <p>{summary}</p>
+      {doubts.length > 0 && (
+        <div>
+          <p className="muse-Label">{trans.__('Why you should not rely on it')}</p>
+          <LineList lines={doubts} />
+        </div>
+      )}
+      {evidence.length > 0 && (
+        <details className="muse-Fold" open={alone}>
+          <summary>{trans.__('Evidence')}</summary>
+          <LineList lines={evidence} />
+        </details>
+      )}
+    </div>
+  );
+}
+
+/** What a check found about one claim. Among many, one that needs no reading is a folded row. */
+export function ResultView(props: Props): JSX.Element {
+  const { trans } = useHost();
+  const { result, alone } = props;
+  const standing = standingOf(result) ?? (result.stale ? 'stale' : undefined);
+  const heading = standing ? standingName(trans, standing) : trans.__('What was found');
+  const mark = standing && <Mark kind={STANDING_MARKS[standing]} silent />;
+  const box = {
+    className: 'muse-Result',
+    'aria-label': trans.__('%1: %2', heading, result.claim),
+    'data-standing': standing,
+    'data-kind': standing ? STANDING_MARKS[standing] : 'pending'
+  };
+  return !alone && (standing === 'passed' || standing === 'stale') ? (
+    <details {...box}>
+      <summary>
+        {mark}
+        <span>
+          <b>{heading}:</b> {result.claim}
+        </span>
+      </summary>
+      <Findings {...props} />
+    </details>
+  ) : (
+    <section {...box}>
       <header>
-        {standing && <Mark kind={STANDING_MARKS[standing]} silent />}
+        {mark}
         <h4>{heading}</h4>
       </header>
-      {stale && (
-        <p>{trans.__('What was checked has changed since, so this may no longer hold.')}</p>
-      )}
-      <div className="muse-Result-body">
-        {/* A claim that was not checked must not read as a finding. */}
-        <p>{result.verdict ? claim : trans.__('About the claim: %1', claim)}</p>
-        {result.verdict && (claimed ?? recomputed) !== undefined && (
-          <dl>
-            <div>
-              <dt>{trans.__('Claimed')}</dt>
-              <dd>{claimed ?? '–'}</dd>
-            </div>
-            <div>
-              <dt>{trans.__('Recomputed')}</dt>
-              <dd>{recomputed ?? '–'}</dd>
-            </div>
-          </dl>
-        )}
-        <p>{summary}</p>
-        {doubts.length > 0 && (
-          <div>
-            <p className="muse-Label">{trans.__('Why you should not rely on it')}</p>
-            <LineList lines={doubts} />
-          </div>
-        )}
-        {evidence.length > 0 && (
-          <details className="muse-Fold" open={alone}>
-            <summary>{trans.__('Evidence')}</summary>
-            <LineList lines={evidence} />
-          </details>
-        )}
-      </div>
+      <Findings {...props} />
     </section>
   );
 }
