@@ -71,7 +71,12 @@ def _worker(snapshot: str) -> Iterator[tuple[Channel, int, Message]]:
                 lease.hand(b"f", theirs.fileno(), output.fileno())
             if not (started := channel.receive()):
                 raise Gone
-            yield channel, started["pid"], answer["public"]
+            try:
+                yield channel, started["pid"], answer["public"]
+            except KeyboardInterrupt:
+                # It may be stuck in a variable's code, and would not see the kernel hang up.
+                kill_family(started["pid"])
+                raise
 
 
 def _pickled(channel: Channel, pid: int) -> Message:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import functools
 import importlib
 import io
@@ -15,7 +16,7 @@ from typing import Any
 from .restore_arrays import reduce_array, reduce_column
 from .restore_memory import lend
 from .restore_settings import SETTINGS, get_setting
-from .scratch_copy import _fill, _is_importable, _Pickler, variables
+from .scratch_copy import _fill, _fill_function, _is_importable, _names_in, _Pickler, variables
 from .scratch_wire import Channel, Message
 
 _FUNCTION_PARTS = (
@@ -37,8 +38,11 @@ class _Joint(_Pickler):
         kind = type(thing)
         if kind is getattr(sys.modules.get("numpy"), "ndarray", None):
             return reduce_array(thing)
-        if kind is types.FunctionType or issubclass(kind, type):
+        if kind is types.FunctionType:
             return super().reducer_override(thing)
+        if issubclass(kind, type):
+            parts = super().reducer_override(thing)
+            return parts if parts is NotImplemented else _whole_class(thing, *parts)
         if issubclass(kind, types.ModuleType):
             if sys.modules.get(thing.__name__) is not thing:
                 raise TypeError("it is a module that cannot be imported")
@@ -80,10 +84,23 @@ class _Joint(_Pickler):
         scope = function.__globals__
         home = sys.modules.get(scope.get("__name__", ""))
         at_home = getattr(home, "__dict__", None) is scope
-        own = {name: scope[name] for name in function.__code__.co_names if name in scope}
-        made = (marshal.dumps(function.__code__), home if at_home else own, function.__closure__)
+        uses = () if at_home else _names_in(function.__code__)
+        own = {name: scope[name] for name in uses if name in scope}
+        made = (marshal.dumps(function.__code__), home if at_home else None, function.__closure__)
         parts = {name: getattr(function, name) for name in _FUNCTION_PARTS}
-        return _make_function, made, parts, None, None, _fill
+        return _make_function, made, (parts, {}, own), None, None, _fill_function
+
+
+def _whole_class(kind: type, make: Any, made: Any, own: Message, *rest: Any) -> Any:
+    if issubclass(kind, enum.Enum) and "__init__" in own:
+        raise TypeError("its members are set up by its own code")
+    if type(kind) not in map(type, kind.__bases__):
+        make, made = _with_metaclass, (type(kind), *made)
+    return make, made, {**own, "__qualname__": kind.__qualname__}, *rest
+
+
+def _with_metaclass(metaclass: type, name: str, bases: tuple[type, ...], start: Message) -> type:
+    return types.new_class(name, bases, {"metaclass": metaclass}, lambda body: body.update(start))
 
 
 def _is_importable_method(method: Any) -> bool:
@@ -107,7 +124,7 @@ def _cached(function: Any, parameters: Message) -> Any:
 
 
 def _make_function(code: bytes, home: Any, closure: Any) -> types.FunctionType:
-    scope = {"__builtins__": __builtins__, **home} if isinstance(home, dict) else vars(home)
+    scope = vars(home) if home else {"__builtins__": __builtins__}
     return types.FunctionType(marshal.loads(code), scope, closure=closure)
 
 
