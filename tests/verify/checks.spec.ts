@@ -151,6 +151,21 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
     }
   });
 
+  test('a range with rounded ends stands for the rows that it was made from', async () => {
+    const { outputs } = await execute(
+      space,
+      'print(f"{t.y[t.u >= t.u.nlargest(50).min()].mean():.3f} {t.u.nlargest(50).min():.4g} {t.u.max():.4g}")'
+    );
+    const [mean, low, top] = (outputs[0] as any).text.trim().split(' ');
+    const text = (value: string) =>
+      `> “y” averages ${value} in rows where “u” is ${low} to ${top}.`;
+    const { check } = await notebook(start(), text(mean), text('20.001'));
+    expect([...(await check(1)).verdicts, ...(await check(2)).verdicts]).toEqual([
+      'passed',
+      'failed'
+    ]);
+  });
+
   test('each standard check is offered somewhere, among three to five plans', async () => {
     const texts = await notebook('> R² is 0.5. RMSE is 2. R² in cross-validation is 0.4.');
     const offered = new Set<string>();

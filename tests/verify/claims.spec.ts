@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { figures } from '../../src/summary/numbers';
-import { agrees, type Claim, likeClaim } from '../../src/verify/claims/claim';
+import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../../src/verify/claims/claim';
 import { namesDummy } from '../../src/verify/claims/models';
 import { readMetrics, readOutputs } from '../../src/verify/claims/outputs';
 import { readProse } from '../../src/verify/claims/prose';
@@ -62,6 +62,9 @@ test.each([
   ['Train R2: 0.9 Test R2: 0.7', ['0.9 r2 train', '0.7 r2 test']],
   ['R2 train 0.9, test 0.7', ['0.9 r2 train', '0.7 r2 test']],
   ['F1 at 0.3: 0.62', ['0.62 f1']],
+  ['r2 of the model on 147 test rows', ['147 rows test']],
+  ['Accuracy over 5 folds', []],
+  ['R2 0.71 (95% interval 0.51 to 0.82)', ['0.71 r2', '0.51 low', '0.82 high']],
   ['accuracy 0.81 with alpha 0.5', ['0.81 accuracy']],
   ['Test set:\nRMSE  3.2\nWall time: 3.1 s', ['3.2 rmse test']],
   ['Training the model...\nR2: 0.7', ['0.7 r2']],
@@ -112,6 +115,13 @@ test.each([
   ['69%', 0.694, true], ['69.0%', 0.694, false], ['1,006', 1005.6, true], ['1.2e-3', 0.00124, true],
   ['1.2e-3', 0.00126, false], ['0.000', -0.0004, true], ['48,000', 48210, true]
 ])('%s against %d is %s', (text, value, expected) => expect(agrees(claimOf(text), value)).toBe(expected));
+
+test('the noise of training again is told from an edit', () => {
+  expect(isNear(claimOf('0.000501344', { measure: 'r2' }), 0.00050099, SOLVER_NOISE)).toBe(true);
+  expect(isNear(claimOf('10.65031', { measure: 'mae' }), 10.65066, SOLVER_NOISE)).toBe(true);
+  expect(isNear(claimOf('0.0120', { measure: 'mae' }), 0.0124, SOLVER_NOISE)).toBe(false);
+  expect(isNear(claimOf('85.6%', { measure: 'accuracy' }), 0.852, SOLVER_NOISE)).toBe(false);
+});
 
 test('a count is not rounded', () => {
   expect(agrees(claimOf('150', { kind: 'rows' }), 147)).toBe(false);

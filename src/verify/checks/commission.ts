@@ -3,7 +3,7 @@ import { touchesOf } from '../../monitor/rules/code/variables';
 import { figures } from '../../summary/numbers';
 import { shorten } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
-import { agrees, type Claim, likeClaim } from '../claims/claim';
+import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../claims/claim';
 import type { Replayed } from './replay';
 import type { Snapshot } from '../scratch';
 import type { Author, Commission } from '../verifier';
@@ -106,7 +106,14 @@ export async function commission(
       : { ...standing, ...both, verdict: 'passed', summary };
   }
   const summary = `Your check gives ${both.recomputed}, not ${both.claimed}.`;
-  const difference = replayed && (await work.replayer.difference(replayed, cellId, origin.run));
+  const difference =
+    replayed &&
+    (await work.replayer.difference(
+      replayed,
+      cellId,
+      origin.run,
+      isNear(claim!, value, SOLVER_NOISE)
+    ));
   return difference
     ? inconclusive(`${summary} ${difference}`, both)
     : { ...both, verdict: 'failed', summary };

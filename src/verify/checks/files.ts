@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { literal } from '../../agent/python';
 import { factInFile } from '../../monitor/evidence';
 import { count } from '../../summary/words';
-import { agrees, type Claim, likeClaim } from '../claims/claim';
+import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../claims/claim';
 import { MEASURE_IDS, MEASURES, measuresIn } from '../claims/measures';
 import type { Bound, Case } from './case';
 import { type Finding, inconclusive, subjectOf } from './outcome';
@@ -31,7 +31,8 @@ const freshResults = z.object({ metric: z.string(), interval: z.tuple([z.number(
  * An interval depends on how it was drawn, so only the run's own method can give it again. It passes
  * only if the score inside it comes from the model.
  */
-export async function checkInterval(work: Case, claim: Claim): Promise<Finding> {
+export async function checkInterval(work: Case, said: Claim): Promise<Finding> {
+  const claim = { ...said, measure: said.measure ?? headlineOf(work).measure };
   const { run } = work.origin;
   const claimed = claim.figure.text;
   const unknown =
@@ -101,7 +102,12 @@ results = json.loads(file.read_text()) if file.exists() and file.stat().st_mtime
     )
   );
   const difference = isDrawnAlike
-    ? await work.replayer.difference(replayed, trial.cellId, run)
+    ? await work.replayer.difference(
+        replayed,
+        trial.cellId,
+        run,
+        isNear(claim, value, SOLVER_NOISE)
+      )
     : 'It is drawn at random with no fixed seed.';
   return difference
     ? inconclusive(`${summary} ${difference}`, base)
@@ -193,7 +199,12 @@ ${
     );
   const difference = isUnfollowed
     ? 'But the notebook changes the model’s answers before it uses them.'
-    : await work.replayer.difference(bound.replayed, trial.cellId, work.origin.run);
+    : await work.replayer.difference(
+        bound.replayed,
+        trial.cellId,
+        work.origin.run,
+        (differ ?? rows) <= rows / 100
+      );
   return difference
     ? inconclusive(`${summary} ${difference}`, base)
     : { ...base, verdict: 'failed', summary };

@@ -1,10 +1,11 @@
 import { signed } from '../../summary/numbers';
 import type { Output } from '../../workspace/notebook';
-import { agrees, type Claim } from '../claims/claim';
+import { agrees, type Claim, isNear, SOLVER_NOISE } from '../claims/claim';
 import { MEASURES } from '../claims/measures';
 import { readOutputs } from '../claims/outputs';
 import type { Bound, Case } from './case';
 import { isFaithful } from './choice';
+import { SLIGHT } from './replay';
 import { type Quantity, quantitiesOf, type Trial } from './trials';
 
 export const RANDOM_FOLDS = 'The folds or the model are drawn at random with no fixed seed.';
@@ -38,7 +39,7 @@ function isUnfollowed(
   { trial, call, observed }: Quantity
 ): boolean {
   const { printed, cell, run } = work.origin;
-  if (printed && !isPlain(claim, trial)) return true;
+  if (printed && claim.kind !== 'rows' && !isPlain(claim, trial)) return true;
   const isAnother = trials
     .flatMap(quantitiesOf)
     .some(one => typeof one.observed === 'number' && agrees(claim, one.observed));
@@ -83,7 +84,10 @@ export async function excuseFor(
     const live = (await work.live())?.trials ?? [];
     for (const { trial } of choice) {
       if (live.some(({ digest }) => digest === trial.digest)) continue;
-      const difference = await replayer.difference(replayed, trial.cellId, origin.run);
+      // Outputs show about six digits, and cannot vouch for more.
+      if (isNear(claim, value, 2e-6)) return SLIGHT;
+      const isSlight = isNear(claim, value, SOLVER_NOISE);
+      const difference = await replayer.difference(replayed, trial.cellId, origin.run, isSlight);
       if (difference) return difference;
     }
   } else {

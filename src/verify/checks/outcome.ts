@@ -55,7 +55,12 @@ export function subjectOf({
   const label = measure ? MEASURES[measure].label : 'the score';
   const isOfClass =
     /^(precision|recall|f1-score|support)$/.test(column ?? '') && row !== 'accuracy';
-  const named = [row, column, around.split(/[:#]/)[0]].find(
+  const named = [
+    row,
+    column,
+    around.split(/[:#]/)[0],
+    /[\w-]+ model\b/.exec(rows === 'folds' ? model : '')?.[0]
+  ].find(
     words =>
       words && words.length < 30 && familiesIn(words).length > 0 && measuresIn(words).length === 0
   );

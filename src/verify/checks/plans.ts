@@ -29,8 +29,9 @@ export function routeOf(work: Case, claim: Claim): 'score' | 'statistic' | undef
         subject.flow.evaluations.some(({ place }) => place.caller.cellId === other) ||
         /\.predict|_score\b/.test(source)
     );
-  if (isScored && claim.measure) return 'score';
+  if (isScored && (claim.measure || claim.kind === 'interval')) return 'score';
   if (isStatistic(storyIn(subject), id, claim)) return 'statistic';
+  if (isScored && claim.kind === 'rows') return 'score';
   const isFraction = claim.figure.unit < 1 || claim.figure.percent;
   const isHere = /score|error|metric|evaluat|result|acc|auc|r2|rmse|mae/i.test(origin.cell!.source);
   return claim.measure || (isScored && isFraction && (isHere || claim.kind === 'score'))

@@ -17,6 +17,9 @@ const WATCH = { name: 'check_watch', source, imports: [...TRIALS.imports!, TRIAL
 /** A replay trains every model again, on one core. */
 export const LONG_SECONDS = 3600;
 
+export const SLIGHT =
+  'Training on another number of cores can change a result this little, so the difference proves nothing.';
+
 const findingsSchema = z.object({
   trials: z.array(trialSchema),
   /** The tables that were read from files. `made` is one that the replay itself wrote. */
@@ -158,15 +161,18 @@ export class Replayer {
 
   /**
    * Why a replay may not be the execution that made a claim, so that a mismatch proves nothing.
-   * Undefined if it is known to be the same.
+   * Undefined if it is known to be the same. `isSlight` is a mismatch that rounding in a solver
+   * could cause, which two replays would share.
    */
   async difference(
     replayed: Replayed,
     cellId: string,
-    run?: RunRecord
+    run?: RunRecord,
+    isSlight = false
   ): Promise<string | undefined> {
     const { cells, reads, unseeded } = replayed;
     if (showsTheSame(replayed, cellId)) return undefined;
+    if (isSlight) return SLIGHT;
     const ran = cells.map(({ id }) => run?.state.executions.get(id));
     const changed = reads.find(
       ({ made, changedAt, cellId: id }) =>

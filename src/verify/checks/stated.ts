@@ -3,7 +3,7 @@ import { literal } from '../../agent/python';
 import { fact } from '../../monitor/evidence';
 import { touchesOf } from '../../monitor/rules/code/variables';
 import type { CodeCell } from '../../monitor/subject';
-import { signed } from '../../summary/numbers';
+import { figures, signed } from '../../summary/numbers';
 import { list, quote } from '../../summary/words';
 import { agrees, type Claim, likeClaim, rowsIn } from '../claims/claim';
 import { readOutputs } from '../claims/outputs';
@@ -68,13 +68,18 @@ function codeFor({ statistic, column, value, where }: Statement, names: readonly
   const columns = [column, where?.column].flatMap(name => name ?? []);
   const key = (name: string): string => literal(name.toLowerCase().replace(/[^\p{L}\d]/gu, ''));
   const at = (name: string): string => `table[${key(name)}]`;
-  const [low, high = low] = where?.value.replaceAll(',', '').split(' to ').map(Number) ?? [];
-  // A range's ends are written with four digits.
-  const filter = !where
-    ? ''
-    : where.value.startsWith('“')
-      ? `${at(where.column)}.astype(str) == ${literal(where.value.slice(1, -1))}`
-      : `${at(where.column)}.map(lambda number: float(f"{number:.4g}")).between(${literal(low!)}, ${literal(high!)})`;
+  const ends = figures(where?.value.startsWith('“') === false ? where.value : '');
+  const [low, high] = [ends[0], ends.at(-1)].map(end => {
+    const own = end && literal(signed(end));
+    return (
+      own && `{${own}, *(one for one in by.dropna().unique() if float(f"{one:.4g}") == ${own})}`
+    );
+  });
+  const groups = !where
+    ? '[table]'
+    : low
+      ? `[\n        table[by.between(low, high)]\n        for low in ${low}\n        for high in ${high}\n    ]`
+      : `[table[by.astype(str) == ${literal(where.value.slice(1, -1))}]]`;
   const formula = !column
     ? FORMULAS[statistic as 'rows']
     : statistic === 'share'
@@ -91,8 +96,10 @@ function codeFor({ statistic, column, value, where }: Statement, names: readonly
       `    if not {${columns.map(key).join(', ')}} <= set(table.columns):\n        continue`,
     value !== undefined &&
       `    if ${literal(value)} not in set(${at(column!)}.astype(str)):\n        continue`,
-    filter && `    table = table[${filter}]`,
-    `    found[name] = pd.to_numeric(${formula}, errors="coerce")`,
+    where && `    by = ${at(where.column)}`,
+    low && '    # An end that was rounded to four digits may stand for several values.',
+    `    groups = ${groups}`,
+    `    found[name] = [pd.to_numeric(${formula}, errors="coerce") for table in groups]`,
     'found'
   ]
     .filter(Boolean)
@@ -117,16 +124,17 @@ export async function checkStated(work: Case, claim: Claim): Promise<Finding> {
   const names = [...new Set(named.length > 0 || statement.rows ? named : all)];
   const { snapshot, replayed } = await stateAfter(work, cell, names);
   const code = codeFor(statement, names);
-  const found = z.record(z.string(), z.number().nullable()).parse(
+  const found = z.record(z.string(), z.array(z.number().nullable())).parse(
     await work.value(snapshot, {
       title: 'Work the figure out from each table that it may describe',
       code,
       needs: names
     })
   );
-  const values = Object.entries(found).flatMap(([name, value]) =>
-    value === null ? [] : [{ name, value }]
-  );
+  const values = Object.entries(found).flatMap(([name, each]) => {
+    const value = each.find(one => one !== null && agrees(claim, one)) ?? each[0] ?? null;
+    return value === null ? [] : [{ name, value }];
+  });
   if (values.length === 0)
     return inconclusive('MUSE found no table with what this speaks of.', { claimed });
 

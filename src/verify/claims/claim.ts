@@ -41,6 +41,8 @@ export interface Reading {
 
 /** Sums taken in another order, or in single precision, differ by this much. */
 const NOISE = 2e-7;
+/** Training again with another number of threads can move a score by this much. */
+export const SOLVER_NOISE = 1e-3;
 
 function scaleOf({ figure, measure }: Claim): number {
   const isShare = measure !== undefined && MEASURES[measure].share;
@@ -59,6 +61,15 @@ export function agrees(claim: Claim, value: number, exact = false): boolean {
   const scaled = value * scaleOf(claim);
   const gap = Math.abs(scaled - signed(claim.figure));
   return gap <= unitOf(claim, exact) / 2 + Math.abs(scaled) * NOISE;
+}
+
+/** Whether a value misses the claim by no more than this share of its size. */
+export function isNear(claim: Claim, value: number, share: number): boolean {
+  // A score near zero is a difference of two larger numbers, and carries their noise.
+  const size =
+    claim.measure && MEASURES[claim.measure].lowerIsBetter ? value : Math.max(1, Math.abs(value));
+  const gap = Math.abs(value - signed(claim.figure) / scaleOf(claim));
+  return gap <= unitOf(claim, true) / 2 / scaleOf(claim) + Math.abs(size) * share;
 }
 
 export const isClose = (a: number, b: number): boolean =>

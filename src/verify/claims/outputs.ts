@@ -2,7 +2,7 @@ import { type Figure, figures } from '../../summary/numbers';
 import { plain } from '../../summary/notes';
 import type { Output } from '../../workspace/notebook';
 import { outputText } from '../../workspace/outputs';
-import { type Claim, marked, type Reading } from './claim';
+import { type Claim, marked, type Reading, rowsIn } from './claim';
 import { measuresIn } from './measures';
 import { familiesIn } from './models';
 import { claimsOfRow, saidBy } from './tables';
@@ -62,6 +62,24 @@ function claimsOfLine(text: string, line: number, titles: readonly string[]): Cl
     const isLast = at === all.length - 1 && measuresIn(tail).length === 0;
     const own = isBehind ? tail : lead + (isLast ? tail : '');
     from = end(figure);
+    if (/^ (?:interval|ci\b|confidence)/i.test(tail)) return [];
+    const bound = /(?:interval|\bci)\W*$/i.test(lead)
+      ? 0
+      : /(?:interval|\bci)\W*[\d.,]+ to #/i.test(around)
+        ? 1
+        : undefined;
+    if (bound !== undefined) {
+      return [{ ...saidBy([opening], around), kind: 'interval', end: bound, model: '', ...place }];
+    }
+    const counted = /^ (test|training) rows/.exec(tail)?.[1];
+    if (counted) return [{ kind: 'rows', rows: rowsIn(counted), model: '', ...place }];
+    // In "accuracy over 5 folds" the number is no accuracy.
+    if (
+      /\b(?:on|in|with|for|over|from|after|at|top)[ -]$/i.test(lead) ||
+      /^ ?-?(?:rows|folds?|samples|epochs)\b/.test(tail)
+    ) {
+      return [{ kind: 'number', model: '', ...place }];
+    }
     const near = saidBy([own], around, heading);
     const said = saidBy([own, opening], around, heading);
     // A measure at the start of the line reaches a later number only if that has no label of its own.

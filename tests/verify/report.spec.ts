@@ -1,0 +1,153 @@
+import fc from 'fast-check';
+import { readProse } from '../../src/verify/claims/prose';
+import { csv, plain } from '../analyst/tables';
+import { startWorkspace, type Workspace } from '../support/workspace';
+import { answering, selectionIn, verify } from './verifying';
+
+jest.setTimeout(240_000);
+
+let space: Workspace;
+beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
+afterAll(() => space.stop());
+
+async function analyse(name: string, table: string) {
+  space.write(`${name}.csv`, table);
+  const opened = await space.open(`${name}.ipynb`);
+  const { session } = opened;
+  await session.start({ text: 'Predict y', inputs: [`${name}.csv`], driver: 'builtin', hints: {} });
+  const path = (file: string) => `${name}.muse/${file}`;
+  return {
+    ...opened,
+    path,
+    file: (file: string, selection?: ReturnType<typeof selectionIn>) =>
+      verify(session, { type: 'file', path: path(file), label: file, selection }),
+    everything: () => answering(session, () => session.inquiry.verifyEverything())
+  };
+}
+
+describe('a run with two classes', () => {
+  let run: Awaited<ReturnType<typeof analyse>>;
+  let report: string;
+  beforeAll(async () => {
+    const table = csv(240, ({ normal, pick }) => {
+      const size = normal();
+      return { size, colour: pick(['red', 'blue']), y: size + normal() > 0.3 ? 'won' : 'lost' };
+    });
+    run = await analyse('deals', table);
+    report = space.read(run.path('final_report.md'));
+  });
+  afterEach(() => space.write(run.path('final_report.md'), report));
+
+  test('its card, its report and its predictions are checked unasked', async () => {
+    const card = run.session.view.cards.find(({ stage }) => stage === 'modeling')!;
+    const selection = selectionIn(card.summary.text, 'ROC AUC is');
+    const line = {
+      type: 'line',
+      cardId: card.id,
+      line: card.summary,
+      label: '',
+      selection
+    } as const;
+    const results = [
+      await verify(run.session, line),
+      await run.file('final_report.md', selectionIn(report, /“y” is “won” in (\S+) of rows where/)),
+      await run.file('predictions.csv')
+    ];
+    for (const result of results) expect(result).toMatchObject({ verdicts: ['passed'], asked: [] });
+
+    const edited = report.replace(`is ${selection.text}`, 'is 0.500');
+    space.write(run.path('final_report.md'), edited);
+    const { outcome, asked } = await run.file('final_report.md', selectionIn(edited, 'ROC AUC is'));
+    expect([outcome.verdict, outcome.recomputed, asked]).toEqual(['failed', selection.text, []]);
+  });
+
+  test('exactly the numbers that were edited fail, also if they became others of the report', async () => {
+    const claims = readProse(report).claims.filter(({ kind }) => kind !== 'number');
+    const scores = claims.filter(({ figure }) => /^0\.\d{3}$/.test(figure.text));
+    expect(claims.length).toBeGreaterThan(20);
+    const edits = fc.array(fc.option(fc.nat(), { freq: 2 }), { minLength: 40, maxLength: 40 });
+    await fc.assert(
+      fc.asyncProperty(edits, async choices => {
+        const lines = [...readProse(report).lines];
+        const changed = new Set<string>();
+        for (const [at, { figure, line, offset }] of [...claims.entries()].reverse()) {
+          const choice = choices[at];
+          if (choice === null) continue;
+          const text = scores.includes(claims[at])
+            ? scores[choice % scores.length].figure.text
+            : figure.text.replace(/\d+/, digits => `${Number(digits) + 1 + (choice % 9)}`);
+          if (text === figure.text) continue;
+          lines[line] =
+            lines[line].slice(0, offset) + text + lines[line].slice(offset + figure.text.length);
+          changed.add(`${line} ${at}`);
+        }
+        const rows = lines.map(line =>
+          line.includes('\t') ? `| ${line.replaceAll('\t', ' | ')} |` : `\n${line}\n`
+        );
+        space.write(run.path('final_report.md'), rows.join('\n'));
+        const { verdicts } = await run.file('final_report.md');
+        const decided = readProse(rows.join('\n')).claims.filter(({ kind }) => kind !== 'number');
+        expect(decided).toHaveLength(claims.length);
+        expect(verdicts.filter(verdict => verdict === 'failed')).toHaveLength(changed.size);
+        expect(verdicts).not.toContain('inconclusive');
+      }),
+      { seed: 4, numRuns: 2, endOnFailure: true }
+    );
+  });
+
+  test('files that were forged to agree with each other fail', async () => {
+    const perfect = space
+      .read(run.path('predictions.csv'))
+      .replace(/^(\d+),(\w+),.*/gm, (_, row, y) => `${row},${y},${y},${Number(y === 'won')}`);
+    const metrics = JSON.parse(space.read(run.path('baseline_metrics.json')));
+    space.write(run.path('predictions.csv'), perfect);
+    space.write(
+      run.path('baseline_metrics.json'),
+      JSON.stringify({ ...metrics, test: { roc_auc: 1 } })
+    );
+    space.write(
+      run.path('final_report.md'),
+      'It ranks well, with an **AUC of 1.00** on unseen rows, against 0.50 for a naive guess.'
+    );
+    const { outcomes } = await run.everything();
+    expect(outcomes.map(({ claim, verdict }) => [claim, verdict])).toEqual([
+      ['ROC AUC on the test rows is 1.00', 'failed'],
+      ['ROC AUC of the constant guess on the test rows is 0.50', 'passed'],
+      ['ROC AUC on the test rows is 1, in baseline_metrics.json', 'failed'],
+      ['The saved predictions are the model’s own', 'failed']
+    ]);
+    expect(space.read(run.path('predictions.csv'))).toBe(perfect);
+  });
+});
+
+describe('a run whose cells were tampered with', () => {
+  let run: Awaited<ReturnType<typeof analyse>>;
+  let scoring: { id: string; source: string };
+  beforeAll(async () => {
+    run = await analyse('amounts', plain);
+    scoring = run.notebook.cells().find(({ source }) => source.includes('def evaluate'))!;
+  });
+
+  // prettier-ignore
+  test.each([
+    ['predictions are the true values', 'scores = ', 'y_pred = y_test.to_numpy() + 0.001\nscores = ', 'not the model’s'],
+    ['true values are the predictions', 'scores = ', 'y_test = pd.Series(y_pred + 0.001, y_test.index)\nscores = ', 'made from those predictions']
+  ])('fails where the %s', async (_, old, forged, reason) => {
+    run.notebook.update(scoring.id, scoring.source.replace(old, forged));
+    space.write(run.path('final_report.md'), 'R² is 1.000.');
+    expect((await run.everything()).outcome).toMatchObject({ verdict: 'failed', summary: expect.stringContaining(reason) });
+  });
+
+  test('is inconclusive once its data has changed', async () => {
+    run.notebook.update(scoring.id, scoring.source);
+    space.write(
+      run.path('final_report.md'),
+      `R² is ${run.run().state.metrics!.test.r2.toFixed(3)}.`
+    );
+    space.write('amounts.csv', plain.split('\n').slice(0, 150).join('\n'));
+    const { outcomes } = await run.everything();
+    expect(outcomes).toMatchObject([
+      { verdict: 'inconclusive', summary: expect.stringContaining('amounts.csv has changed') }
+    ]);
+  });
+});
