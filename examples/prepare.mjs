@@ -17,9 +17,9 @@ export function prepareExample(folder) {
   unlessThere(path.join(folder, 'subscribers.csv'), to =>
     inPython(example('make_subscribers.py'), to)
   );
-  unlessThere(path.join(folder, 'subscribers.ipynb'), to =>
-    fs.copyFileSync(example('subscribers.ipynb'), to)
-  );
+  for (const name of ['subscribers.ipynb', 'house-prices.ipynb']) {
+    unlessThere(path.join(folder, name), to => fs.copyFileSync(example(name), to));
+  }
   unlessThere(layouts, () =>
     inPython('-m', 'jupyterlab', 'workspaces', 'import', example('layout.json'))
   );

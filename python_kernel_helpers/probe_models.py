@@ -51,6 +51,7 @@ class Models:
         self._numbers = itertools.count(1)
         self._fits: dict[int, _Fit] = {}
         self._latest = ""
+        self._scores: dict[tuple[Any, ...], Entry] = {}
         self._sides: list[Any] = []
         # Whether each split, known by its sizes and first training rows, was measured in full.
         self._splits: dict[tuple[Any, ...], bool] = {}
@@ -148,8 +149,11 @@ class Models:
         truth, guesses = _pair(args, kwargs, "y_true", "y_pred", "y_score", "y_proba")
         rows = length(truth)
         entry = report.call("metrics", name, self._latest, rows) if rows else None
+        key = (report.line(), name, self._latest, rows)
         if entry is None:
-            return None
+            return functools.partial(_average, self._scores[key]) if key in self._scores else None
+        remember(self._scores, key, entry)
+        entry["model"] = self._latest.rpartition(" ")[2] or None
         in_score = report.inside == "score"
         if in_score:
             entry["estimator"] = self._latest.partition(" ")[0]
@@ -194,10 +198,18 @@ class Models:
             self._sides.append(args[1])
 
 
+def _average(entry: Entry, value: Any) -> None:
+    """Takes a line's next score into its mean, as cross-validation does with its folds."""
+    if "value" in entry and "times" in entry and math.isfinite(value):
+        mean = entry.get("mean", entry["value"])
+        entry["mean"] = mean + (float(value) - mean) / entry["times"]
+
+
 def _name(estimator: Any) -> str:
-    """Pipelines in a loop over models differ only in their last step."""
-    steps = vars(estimator).get("steps")
-    return type(estimator).__name__ + (f" {type(steps[-1][1]).__name__}" if steps else "")
+    """Pipelines and wrappers in a loop over models differ only in the model inside."""
+    parts = getattr(estimator, "__dict__", {})
+    inner = parts["steps"][-1][1] if parts.get("steps") else parts.get("regressor")
+    return type(estimator).__name__ + ("" if inner is None else f" {_name(inner)}")
 
 
 def _pair(args: tuple[Any, ...], kwargs: dict[str, Any], *names: str) -> tuple[Any, Any]:

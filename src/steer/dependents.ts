@@ -14,6 +14,8 @@ import { type Cell, sourceHash } from '../workspace/notebook';
 export interface Rerun {
   /** The variables to start from. Without it, `cells` start at the top of the notebook. */
   readonly from?: Snapshot;
+  /** The cells that `from` stands for. Where it cannot be used, they run first instead. */
+  readonly above: readonly CodeCell[];
   /** In order, with their new sources. */
   readonly cells: readonly CodeCell[];
   /** The ids of the cells that changed, that depend on a change, or that either of those needs. */
@@ -114,5 +116,5 @@ export async function rerunFor(
   const reaches = snapshots.map(snapshot => reach(snapshot, above));
   const best = Math.max(0, ...reaches);
   const from = best > 0 ? snapshots[reaches.lastIndexOf(best)] : undefined;
-  return { from, cells: all.slice(best), needed };
+  return { from, above: all.slice(0, best), cells: all.slice(best), needed };
 }

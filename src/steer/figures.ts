@@ -1,7 +1,8 @@
 import type { Evaluation } from '../dataflow/flow';
 import { pathOf } from '../dataflow/flow/rows';
 import { removalsIn } from '../monitor/rules/data/removals';
-import { type Measured, measuredIn } from '../monitor/rules/evaluation/places';
+import { cellAt, type Measured, measuredIn } from '../monitor/rules/evaluation/places';
+import { groupBy } from '../monitor/rules/leakage/looks';
 import type { Subject } from '../monitor/subject';
 import { modelsIn } from '../summary/estimators';
 import type { Figure } from '../trace/steering';
@@ -37,30 +38,46 @@ function kindOf(subject: Subject, metric: Metric, seen: Evaluation[]): Figure['k
   const isClear = seen.length > 0 && (held.length === 0 || held.length === seen.length);
   if (isClear ? held.length === 0 : fits.some(({ rows }) => rows === metric.rows))
     return 'training';
-  return held.length > 0 && held.every(one => one.crossValidated || isValidation(one))
-    ? 'validation'
-    : 'test';
+  return held.length > 0 && held.every(isValidation) ? 'validation' : 'test';
+}
+
+/** The mean over a model's folds. The probes keep folds of different sizes apart. */
+function meanOf(subject: Subject, folds: readonly Metric[]): number {
+  // A fold's training rows may be scored too, after its own.
+  const scoresBoth = /return_train_score\s*=\s*True/.test(cellAt(subject, folds[0]!).source);
+  const held = folds.filter(({ rows }) => !scoresBoth || rows <= folds[0]!.rows + 1);
+  const sum = (part: (fold: Metric) => number): number =>
+    held.reduce((total, fold) => total + (fold.times ?? 1) * part(fold), 0);
+  return sum(({ mean, value }) => mean ?? value) / sum(() => 1);
 }
 
 function scoresOf(subject: Subject): Score[] {
   const scores: Score[] = [];
-  const folded = new Set<string>();
-  for (const metric of measuredIn(subject.code, 'metrics')) {
-    const { cellId, line, name, value, within, times } = metric;
+  const groups = groupBy(measuredIn(subject.code, 'metrics'), one =>
+    [one.cellId, one.line, one.name, one.model, one.within].join()
+  );
+  for (const group of groups.values()) {
+    const { cellId, line, name, within, estimator, model: latest } = group[0]!;
     const seen = subject.flow.evaluations.filter(
       ({ place: { caller } }) => caller.cellId === cellId && caller.line === line
     );
-    const models = new Set(seen.map(({ fit }) => fit.model));
-    const model = models.size === 1 ? [...models][0] : metric.estimator;
+    const plain = seen.filter(({ crossValidated }) => !crossValidated);
+    const [only, other] = new Set(seen.map(({ fit }) => fit.model));
+    const isFolded = within !== undefined || (seen.length > 0 && plain.length === 0);
+    // Predictions that were made earlier need not be those of the model that was used last.
+    const model = isFolded || estimator ? latest : other ? undefined : only;
     if (model?.startsWith('Dummy') || (within && !FOLDS.test(within))) continue;
-    const kind = within ? 'validation' : kindOf(subject, metric, seen);
-    if (!kind) continue;
-    if (within || seen.some(({ crossValidated }) => crossValidated)) {
-      if (folded.size === folded.add(`${cellId} ${line} ${name}`).size) continue;
-      scores.push({ kind, name, model, value, how: 'in the first validation fold' });
-    } else if (!times || !scores.some(one => one.kind === kind && one.name === name)) {
+    if (isFolded) {
+      const value = meanOf(subject, group);
+      scores.push({ kind: 'validation', name, model, value, how: 'in cross-validation' });
+      continue;
+    }
+    for (const metric of group) {
+      const kind = kindOf(subject, metric, plain);
       // A line that repeats a score which is already known, as a bootstrap does, adds no figure.
-      scores.push({ kind, name, model, value, how: `on the ${kind} rows` });
+      if (!kind || (metric.times && scores.some(one => one.kind === kind && one.name === name)))
+        continue;
+      scores.push({ kind, name, model, value: metric.value, how: `on the ${kind} rows` });
     }
   }
   return scores;
@@ -91,7 +108,9 @@ export function figuresOf(subject: Subject): Figure[] {
     const isOnly = alike.filter(one => one.model === model).length === 1;
     const whose = (isOnly && model && modelsIn([model])[0]) || `no. ${place}`;
     const label = `${labelOf(name)} ${how}${alike.length > 1 ? ` (${whose})` : ''}`;
-    return { key: `${kind} ${name} ${place}`, label, kind, value };
+    // Candidates are compared one by one. The model that is tested is whichever of them won.
+    const which = kind === 'validation' && isOnly ? (model ?? place) : place;
+    return { key: `${kind} ${name} ${which}`, label, kind, value };
   });
   const rows = rowsOf(subject);
   if (rows !== undefined) figures.push({ key: 'rows', label: 'rows', kind: 'rows', value: rows });

@@ -1,6 +1,7 @@
 import source from '../../python_kernel_helpers/what_if.py';
 import { literal } from '../agent/python';
 import { PROBES } from '../monitor/probes';
+import { MuseError } from '../trace/errors';
 import { type Measurement, measurementSchema } from '../trace/measurement';
 import type { Bench } from '../verify/bench';
 import type { Rebuilt, Snapshot } from '../verify/scratch';
@@ -17,7 +18,7 @@ const PREPARE = {
 export interface Trial {
   readonly ran: ReadonlyMap<string, { outputs: readonly Output[]; measured?: Measurement }>;
   readonly snapshot?: Snapshot;
-  readonly failure?: { readonly id: string; readonly reason: string };
+  readonly failure?: Rebuilt['cells'][number];
 }
 
 /** Runs a notebook's cells in forks with the probes measuring, and frees what it made. */
@@ -37,16 +38,18 @@ export class Forks {
     await this.bench.approve({ topic: 'replay', text });
   }
 
+  /** Asks once. Returns false if the network was open already. */
+  async openNetwork(): Promise<boolean> {
+    if (this.network) return false;
+    const text =
+      'A cell reaches the network, where it could send your data or change something. Let the preview run it?';
+    await this.bench.approve({ topic: 'network', text });
+    return (this.network = true);
+  }
+
   async run(from: Snapshot | undefined, cells: readonly Cell[], doing: string): Promise<Trial> {
     if (cells.length === 0) return { ran: new Map(), snapshot: from };
-    let rebuilt = await this.attempt(from, cells, doing);
-    if (rebuilt.cells.at(-1)?.status === 'blocked' && !this.network) {
-      const text =
-        'One of the cells reaches the network, where it could send your data or change something. Let it?';
-      await this.bench.approve({ topic: 'network', text });
-      this.network = true;
-      rebuilt = await this.attempt(from, cells, doing);
-    }
+    const rebuilt = await this.attempt(from, cells, doing);
     const ran = new Map(
       rebuilt.cells.map(({ id, outputs, value }) => [
         id,
@@ -55,8 +58,10 @@ export class Forks {
     );
     const { snapshot } = rebuilt;
     if (snapshot) this.made.add(snapshot);
-    const { id, reason = '' } = rebuilt.cells.at(-1) ?? { id: cells[0]!.id };
-    return snapshot ? { ran, snapshot } : { ran, failure: { id, reason } };
+    else if (rebuilt.cells.every(({ status }) => status === 'ok')) {
+      throw new MuseError('The copy of the notebook ended before the preview did. Try again.');
+    }
+    return snapshot ? { ran, snapshot } : { ran, failure: rebuilt.cells.at(-1) };
   }
 
   private attempt(

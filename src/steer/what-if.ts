@@ -1,14 +1,14 @@
 import { Checker } from '../monitor/checker';
 import type { CodeCell, Subject } from '../monitor/subject';
 import { signed } from '../summary/numbers';
-import { list } from '../summary/words';
+import { capitalise, list } from '../summary/words';
 import { MuseError } from '../trace/errors';
 import type { Diff, Figure, Preview } from '../trace/steering';
 import type { Bench } from '../verify/bench';
 import { readOutputs } from '../verify/claims/outputs';
 import type { Snapshot } from '../verify/scratch';
 import type { Cell, Output } from '../workspace/notebook';
-import { firstDifference, rerunFor } from './dependents';
+import { firstDifference, type Rerun, rerunFor } from './dependents';
 import { figuresOf } from './figures';
 import { Forks, type Trial } from './forks';
 
@@ -30,7 +30,7 @@ function diffsOf(now: Subject, next: readonly Cell[]): Diff[] {
   return [...code, ...gone]
     .map(({ id, muse }) => {
       const after = code.find(cell => cell.id === id);
-      const title = muse?.title ?? `C${placeOf(after ? next : now.cells, id).slice(1)}`;
+      const title = muse?.title ?? capitalise(placeOf(after ? next : now.cells, id));
       const before = now.cells.find(cell => cell.id === id)?.source ?? '';
       return { title, before, after: after?.source ?? '' };
     })
@@ -73,69 +73,101 @@ function controlCautions(now: Subject, control: Trial, figures: readonly Figure[
     : [];
 }
 
+/** A cell was stopped in a copy of a snapshot, as it is when a variable that it needs cannot be copied. */
+class CopyFailed extends Error {}
+
+/** The control and the change, run one after the other from one state. */
+class Comparison {
+  /** The cells that the change has nothing to do with, and that cannot run in a fork. */
+  readonly skipped = new Set<string>();
+
+  constructor(
+    private readonly forks: Forks,
+    private readonly rerun: Rerun,
+    private readonly now: Subject,
+    private readonly next: readonly Cell[]
+  ) {}
+
+  async both(): Promise<[control: Trial, changed: Trial]> {
+    const { from, above, cells } = this.rerun;
+    const ids = new Set(cells.map(({ id }) => id));
+    const isGone = (id: string): boolean => !this.next.some(cell => cell.id === id);
+    const unchanged = this.now.code.filter(({ id }) => ids.has(id) || isGone(id));
+    const shared = firstDifference(cells, unchanged);
+    try {
+      const start = await this.run(from, unchanged.slice(0, shared), false);
+      return await this.branch(start, unchanged.slice(shared), cells.slice(shared));
+    } catch (error) {
+      if (!(error instanceof CopyFailed)) throw error;
+      return this.branch({ ran: new Map() }, [...above, ...unchanged], [...above, ...cells]);
+    }
+  }
+
+  private async branch(
+    start: Trial,
+    unchanged: readonly Cell[],
+    cells: readonly Cell[]
+  ): Promise<[Trial, Trial]> {
+    const side = async (some: readonly Cell[], isChanged: boolean): Promise<Trial> => {
+      const { ran, snapshot } = await this.run(start.snapshot, some, isChanged);
+      if (snapshot !== start.snapshot) await this.forks.release(snapshot);
+      return { ran: new Map([...start.ran, ...ran]) };
+    };
+    return [await side(unchanged, false), await side(cells, true)];
+  }
+
+  private async run(
+    from: Snapshot | undefined,
+    cells: readonly Cell[],
+    isChanged: boolean
+  ): Promise<Trial> {
+    const kept = cells.filter(({ id }) => !this.skipped.has(id));
+    const doing = isChanged ? 'Trying the change' : 'Running without the change';
+    const trial = await this.forks.run(from, kept, doing);
+    if (!trial.failure) return trial;
+    const { id, status, reason = '' } = trial.failure;
+    if (!isChanged && !this.rerun.needed.has(id)) {
+      this.skipped.add(id);
+    } else if (status === 'stopped' && from && !isChanged) {
+      throw new CopyFailed();
+    } else if (status !== 'blocked' || !(await this.forks.openNetwork())) {
+      throw new MuseError(
+        isChanged
+          ? `With this change, ${placeOf(this.next, id)} fails. ${reason}`
+          : `There is no preview, because ${placeOf(this.now.cells, id)} fails in a copy of the notebook even without the change. ${reason}`
+      );
+    }
+    return this.run(from, cells, isChanged);
+  }
+}
+
 /**
- * Runs the notebook as it would be with `cells` beside an unchanged control, both in forks of one
- * state. Throws a MuseError if either fails there, and `Declined` if the user does not let it run.
+ * Runs the notebook as it would be with `cells` beside an unchanged control, both in forks. Throws
+ * a MuseError if either fails there, and `Declined` if the user does not let it run.
  */
 export async function whatIf(bench: Bench, cells: readonly Cell[]): Promise<Preview> {
   const now = bench.subject();
   const rerun = await rerunFor(bench, cells);
-  const isGone = ({ id }: Cell): boolean => !cells.some(cell => cell.id === id);
-  const unchanged = now.code.filter(
-    cell => isGone(cell) || rerun.cells.some(c => c.id === cell.id)
-  );
   const forks = new Forks(bench);
-  const skipped = new Set<string>();
+  await forks.ask(rerun.from);
+  const comparison = new Comparison(forks, rerun, now, cells);
+  const [control, changed] = await comparison.both().finally(() => forks.dispose());
 
-  /** A cell that the change has nothing to do with, such as one that asks for input, may be left out. */
-  async function run(
-    from: Snapshot | undefined,
-    some: readonly CodeCell[],
-    isChanged: boolean
-  ): Promise<Trial> {
-    const kept = some.filter(({ id }) => !skipped.has(id));
-    const trial = await forks.run(from, kept, isChanged ? 'Trying the change' : 'Running as it is');
-    if (!trial.failure) return trial;
-    const { id, reason } = trial.failure;
-    if (!isChanged && !rerun.needed.has(id)) {
-      skipped.add(id);
-      return run(from, some, isChanged);
-    }
-    throw new MuseError(
-      isChanged
-        ? `With this change, ${placeOf(cells, id)} fails. ${reason}`
-        : `There is no preview, because ${placeOf(now.cells, id)} fails in a copy of the notebook even without the change. ${reason}`
-    );
+  const reached = now.code.findIndex(({ id }) => id === rerun.above.at(-1)?.id) + 1;
+  const figuresIn = (all: readonly Cell[], { ran }: Trial): Figure[] => {
+    // The cells that a snapshot stands for were measured when the kernel ran them.
+    const measured = ({ id }: Cell): CodeCell['measured'] =>
+      (ran.get(id) ?? now.code.slice(0, reached).find(cell => cell.id === id))?.measured;
+    // The cells ran from top to bottom, whatever their counts say.
+    const inOrder = all.map(cell => ({ ...cell, executionCount: null }));
+    return figuresOf(new Checker(bench.parser).subjectOf({ cells: inOrder, measured }));
+  };
+  const [before, after] = [figuresIn(now.cells, control), figuresIn(cells, changed)];
+  const cautions = controlCautions(now, control, before);
+  if (comparison.skipped.size > 0) {
+    const places = list([...comparison.skipped].map(id => placeOf(now.cells, id)));
+    cautions.push(`The preview leaves out ${places}, which could not run in a copy.`);
   }
-
-  try {
-    await forks.ask(rerun.from);
-    const shared = firstDifference(rerun.cells, unchanged);
-    const start = await run(rerun.from, unchanged.slice(0, shared), false);
-    const branch = async (some: readonly CodeCell[], isChanged: boolean): Promise<Trial> => {
-      const trial = await run(start.snapshot, some.slice(shared), isChanged);
-      if (trial.snapshot !== start.snapshot) await forks.release(trial.snapshot);
-      return { ran: new Map([...start.ran, ...trial.ran]) };
-    };
-    const control = await branch(unchanged, false);
-    const changed = await branch(rerun.cells, true);
-
-    const figuresIn = (all: readonly Cell[], { ran }: Trial): Figure[] => {
-      const measured = ({ id, source }: Cell): CodeCell['measured'] =>
-        (ran.get(id) ?? now.code.find(cell => cell.id === id && cell.source === source))?.measured;
-      // The cells ran from top to bottom, whatever their counts say.
-      const inOrder = all.map(cell => ({ ...cell, executionCount: null }));
-      return figuresOf(new Checker(bench.parser).subjectOf({ cells: inOrder, measured }));
-    };
-    const [before, after] = [figuresIn(now.cells, control), figuresIn(cells, changed)];
-    const cautions = controlCautions(now, control, before);
-    if (skipped.size > 0) {
-      const places = list([...skipped].map(id => placeOf(now.cells, id)));
-      cautions.push(`The preview leaves out ${places}, which could not run in a copy.`);
-    }
-    if (after[0]?.kind === 'test') cautions.push(ONLY_TEST);
-    return { diffs: diffsOf(now, cells), before, after, cautions };
-  } finally {
-    await forks.dispose();
-  }
+  if (after[0]?.kind === 'test') cautions.push(ONLY_TEST);
+  return { diffs: diffsOf(now, cells), before, after, cautions };
 }
