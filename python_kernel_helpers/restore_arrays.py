@@ -63,7 +63,7 @@ def reduce_column(thing: Any) -> Any:
     """For the parts of pandas and Arrow that hold columns."""
     if isinstance(thing, _class_of("pyarrow", "Buffer")) and thing.size >= _LARGE:
         return _arrow_buffer, (thing.address, thing.size)
-    if not type(thing).__module__.startswith("pandas."):
+    if str(type(thing).__module__).partition(".")[0] != "pandas":
         return NotImplemented
     # Frames that share memory know of each other, and copy it before one of them writes.
     sharers = _class_of("pandas._libs.internals", "BlockValuesRefs")
