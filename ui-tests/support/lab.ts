@@ -100,8 +100,15 @@ export class Lab {
   }
 
   async kernelIdle() {
-    const indicator = this.notebook.locator('.jp-Notebook-ExecutionIndicator');
-    await expect(indicator).toHaveAttribute('data-status', 'idle', { timeout: 60_000 });
+    // The toolbar's indicator says idle before there is a kernel too, and Run All then runs nothing.
+    await this.page.waitForFunction(
+      () =>
+        [...(window as any).jupyterapp.shell.widgets('main')].some(
+          panel => panel.isVisible && panel.sessionContext?.session?.kernel?.status === 'idle'
+        ),
+      undefined,
+      { timeout: 60_000 }
+    );
   }
 
   async showPanel() {

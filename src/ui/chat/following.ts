@@ -17,7 +17,7 @@ export function useFollowing(started: number, last?: Exchange): React.RefObject<
       log.current.scrollTop = 0;
       if (status !== 'choosing' && status !== 'done') return;
       const exchange = log.current.querySelector('.muse-Exchange:last-child');
-      const verdict = [...(exchange?.querySelectorAll('.muse-Result > header') ?? [])].at(-1);
+      const verdict = [...(exchange?.querySelectorAll('.muse-Result > :first-child') ?? [])].at(-1);
       (verdict ?? exchange?.firstElementChild)?.scrollIntoView({ block: 'nearest' });
     });
     return () => cancelAnimationFrame(frame);
