@@ -71,7 +71,7 @@ def reduce_column(thing: Any) -> Any:
         return sharers, ()
     if isinstance(thing, _class_of("pandas._libs.internals", "Block")) and sharers:
         return _block, (type(thing), thing.values, thing.mgr_locs.indexer, thing.ndim, thing.refs)
-    if isinstance(thing, _class_of("pandas", "Index")) and getattr(thing, "_references", None):
+    if isinstance(thing, _class_of("pandas", "Index")) and vars(thing).get("_references"):
         make, parts, *rest = thing.__reduce__()
         return NotImplemented if any(rest) else (_index, (make, parts, thing._references))
     if isinstance(thing, _class_of("pandas.arrays", "ArrowExtensionArray")):
