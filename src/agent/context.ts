@@ -25,6 +25,11 @@ export interface AgentContext {
   ask(question: Question): string;
 }
 
+/** What working out a plan needs. It only measures, so a fork can stand in for the kernel. */
+export type Planning = Pick<AgentContext, 'ask' | 'state' | 'signal'> & {
+  readonly kernel: Pick<Kernel, 'call'>;
+};
+
 /**
  * The tools, for an agent that is a program. Each call passes the same gate as a model's, and
  * throws a MuseError if it is refused or fails.

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { GUARDING_PAYLOADS } from './guarding';
 import { type Hints, hintsSchema as hints } from './hints';
 import { INQUIRY_PAYLOADS, blob } from './inquiry';
 import { measurementSchema } from './measurement';
@@ -33,7 +34,10 @@ export const framingSchema = z.object({
   doubtful: z.array(z.object({ column: z.string(), reason: z.string() })),
   /** What the user can choose from. */
   columns: z.array(z.string()),
-  metrics: z.array(z.string())
+  metrics: z.array(z.string()),
+  /** From the built-in analyst: the inputs that have missing values, and extreme ones. */
+  patchy: z.array(z.string()).optional(),
+  extreme: z.array(z.string()).optional()
 });
 export type Framing = z.infer<typeof framingSchema>;
 
@@ -258,6 +262,7 @@ const PAYLOADS = {
     'checks-opened': { format: z.literal(TRACE_FORMAT) },
     ...INQUIRY_PAYLOADS
   },
+  guarding: GUARDING_PAYLOADS,
   steering: STEERING_PAYLOADS
 } as const;
 

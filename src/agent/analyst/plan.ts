@@ -1,9 +1,9 @@
 import { MuseError } from '../../trace/errors';
 import type { Framing, Hints } from '../../trace/events';
-import type { AgentContext } from '../context';
+import type { Planning } from '../context';
 import { planRead } from '../reader';
 import { likelyTargets, nearMatches, needsModel, targetOf } from './goal';
-import { planInputs, whyUseless, type InputPlan } from './inputs';
+import { dateSources, planInputs, whyUseless, type InputPlan } from './inputs';
 import { measureColumns, measureRelations, requireLibraries, type Column } from './profile';
 import { mightBeEntity, mightBeTime, planSplit, type SplitPlan } from './split';
 import { cleanedTableSource, type TablePlan } from './table';
@@ -21,11 +21,13 @@ export interface Plan {
   readonly inputs: InputPlan;
   /** Numeric inputs with extreme values, which the linear model sees as ranks. */
   readonly outliers: readonly string[];
+  /** What a missing number is filled in with, inside the models. */
+  readonly fill: 'median' | 'mean';
   readonly models: readonly ModelId[];
 }
 
 /** The same file, goal, hints and answers always give the same plan, so a resumed run has it too. */
-export async function makePlan(context: AgentContext): Promise<Plan> {
+export async function makePlan(context: Planning): Promise<Plan> {
   const { goal, inputs: paths, hints } = context.state();
   const path = paths[0];
   if (path === undefined) throw needsModel('No data file was given.');
@@ -45,7 +47,8 @@ export async function makePlan(context: AgentContext): Promise<Plan> {
     call: read.call,
     decisions: read.decisions,
     dropDuplicates: profile.areCopies,
-    dropUnlabelled: chosen.filled < rows
+    dropUnlabelled: chosen.filled < rows,
+    required: []
   };
 
   const candidates = (
@@ -76,15 +79,34 @@ export async function makePlan(context: AgentContext): Promise<Plan> {
         'Use a file with more columns, or choose another target.'
     );
   }
-  const outliers = inputs.numeric.filter(name => {
-    const column = columns.get(name)!;
-    return column.type === 'number' && column.extreme;
-  });
-  return { goal, table, target, split, inputs, outliers, models: ['dummy', 'linear', 'boosting'] };
+  const { patchy, extreme } = oddInputs(table, inputs);
+  return {
+    goal,
+    table: { ...table, required: hints.missing === 'drop' ? patchy : [] },
+    target,
+    split,
+    inputs,
+    outliers: hints.outliers === 'keep' ? [] : extreme,
+    fill: hints.missing === 'mean' ? 'mean' : 'median',
+    models: ['dummy', ...new Set(hints.models ?? (['linear', 'boosting'] as const))]
+  };
+}
+
+function oddInputs(table: TablePlan, inputs: InputPlan): { patchy: string[]; extreme: string[] } {
+  const rows = table.rows - (table.dropDuplicates ? table.duplicates : 0);
+  const used = new Set([...inputs.numeric, ...inputs.categorical, ...dateSources(inputs)]);
+  const those = (test: (column: Column) => boolean): string[] =>
+    table.columns.filter(each => used.has(each.name) && test(each)).map(({ name }) => name);
+  return {
+    patchy: those(({ filled }) => filled < rows),
+    extreme: those(
+      each => each.type === 'number' && each.extreme && inputs.numeric.includes(each.name)
+    )
+  };
 }
 
 function chooseTarget(
-  context: AgentContext,
+  context: Planning,
   columns: ReadonlyMap<string, Column>,
   rows: number
 ): Column {
@@ -164,7 +186,8 @@ export function framingOf({ table, target, split, inputs }: Plan): Framing {
     excluded: inputs.excluded,
     doubtful: inputs.doubtful,
     columns: table.columns.map(({ name }) => name),
-    metrics: [...target.choices]
+    metrics: [...target.choices],
+    ...oddInputs(table, inputs)
   };
 }
 

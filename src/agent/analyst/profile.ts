@@ -1,7 +1,7 @@
 import profilingSource from '../../../python_kernel_helpers/profiling.py';
 import relationsSource from '../../../python_kernel_helpers/relations.py';
 import { MuseError } from '../../trace/errors';
-import type { AgentContext } from '../context';
+import type { Planning } from '../context';
 
 const PROFILING = { name: 'profiling', source: profilingSource };
 const RELATIONS = { name: 'relations', source: relationsSource };
@@ -113,7 +113,7 @@ const PACKAGES = new Map([
   ['matplotlib', 'matplotlib']
 ]);
 
-export async function requireLibraries({ kernel, signal }: AgentContext): Promise<void> {
+export async function requireLibraries({ kernel, signal }: Planning): Promise<void> {
   const modules = [...PACKAGES.keys()];
   const missing = await kernel.call<string[]>(PROFILING, 'missing_libraries', { modules }, signal);
   if (missing.length === 0) return;
@@ -124,17 +124,17 @@ export async function requireLibraries({ kernel, signal }: AgentContext): Promis
   );
 }
 
-export function measureColumns({ kernel, signal }: AgentContext, call: string): Promise<Profile> {
+export function measureColumns({ kernel, signal }: Planning, call: string): Promise<Profile> {
   return kernel.call(PROFILING, 'profile', { call }, signal);
 }
 
 export function measureRelations(
-  { kernel, signal }: AgentContext,
+  { kernel, signal }: Planning,
   args: { source: string; target: string; classify: boolean; times: string[]; entities: string[] }
 ): Promise<Relations> {
   return kernel.call(RELATIONS, 'relate', args, signal);
 }
 
-export function readVariable<T>({ kernel, signal }: AgentContext, name: string): Promise<T> {
+export function readVariable<T>({ kernel, signal }: Planning, name: string): Promise<T> {
   return kernel.call(PROFILING, 'variable', { name }, signal);
 }

@@ -16,6 +16,9 @@ export interface Outcome {
  */
 export type StageWriter = (bench: Workbench, plan: Plan) => Promise<Outcome>;
 
+/** The arguments of `Workbench.step`. */
+export type Step = [title: string, source: string, why?: string];
+
 export function shownBy(cellId: string, ...texts: (string | false | undefined)[]): Finding[] {
   return texts.flatMap(text => (text ? [{ text, cellId }] : []));
 }

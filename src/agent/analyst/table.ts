@@ -12,6 +12,8 @@ export interface TablePlan extends Profile {
   readonly dropDuplicates: boolean;
   /** Whether some rows lack the target. */
   readonly dropUnlabelled: boolean;
+  /** The inputs without which a row is removed, if the user asked for that. */
+  readonly required: readonly string[];
 }
 
 export function loadSource({ call, nested }: TablePlan): string {
@@ -118,7 +120,8 @@ export function removalsSource(table: TablePlan): string {
     table.dropUnlabelled && [
       '# A row without the answer can neither teach a model nor test it.',
       'data = data.dropna(subset=[target]).copy()'
-    ]
+    ],
+    table.required.length > 0 && wrapped('data = data.dropna(subset=', table.required, ').copy()')
   );
 }
 

@@ -1,6 +1,6 @@
 import { MuseError } from '../../trace/errors';
 import { HelperError } from '../../workspace/kernel';
-import type { AgentContext } from '../context';
+import type { Planning } from '../context';
 import { NeedsAllRows, type Ask } from './draft';
 import { formatOf } from './formats';
 import { TABLES, type Peek } from './measures';
@@ -15,15 +15,13 @@ export interface ReadPlan {
   readonly decisions: string[];
 }
 
-type Context = Pick<AgentContext, 'kernel' | 'ask' | 'state' | 'signal'>;
-
 const OPENERS = { text: openText, xlsx: openSheet, parquet: openParquet };
 
 /**
  * Works out how to read a data file, whose path is absolute or relative to the kernel's folder.
  * Throws `Waiting` where the file is ambiguous, and a MuseError where it holds no table.
  */
-export async function planRead(context: Context, path: string): Promise<ReadPlan> {
+export async function planRead(context: Planning, path: string): Promise<ReadPlan> {
   const { kernel, signal } = context;
   const measure: Source['measure'] = async (name, args) => {
     try {
@@ -49,7 +47,7 @@ export async function planRead(context: Context, path: string): Promise<ReadPlan
 }
 
 /** A plain key belongs to the run's only input. Any other file's keys end in its path. */
-function asker(context: Context, path: string): Ask {
+function asker(context: Planning, path: string): Ask {
   const plain = (name: string): string => name.replace(/^\.\//, '');
   const { inputs } = context.state();
   const only = inputs.length === 1 && plain(inputs[0]!) === plain(path);

@@ -1,5 +1,6 @@
 import type { Warning } from '../../monitor/warning';
 import { CODE_REPAIRER } from '../../steer/code';
+import { analystRepairer } from '../../steer/decisions';
 import { figuresOf } from '../../steer/figures';
 import { handOff } from '../../steer/hand-off';
 import type { Repairer } from '../../steer/repairer';
@@ -53,7 +54,8 @@ export function targetOf(around: Surroundings, revised: Revised): Target {
   const stage = run && card.run === run.id ? pipelineStage(card.stage ?? '')?.id : undefined;
   const isPersons = warning && !around.host.notebook.cell(warning.cellId)?.muse;
   const byAnalyst = stage !== undefined && !isPersons && isAnalysts(run!, stage);
-  return { card, warning, stage, byAnalyst, repairer: CODE_REPAIRER };
+  const repairer = byAnalyst ? analystRepairer(() => run!.log.state!, stage) : CODE_REPAIRER;
+  return { card, warning, stage, byAnalyst, repairer };
 }
 
 export function requestFor(id: string, intent: string): Repair {

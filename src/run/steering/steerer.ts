@@ -1,8 +1,8 @@
+import { firstChangedStage } from '../../steer/decisions/stage';
 import { quote } from '../../summary/words';
 import { messageOf } from '../../trace/errors';
 import type { Driver, Hints } from '../../trace/events';
 import { withHints } from '../../trace/revisions';
-import { STAGES } from '../../trace/stages';
 import type { Diff, Repair, Revised } from '../../trace/steering';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Steering, SteeringView } from '../steering-view';
@@ -89,11 +89,9 @@ export class Steerer implements Steering {
       if (!own.intent.trim()) return revision.set({ message: 'Say what should change.' });
       repair = requestFor(repairId, own.intent.trim());
     } else if (state && revision.target.stage) {
-      const change = {
-        type: 'decisions',
-        hints: withHints(state, own.hints),
-        stage: STAGES[0].id
-      } as const;
+      const hints = withHints(state, own.hints);
+      const stage = firstChangedStage(state.hints, hints);
+      const change = { type: 'decisions', hints, stage } as const;
       repair = {
         id: repairId,
         title: 'Your own choices',

@@ -6,7 +6,7 @@ import { describeSplit } from '../framing';
 import { freeName } from '../inputs';
 import type { Plan } from '../plan';
 import { readVariable, type Frame } from '../profile';
-import { shownBy, textsOf, type StageWriter } from '../stage';
+import { shownBy, textsOf, type StageWriter, type Step } from '../stage';
 import { describeRepair, removalsSource, repairedColumns, repairsSource } from '../table';
 import { amount, bullets, count, joinWords, percent, quote, quoteAll, section } from '../words';
 
@@ -20,15 +20,7 @@ export const writeCleaning: StageWriter = async (bench, plan) => {
   const repairs = await repair(bench, plan);
   const removals = await removeRows(bench, plan);
 
-  const splitCell = await bench.step(
-    'Set the test rows aside',
-    lines(
-      splitSource(plan),
-      'sizes = {"train": len(train), "test": len(test)}',
-      'print(f"{len(data):,} rows: {len(train):,} to learn from, {len(test):,} for the test")'
-    ),
-    'This comes before exploring, so that nothing seen in the test rows can shape the model.'
-  );
+  const splitCell = await bench.step(...splitStep(plan));
   const sizes = await readVariable<{ train: number; test: number }>(bench, 'sizes');
   const { row, split } = bookkeeping(plan);
   await bench.step(
@@ -68,53 +60,66 @@ export const writeCleaning: StageWriter = async (bench, plan) => {
   };
 };
 
-async function repair(bench: Workbench, { table }: Plan): Promise<Finding[]> {
-  const columns = repairedColumns(table);
-  if (columns.length === 0) {
-    await bench.step('Work on a copy of the table', repairsSource(table));
-    return [];
-  }
-  const cellId = await bench.step(
+export function repairStep({ table }: Plan): Step {
+  const names = repairedColumns(table).map(({ name }) => name);
+  if (names.length === 0) return ['Work on a copy of the table', repairsSource(table)];
+  return [
     'Repair the values',
     lines(
       repairsSource(table),
       '',
-      wrapped(
-        'repaired = ',
-        columns.map(({ name }) => name)
-      ),
+      wrapped('repaired = ', names),
       'blanked = raw[repaired].count() - data[repaired].count()',
       'print(blanked.to_frame("values now marked as missing").to_string())'
     ),
     'Each repair looks at one value at a time, so it is safe before the split.'
-  );
+  ];
+}
+
+async function repair(bench: Workbench, plan: Plan): Promise<Finding[]> {
+  const cellId = await bench.step(...repairStep(plan));
+  const columns = repairedColumns(plan.table);
+  if (columns.length === 0) return [];
   const blanked = await readVariable<Frame>(bench, 'blanked');
   return columns.flatMap(({ name, repairs }, at) => {
     const cures = repairs.flatMap(each => describeRepair(name, each)?.[1] ?? []);
     const lost = blanked.data[at]![0]!;
-    if (lost > 0) cures.push(`That leaves ${count(lost, 'more row')} without a value there.`);
+    if (lost > 0) cures.push(`That empties it in ${count(lost, 'row')}.`);
     return shownBy(cellId, cures.join(' '));
   });
 }
 
-async function removeRows(bench: Workbench, { table, target }: Plan): Promise<Finding[]> {
+function removedKinds({ table, target }: Plan): string {
   const kinds = [
-    table.dropDuplicates ? 'duplicates' : '',
-    table.dropUnlabelled ? `rows without ${quote(target.name)}` : ''
-  ].filter(Boolean);
-  if (kinds.length === 0) return [];
-  const cellId = await bench.step(
-    `Remove ${joinWords(kinds)}`,
+    table.dropDuplicates && 'duplicates',
+    table.dropUnlabelled && `rows without ${quote(target.name)}`,
+    table.required.length > 0 && 'rows that lack an input'
+  ];
+  return joinWords(kinds.filter(kind => kind !== false));
+}
+
+export function removalStep(plan: Plan): Step | undefined {
+  const kinds = removedKinds(plan);
+  if (!kinds) return undefined;
+  return [
+    `Remove ${kinds}`,
     lines(
-      removalsSource(table),
+      removalsSource(plan.table),
       'removed = len(raw) - len(data)',
       'print(f"Removed {removed:,} of {len(raw):,} rows ({removed / len(raw):.3%})")'
     )
-  );
+  ];
+}
+
+async function removeRows(bench: Workbench, plan: Plan): Promise<Finding[]> {
+  const step = removalStep(plan);
+  if (!step) return [];
+  const cellId = await bench.step(...step);
   const removed = await readVariable<number>(bench, 'removed');
+  const { rows } = plan.table;
   return shownBy(
     cellId,
-    `Removed ${amount(removed)} of ${count(table.rows, 'row')} (${percent(removed / table.rows)}): ${joinWords(kinds)}.`
+    `Removed ${amount(removed)} of ${count(rows, 'row')} (${percent(removed / rows)}): ${removedKinds(plan)}.`
   );
 }
 
@@ -158,4 +163,16 @@ function splitSource(plan: Plan): string {
     '',
     `train, test = train_test_split(data, test_size=0.2,${stratify} random_state=0)`
   );
+}
+
+export function splitStep(plan: Plan): Step {
+  return [
+    'Set the test rows aside',
+    lines(
+      splitSource(plan),
+      'sizes = {"train": len(train), "test": len(test)}',
+      'print(f"{len(data):,} rows: {len(train):,} to learn from, {len(test):,} for the test")'
+    ),
+    'This comes before exploring, so that nothing seen in the test rows can shape the model.'
+  ];
 }

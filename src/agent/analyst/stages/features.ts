@@ -3,7 +3,7 @@ import { column, lines, wrapped } from '../code';
 import { dateSources, formulaText, PART_NAMES } from '../inputs';
 import { columnOf, type Plan } from '../plan';
 import { readVariable } from '../profile';
-import { shownBy, textsOf, type StageWriter } from '../stage';
+import { shownBy, textsOf, type StageWriter, type Step } from '../stage';
 import { bullets, count, joinWords, percent, quote, quoteAll, section, table } from '../words';
 import { bookkeeping } from './cleaning';
 import { MISSING } from './eda-source';
@@ -38,19 +38,8 @@ export const writeFeatures: StageWriter = async (bench, plan) => {
     findings.push({ text, cellId });
   }
 
-  const chosen = await bench.step(
-    'Choose the inputs',
-    lines(
-      wrapped('numeric = ', numeric),
-      wrapped('categorical = ', categorical),
-      'print(f"{len(numeric + categorical)} inputs: {len(numeric)} numeric, {len(categorical)} categorical")'
-    )
-  );
-  const built = await bench.step(
-    'Build the inputs',
-    buildSource(plan),
-    'Nothing is learnt from the rows here. Filling in, scaling and encoding happen inside the models.'
-  );
+  const chosen = await bench.step(...inputsStep(plan));
+  const built = await bench.step(...buildStep(plan));
   const { row, split: side } = bookkeeping(plan);
   await bench.step(
     'Save the table for modelling',
@@ -77,6 +66,7 @@ export const writeFeatures: StageWriter = async (bench, plan) => {
       keys.length > 0 &&
         `Each series is known by its ${quoteAll(keys)}, used as a label and not as an amount.`,
       plan.outliers.length > 0 &&
+        plan.models.includes('linear') &&
         `Extreme values in ${quoteAll(plan.outliers, 3)} are kept. The linear model sees only their rank, so they cannot pull it off course.`,
       inputs.excluded.length > 0 &&
         `Not used: ${quoteAll(inputs.excluded.map(each => each.column))}.`
@@ -137,4 +127,24 @@ function buildSource(plan: Plan): string {
     `X_test, y_test = make_features(test), ${answer('test')}`,
     'X_train.head()'
   );
+}
+
+export function inputsStep(plan: Plan): Step {
+  const { numeric, categorical } = featureNames(plan);
+  return [
+    'Choose the inputs',
+    lines(
+      wrapped('numeric = ', numeric),
+      wrapped('categorical = ', categorical),
+      'print(f"{len(numeric + categorical)} inputs: {len(numeric)} numeric, {len(categorical)} categorical")'
+    )
+  ];
+}
+
+export function buildStep(plan: Plan): Step {
+  return [
+    'Build the inputs',
+    buildSource(plan),
+    'Nothing is learnt from the rows here. Filling in, scaling and encoding happen inside the models.'
+  ];
 }

@@ -1,8 +1,8 @@
 import { describeMetric } from '../framing';
 import { formatScore, METRICS } from '../metrics';
-import type { ModelId } from '../plan';
+import type { ModelId, Plan } from '../plan';
 import { readVariable } from '../profile';
-import { shownBy, textsOf, type StageWriter } from '../stage';
+import { shownBy, textsOf, type StageWriter, type Step } from '../stage';
 import { bullets, joinWords, section, table } from '../words';
 import { comparisonSource, importanceSource, modelsSource } from './models-source';
 import {
@@ -19,16 +19,8 @@ import { intervalSource, practiceSource, saveSource, testSource } from './test-s
 
 export const writeModeling: StageWriter = async (bench, plan) => {
   const { metric } = plan.target;
-  await bench.step(
-    'Define the models to compare',
-    modelsSource(plan),
-    'The dummy gives every row the same answer. A model is only useful if it beats that.'
-  );
-  const compared = await bench.step(
-    'Compare the models by cross-validation',
-    comparisonSource(plan),
-    'The choice is made on the training rows alone, in folds that are split as the test rows were.'
-  );
+  await bench.step(...modelsStep(plan));
+  const compared = await bench.step(...comparisonStep(plan));
   const explained =
     (await readVariable<ModelId>(bench, 'recommended')) === 'dummy'
       ? compared
@@ -36,7 +28,7 @@ export const writeModeling: StageWriter = async (bench, plan) => {
           'Find the inputs that the best model relies on',
           importanceSource(plan, IMPORTANCE_FIGURE)
         );
-  await bench.step('Score the best model on the test rows, once', testSource(plan));
+  await bench.step(...testStep(plan));
   await bench.step('Measure how much the score depends on luck', intervalSource(plan));
   const applied = await bench.step('Put the result in practical terms', practiceSource(plan));
   await bench.step('Save the predictions and scores', saveSource(plan));
@@ -81,3 +73,23 @@ export const writeModeling: StageWriter = async (bench, plan) => {
     ]
   };
 };
+
+export function modelsStep(plan: Plan): Step {
+  return [
+    'Define the models to compare',
+    modelsSource(plan),
+    'The dummy gives every row the same answer. A model is only useful if it beats that.'
+  ];
+}
+
+export function comparisonStep(plan: Plan): Step {
+  return [
+    'Compare the models by cross-validation',
+    comparisonSource(plan),
+    'The choice is made on the training rows alone, in folds that are split as the test rows were.'
+  ];
+}
+
+export function testStep(plan: Plan): Step {
+  return ['Score the best model on the test rows, once', testSource(plan)];
+}

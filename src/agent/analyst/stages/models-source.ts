@@ -8,7 +8,8 @@ import { featureNames } from './features';
 /** Above this, exact and dense methods give way to faster ones. */
 export const MANY_ROWS = 50_000;
 
-const IMPUTER = 'SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)';
+const imputer = ({ fill }: Plan): string =>
+  `SimpleImputer(strategy="${fill}", add_indicator=True, keep_empty_features=True)`;
 
 const HOMES: Readonly<Record<string, readonly string[]>> = {
   compose: ['TransformedTargetRegressor', 'make_column_transformer'],
@@ -44,7 +45,7 @@ function linear(plan: Plan): string {
   const quantiles = Math.min(100, Math.floor(columnOf(plan, target.name).filled / 10));
   const regressor = isLarge ? 'Ridge()' : 'RidgeCV(alphas=np.logspace(-2, 4, 13))';
   return lines(
-    numeric.length > 0 && `fill = ${IMPUTER}`,
+    numeric.length > 0 && `fill = ${imputer(plan)}`,
     categorical.length > 0 &&
       `one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=100${isLarge ? '' : ', sparse_output=False'})`,
     outliers.length > 0 && [
@@ -101,7 +102,7 @@ function boosting(plan: Plan): string {
     patchy.length > 0 && [
       '# These may be empty in a whole fold, which the trees cannot take.',
       wrapped('patchy = ', patchy),
-      `mark = ${IMPUTER}`
+      `mark = ${imputer(plan)}`
     ],
     'encode = make_column_transformer(',
     crowded.length > 0 && '    (merge, crowded),',

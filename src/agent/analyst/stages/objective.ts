@@ -10,7 +10,7 @@ import {
 } from '../framing';
 import { METRICS, metricsFor } from '../metrics';
 import type { Plan } from '../plan';
-import { shownBy, textsOf, type StageWriter } from '../stage';
+import { shownBy, textsOf, type StageWriter, type Step } from '../stage';
 import { loadSource } from '../table';
 import { bullets, count, quote, quoteAll, section, table as markdownTable } from '../words';
 
@@ -18,30 +18,12 @@ const KINDS = { number: 'Numbers', text: 'Text', date: 'Dates' } as const;
 
 export const writeObjective: StageWriter = async (bench, plan) => {
   const { table, target, split } = plan;
-  const read = await bench.step(
-    'Read the file',
-    lines(
-      'import numpy as np',
-      'import pandas as pd',
-      '',
-      loadSource(table),
-      'print(f"{len(raw):,} rows, {raw.shape[1]:,} columns")',
-      'raw.head()'
-    ),
-    table.decisions.join(' ') || undefined
-  );
+  const read = await bench.step(...readStep(plan));
   await bench.step(
     'List the columns',
     'pd.DataFrame({"type": raw.dtypes.astype(str), "different values": raw.nunique()})'
   );
-  const framed = await bench.step(
-    `Set the target to ${quote(target.name)}`,
-    lines(
-      `target = ${literal(target.name)}`,
-      'print(f"{target} is filled in for {raw[target].count():,} rows")'
-    ),
-    describeMetric(plan)
-  );
+  const framed = await bench.step(...targetStep(plan));
 
   const file = table.path.split(/[\\/]/).at(-1)!;
   const size = `${count(table.rows, 'row')} and ${count(table.columns.length, 'column')}`;
@@ -102,5 +84,33 @@ function targetNotes({ target }: Plan): (string | false)[] {
     target.task === 'multiclass' &&
       couldBeAmount &&
       `${name} has only a few whole-number values, which are taken as classes. If it is an amount, choose the metric r2.`
+  ];
+}
+
+export function readStep(plan: Plan): Step {
+  const { table } = plan;
+  return [
+    'Read the file',
+    lines(
+      'import numpy as np',
+      'import pandas as pd',
+      '',
+      loadSource(table),
+      'print(f"{len(raw):,} rows, {raw.shape[1]:,} columns")',
+      'raw.head()'
+    ),
+    table.decisions.join(' ') || undefined
+  ];
+}
+
+export function targetStep(plan: Plan): Step {
+  const { target } = plan;
+  return [
+    `Set the target to ${quote(target.name)}`,
+    lines(
+      `target = ${literal(target.name)}`,
+      'print(f"{target} is filled in for {raw[target].count():,} rows")'
+    ),
+    describeMetric(plan)
   ];
 }

@@ -5,7 +5,7 @@ import { lines } from '../code';
 import { describeDoubts, describeExcluded, describeMetric } from '../framing';
 import type { Plan } from '../plan';
 import { shownBy, textsOf, type StageWriter } from '../stage';
-import { bullets, quoteAll, section } from '../words';
+import { bullets, count, quoteAll, section } from '../words';
 import {
   beatsDummy,
   describeDrivers,
@@ -21,13 +21,15 @@ import {
 const SMALL_TEST = 200;
 
 export const writeReport: StageWriter = async (bench, plan) => {
+  const looks = bench.state().testLooks;
   const cellId = await bench.step(
     'Show the headline result',
     lines(
       'low, high = interval["model"]',
       'score, guess = scores.loc[results["metric"]]',
       'print(f"{results[\'metric\']} of the {recommended} model on {len(test):,} test rows")',
-      'print(f"{score:.4f} (95% interval {low:.4f} to {high:.4f}); the dummy has {guess:.4f}")'
+      'print(f"{score:.4f} (95% interval {low:.4f} to {high:.4f}); the dummy has {guess:.4f}")',
+      looks > 0 && `print("Earlier looks at the test rows, in previews and revisions: ${looks}")`
     )
   );
   const results = await readResults(bench);
@@ -40,6 +42,11 @@ export const writeReport: StageWriter = async (bench, plan) => {
   const cautions = [
     ...describeDoubts(plan),
     ...plan.split.caveats,
+    ...(looks > 0
+      ? [
+          `The test rows had already been consulted ${count(looks, 'time')}, in previews and earlier versions. If choices were made by those scores, this one is too good.`
+        ]
+      : []),
     ...(instability ? [instability] : [])
   ];
   const repeated = [practical[0], drivers, instability];
@@ -73,7 +80,7 @@ export const writeReport: StageWriter = async (bench, plan) => {
           ...textsOf(cleaning.findings),
           ...describeExcluded(plan, true),
           ...describeExcluded(plan, false),
-          'The model was chosen by cross-validation on the training rows, and then scored on the test rows once.'
+          `The model was chosen by cross-validation on the training rows, and then scored on the test rows${looks > 0 ? '' : ' once'}.`
         ])
       )
     ]
