@@ -130,7 +130,7 @@ describe('a plan of one’s own', () => {
         r2.slice(0, 5)
       );
       const seen = JSON.stringify(agent.provider.requests.at(-1)!.turns);
-      expect(seen).toContain('Is it really [hidden], or [hidden]? Use 12 fingers.');
+      expect(seen).toContain('Is it really [the number], or [the number]? Use 12 fingers.');
       expect(seen).not.toContain(r2.slice(0, 4));
       expect(agent.results()[0].text).toMatch(/^# # Index\(\['months'\]/);
     }

@@ -1,6 +1,7 @@
 import { clip } from '../../summary/content';
 import { withAddresses } from '../../verify/ask/citations';
 import type { Earlier } from '../../verify/ask/briefing';
+import { outputText } from '../../workspace/outputs';
 import type { Exchange } from '../inquiry-view';
 
 /** What a model is told of an exchange that has ended, so that it can answer a follow-up. */
@@ -11,7 +12,10 @@ export function recollect(exchange: Exchange): Earlier[] {
     const scratchCells = cells
       .filter(({ status }) => status === 'ok')
       .slice(-2)
-      .map(({ code }) => clip(code, 600));
+      .map(({ code, outputs }) => ({
+        code: clip(code, 600),
+        shown: clip(outputText(outputs), 800)
+      }));
     return [
       {
         anchors,
@@ -26,8 +30,9 @@ export function recollect(exchange: Exchange): Earlier[] {
   const { anchor, chosen, outcomes } = exchange;
   const results = outcomes
     .slice(0, 12)
-    .map(({ claim, verdict, claimed, recomputed, summary, doubts, stale }) => ({
+    .map(({ claim, verdict, claimed, recomputed, summary, doubts, stale, cellIds }) => ({
       claim,
+      cellIds,
       verdict,
       claimed,
       recomputed,

@@ -4,7 +4,7 @@ import { outputText } from '../../workspace/outputs';
 import type { Bench } from '../bench';
 import { focusOn } from './focus';
 
-export const HIDDEN = '[hidden]';
+export const HIDDEN = '[the number]';
 
 /**
  * Text with every number hidden. Hiding only those near the claim would give it away, since the
