@@ -60,7 +60,7 @@ export class IpynbNotebook implements Notebook {
 
   /** The name of the kernel that it was saved with. */
   get kernelName(): string | undefined {
-    return this.content.metadata.kernelspec?.name;
+    return this.content.metadata.kernelspec?.name ?? undefined;
   }
 
   cells(): readonly Cell[] {

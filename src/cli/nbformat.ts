@@ -3,7 +3,7 @@ import { MuseError } from '../trace/errors';
 import { randomId } from '../trace/hash';
 
 const text = z.union([z.string(), z.array(z.string())]);
-const named = z.looseObject({ name: z.string().optional(), language: z.string().optional() });
+const named = z.looseObject({ name: z.string().nullish(), language: z.string().nullish() });
 
 const cellSchema = z.looseObject({
   id: z.string().catch(() => randomId()),
@@ -17,7 +17,7 @@ const cellSchema = z.looseObject({
 const version4 = z.looseObject({
   nbformat: z.literal(4),
   metadata: z
-    .looseObject({ kernelspec: named.optional(), language_info: named.optional() })
+    .looseObject({ kernelspec: named.nullish(), language_info: named.nullish() })
     .catch({}),
   cells: z.array(cellSchema)
 });

@@ -120,6 +120,14 @@ it('gives each file that it cannot check an error, and checks the others', async
       }),
       /in R\..*not checked/
     ],
+    'no-kernel.ipynb': [
+      JSON.stringify({
+        nbformat: 4,
+        metadata: { kernelspec: null, language_info: { name: 'R' } },
+        cells: [code('x <- 1')]
+      }),
+      /in R\..*not checked/
+    ],
     'outputs.ipynb': [
       JSON.stringify({ nbformat: 4, cells: [code('x', { outputs: [null] })] }),
       /outputs are damaged/
