@@ -69,19 +69,20 @@ def unshared(pid: int, address: int, size: int) -> list[tuple[int, int]]:
     except OSError:
         return [(address, end)]
     spans: list[tuple[int, int]] = []
-    for page in range(0, pages, _PAGES_IN_BLOCK):
-        count = min(_PAGES_IN_BLOCK, pages - page)
-        block = slice(8 * page, 8 * (page + count))
-        entries = ours[block]
-        if (
-            entries == theirs[block] == again[block]
-            and entries[7::8].count(_SHARED_IN_MEMORY) == count
-        ):
+    pending = [(0, pages)]
+    while pending:
+        low, high = pending.pop()
+        block = slice(8 * low, 8 * high)
+        is_equal = ours[block] == theirs[block] == again[block]
+        if is_equal and ours[block][7::8].count(_SHARED_IN_MEMORY) == high - low:
             continue
-        start = max(address, (first + page) * mmap.PAGESIZE)
+        if high - low > _PAGES_IN_BLOCK:
+            pending += [((low + high) // 2, high), (low, (low + high) // 2)]
+            continue
+        start = max(address, (first + low) * mmap.PAGESIZE)
         if spans and spans[-1][1] == start:
             start = spans.pop()[0]
-        spans.append((start, min(end, (first + page + count) * mmap.PAGESIZE)))
+        spans.append((start, min(end, (first + high) * mmap.PAGESIZE)))
     return spans
 
 

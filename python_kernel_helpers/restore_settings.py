@@ -44,9 +44,14 @@ def _put_pandas(config: Any, wanted: dict[str, Any] | None) -> None:
             config.set_option(name, target)
 
 
-def _get_plots(matplotlib: Any) -> dict[str, Any]:
-    """Reading the backend would choose one."""
-    return {name: value for name, value in dict.items(matplotlib.rcParams) if name != "backend"}
+def _looks(options: Any) -> dict[str, Any]:
+    """The first figure sets the two that are left out, once, and plots would not show without."""
+    kept = dict.items(options)
+    return {name: value for name, value in kept if name not in ("backend", "interactive")}
+
+
+def _put_plots(matplotlib: Any, wanted: dict[str, Any] | None) -> None:
+    dict.update(matplotlib.rcParams, wanted or _looks(matplotlib.rcParamsOrig))
 
 
 def _get_probes(_: Any) -> Any:
@@ -108,9 +113,7 @@ SETTINGS = {
         lambda config: config.get_config(),
         lambda config, wanted: config.set_config(**(wanted or config._global_config)),
     ),
-    "Matplotlib options": Setting(
-        "matplotlib", _get_plots, lambda module, wanted: dict.update(module.rcParams, wanted or {})
-    ),
+    "Matplotlib options": Setting("matplotlib", lambda m: _looks(m.rcParams), _put_plots),
     PROBES: Setting("sys", _get_probes, _put_probes),
 }
 

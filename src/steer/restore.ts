@@ -18,6 +18,10 @@ function refusal(cause: string): MuseError {
   return new MuseError(`Your data could not be taken back: ${cause}. Nothing was changed.`);
 }
 
+function plain(reason: string): string {
+  return reason.replace(/^cannot pickle '(.+)' .*/, 'part of it cannot be copied ($1)');
+}
+
 export function createRestorer({ kernel }: { readonly kernel: Kernel }): Restorer {
   return {
     async restore(snapshot, signal) {
@@ -34,7 +38,7 @@ export function createRestorer({ kernel }: { readonly kernel: Kernel }): Restore
       }
       // While the next cell runs, checks use the newest snapshot, which must not show what was left.
       kernel.call(SNAPSHOTS, 'take').catch(() => undefined);
-      return { missing };
+      return { missing: missing.map(({ name, reason }) => ({ name, reason: plain(reason) })) };
     }
   };
 }
