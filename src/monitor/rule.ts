@@ -14,7 +14,7 @@ interface Spot {
 export type Fault = Readonly<
   | { kind: 'leaking-columns'; columns: readonly string[]; training: Spot }
   /** `apart`: it was learnt from the test rows alone. */
-  | { kind: 'early-fit'; lessons: readonly Spot[]; apart: boolean; split?: Spot }
+  | { kind: 'early-fit'; lessons: readonly Spot[]; apart: boolean }
   | { kind: 'single-split'; evaluation: Spot }
   | { kind: 'overwritten-input'; path?: string }
   /** `table` is the variable that lost the most rows. */

@@ -20,6 +20,7 @@ interface Score {
 }
 
 const ORDER: readonly Figure['kind'][] = ['validation', 'test', 'training', 'rows'];
+const NAMED_VALIDATION = /(?<![a-z])val(id|idation)?(?![a-z])/i;
 const FOLDS = /^cross_val(_score|idate)$/;
 
 const labelOf = (name: string): string =>
@@ -38,7 +39,9 @@ function kindOf(subject: Subject, metric: Metric, seen: Evaluation[]): Figure['k
   const isClear = seen.length > 0 && (held.length === 0 || held.length === seen.length);
   if (isClear ? held.length === 0 : fits.some(({ rows }) => rows === metric.rows))
     return 'training';
-  return held.length > 0 && held.every(isValidation) ? 'validation' : 'test';
+  const code = cellAt(subject, metric).source.split('\n')[metric.line - 1] ?? '';
+  const isNamed = NAMED_VALIDATION.test(code) && !/test/i.test(code);
+  return isNamed || (held.length > 0 && held.every(isValidation)) ? 'validation' : 'test';
 }
 
 /** The mean over a model's folds. The probes keep folds of different sizes apart. */

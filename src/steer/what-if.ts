@@ -91,7 +91,8 @@ class Comparison {
   async both(): Promise<[control: Trial, changed: Trial]> {
     const { from, above, cells } = this.rerun;
     const ids = new Set(cells.map(({ id }) => id));
-    const isGone = (id: string): boolean => !this.next.some(cell => cell.id === id);
+    const isGone = (id: string): boolean =>
+      !this.next.some(cell => cell.id === id && /\S/.test(cell.source));
     const unchanged = this.now.code.filter(({ id }) => ids.has(id) || isGone(id));
     const shared = firstDifference(cells, unchanged);
     try {

@@ -182,6 +182,17 @@ for inner in DummyRegressor(), Ridge(), KNeighborsRegressor():
   ]);
 });
 
+test('rows that were split off to choose by give a validation figure, which leads', async () => {
+  const figures = await figuresAfter(`${IMPORTS}${LEAKY}${MODEL}
+a, b, c, d = train_test_split(X_train, y_train)
+print(Ridge().fit(a, c).score(b, d))`);
+  expect(figures.map(({ label }) => label)).toEqual([
+    'R² on the validation rows',
+    'R² on the test rows',
+    'rows'
+  ]);
+});
+
 test('a change reaches cells through variables, functions and files', async () => {
   const sources = [
     'def double():\n    return 2 * a',

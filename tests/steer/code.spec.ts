@@ -1,4 +1,10 @@
+import fc from 'fast-check';
 import { literal } from '../../src/agent/python';
+import { loadParser } from '../../src/dataflow/parser';
+import type { CodeCell } from '../../src/monitor/subject';
+import { CODE_REPAIRER } from '../../src/steer/code';
+import { patched, removeItems } from '../../src/steer/code/patch';
+import type { Card } from '../../src/summary/card';
 import { runMeasured } from '../support/measured';
 import { startWorkspace, type Workspace } from '../support/workspace';
 import { benchOver, IMPORTS, MAKE_HOMES, MODEL, repaired, SCORE, SPLIT } from './code-support';
@@ -92,6 +98,12 @@ print(judge(Ridge(), X_train, y_train))`,
       'columns="price"',
       'columns=["price", "rate"]'
     ],
+    'by not making it, where a function picks the inputs': [
+      `${read('plain')}df = df.assign(\n    rate=df["price"] / df["area"]\n)
+def pick(table):\n    return table.drop(columns="price")\nX = pick(df)\n${MODEL}`,
+      'df = df.assign(\n    rate=df["price"] / df["area"]\n)',
+      '# df = df.assign(\n#     rate=df["price"] / df["area"]\n# )'
+    ],
     'not if later code takes it from the inputs': [`${LEAKY}${ALL}${MODEL}\nX_test["fee"].max()`],
     'not if later code goes by position': [`${LEAKY}${ALL}${MODEL}\nX_test.iloc[:, 2].max()`],
     'not if the names are written out again': [
@@ -104,6 +116,43 @@ print(judge(Ridge(), X_train, y_train))`,
     'not if a function picks the columns': [
       `${LEAKY}def pick(table):\n    return table[["area", "fee"]]\nX = pick(df)\n${MODEL}`
     ]
+  });
+
+  test('a card offers the repairs of its own cells’ warnings', async () => {
+    const ran = await runMeasured(space, `${IMPORTS}${LEAKY}${ALL}${MODEL}`);
+    const { bench } = await benchOver(space, ran);
+    const titles = async (...cellIds: string[]) => {
+      const cards = () => [{ id: 'card', cellIds } as unknown as Card];
+      const revised = { type: 'card', cardId: 'card' } as const;
+      return (await CODE_REPAIRER.repairs({ ...bench, cards }, revised)).map(one => one.title);
+    };
+    expect(await titles('cell-1', 'cell-2')).toEqual(['Leave out “fee”', 'Add cross-validation']);
+    expect(await titles('cell-0')).toEqual([]);
+  });
+
+  test('any items can be taken out of a list, however it is laid out', async () => {
+    const parser = await loadParser();
+    const item = fc.record({
+      isGone: fc.boolean(),
+      gap: fc.constantFrom(',', ', ', ' , ', ',\n    ', ',  # a, b]\n')
+    });
+    const layouts = fc.property(fc.array(item, { minLength: 1 }), fc.boolean(), (items, trails) => {
+      const parts = items.map(({ gap }, at) => `"${at}"${trails || items[at + 1] ? gap : ''}`);
+      const cell = { id: '', source: `[${parts.join('')}]` } as CodeCell;
+      const itemsOf = (source: string) => (parser.parse(source).body[0] as any).value.items;
+      const patches = removeItems(
+        cell,
+        itemsOf(cell.source),
+        (one: any) => items[one.value].isGone
+      );
+      const next = patched(patches).get(cell) ?? cell.source;
+      expect(parser.parse(next).hasError).toBe(false);
+      expect(itemsOf(next).map((one: any) => Number(one.value))).toEqual(
+        items.flatMap(({ isGone }, at) => (isGone ? [] : at))
+      );
+      expect(next.split('#')).toHaveLength(cell.source.split('#').length);
+    });
+    fc.assert(layouts, { seed: 5, numRuns: 300 });
   });
 
   test('a column’s name stays data', async () => {
@@ -150,6 +199,8 @@ describe('narrowing a dropna', () => {
 
 describe('fitting on the training rows', () => {
   const [PLAIN, GAPPY] = [read('plain'), read('gappy')];
+  const FOLDS =
+    'from sklearn.model_selection import cross_val_score\nprint(cross_val_score(Ridge(), X_train, y_train))\n';
   const COPY = 'X_train, X_test = X_train.copy(), X_test.copy()';
   const both = (step: string, answers = '', columns = '') =>
     `X_train${columns} = ${step}.fit_transform(X_train${columns}${answers})\nX_test${columns} = ${step}.transform(X_test${columns})`;
@@ -178,6 +229,13 @@ X = best.fit_transform(filled, y)\n${MODEL}`,
       '',
       SPLIT,
       `${SPLIT}\n${COPY}\n${both('scaler', '', '[wide]')}`
+    ],
+    'columns that are picked in the split itself, with folds after it': [
+      `${PLAIN}step = StandardScaler()\ndf[["age"]] = step.fit_transform(df[["age"]])\n${MODEL.replace('(X,', '(df[["age", "area"]],').replace(SCORE, FOLDS + SCORE)}`,
+      'df[["age"]] = step.fit_transform(df[["age"]])\n',
+      '',
+      'random_state=0)',
+      `random_state=0)\n${COPY}\n${both('step', '', '[["age"]]')}`
     ],
     'a fill with the median': [
       `df = pd.read_csv("gappy.csv")\ndf["garden"] = df["garden"].fillna(df["garden"].median())\ny = df["price"]\n${ALL}${MODEL}`,

@@ -36,7 +36,11 @@ export function crossValidate({ subject, fault }: Case<'single-split'>): Rewrite
   const isInOrder = !split.random && /^(train_test_split|slice)$/.test(split.by);
   // Folds would be flattered by copied rows, by parted groups, and by a step that saw all the answers.
   if (x.rows.resampled || x.rows.copied || x.lessons.some(({ supervised }) => supervised)) refuse();
-  if (split.grouped || !(isInOrder || (split.random && split.by === 'train_test_split'))) refuse();
+  if (
+    split.grouped ||
+    !(isInOrder || (split.random && /^(train_test_split|sample)$/.test(split.by)))
+  )
+    refuse();
 
   const line = lineAt(subject, place);
   const { cell } = line;

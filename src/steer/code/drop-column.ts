@@ -1,17 +1,19 @@
 import type { Expression } from '../../dataflow/ast';
 import { itemsIn, selection } from '../../monitor/rules/code/syntax';
 import { holds, isWrite } from '../../monitor/rules/code/variables';
+import { columnsSetBy, makingOf } from '../../monitor/rules/evaluation/selection';
 import {
   argumentOf,
   calledName,
   enclosing,
   type NodeOf,
   receiverOf,
-  rootName
+  rootName,
+  type Site
 } from '../../monitor/rules/walk';
 import type { Subject } from '../../monitor/subject';
 import { list, quote } from '../../summary/words';
-import { type Case, type Patch, refuse, type Rewrite, Unsafe } from './patch';
+import { type Case, commentOut, type Patch, refuse, type Rewrite, unlessRefused } from './patch';
 import { names, type Pick, Picks } from './picks';
 import {
   callsIn,
@@ -32,14 +34,8 @@ const UNNAMED = /^(column )?\d+$|^…/;
 const inputsOf = (call: NodeOf<'call'>): Expression | undefined =>
   argumentOf(call, calledName(call).startsWith('cross_val') ? 1 : 0, 'X');
 
-function attempt(picks: Picks, found: Found): Pick | undefined {
-  try {
-    return picks.behind(found);
-  } catch (error) {
-    if (error instanceof Unsafe) return undefined;
-    throw error;
-  }
-}
+const attempt = (picks: Picks, found: Found): Pick | undefined =>
+  unlessRefused(() => picks.behind(found));
 
 /** The picks behind all that this model is given, and behind other models of the same table. */
 function picksFor(subject: Subject, picks: Picks, training: Line): Pick[] {
@@ -94,7 +90,8 @@ function transformerPatches(subject: Subject, picks: Picks): Patch[] {
 
 /** Mends the later statements that ask the inputs for these columns, or refuses. */
 function laterPatches(
-  { subject, fault: { columns } }: Case<'leaking-columns'>,
+  subject: Subject,
+  columns: readonly string[],
   picks: Picks,
   chosen: readonly Pick[]
 ): Patch[] {
@@ -108,9 +105,7 @@ function laterPatches(
       for (const site of line.sites) {
         const { node } = site;
         const isNarrowed = narrowed.has(rootName(node));
-        const isOfAnswers = node.kind === 'subscript' && node.object.kind === 'call';
-        const isInput = isNarrowed && !/proba|pred|score/i.test(rootName(node)!);
-        if (isInput && !isOfAnswers && isByPosition(site)) refuse();
+        if (isNarrowed && isByPosition(site)) refuse();
         // The table's own list of columns would no longer match the model's.
         const isTables = chosen.some(({ table }) => table === rootName(node));
         if (node.kind === 'attribute' && node.name === 'columns' && isTables && !isNarrowed)
@@ -131,21 +126,50 @@ function laterPatches(
   return patches;
 }
 
-/** Leaves leaking columns out where the inputs are picked. The table itself keeps them. */
-export function dropColumn(given: Case<'leaking-columns'>): Rewrite {
-  const { subject, fault } = given;
-  const { columns } = fault;
-  if (columns.some(column => UNNAMED.test(column))) refuse();
+/** Leaves the columns out where the inputs are picked. The table itself keeps them. */
+function unpicked(subject: Subject, columns: readonly string[], training: Line): Patch[] {
   const picks = new Picks(subject, columns);
-  const chosen = picksFor(subject, picks, lineAt(subject, fault.training));
+  const chosen = picksFor(subject, picks, training);
+  return [
+    ...chosen.flatMap(({ patches }) => patches),
+    ...transformerPatches(subject, picks),
+    ...laterPatches(subject, columns, picks, chosen)
+  ];
+}
+
+/** Switches off the statement that makes a column, if no other code knows of the column. */
+function unmade(subject: Subject, column: string): Patch {
+  const program = programOf(subject);
+  const sets = ({ statement }: Line): string[] =>
+    statement.kind === 'assign' ? columnsSetBy(statement) : [];
+  const [line, other] = program.filter(one => names(one, column) || sets(one).includes(column));
+  if (other || line?.statement.kind !== 'assign' || sets(line).join() !== column) refuse();
+  const { cell, statement, at } = line;
+  const [target, second] = statement.targets;
+  const table = receiverOf(statement.value);
+  const addsOnly = target!.kind !== 'name' || (table?.kind === 'name' && table.id === target!.id);
+  const frames = cell.measured?.frames ?? [];
+  const isNew = !cell.measured || frames.some(({ added }) => added?.includes(column));
+  const countsColumns = (one: Line): boolean =>
+    one.sites.some(site => isByPosition(site) || (site.node.kind === 'list' && isFed(site)));
+  if (second || !addsOnly || !isNew || program.slice(at).some(countsColumns)) refuse();
+  return commentOut(cell, statement);
+}
+
+/** Whether a node is what a model is given. */
+const isFed = ({ parent }: Site): boolean => FEEDS.test(calledName(parent?.node));
+
+export function dropColumn({ subject, fault }: Case<'leaking-columns'>): Rewrite {
+  // Where a computed input and an honest one give the answer away together, the first is at fault.
+  const made = fault.columns.filter(column => makingOf(subject, fault.training, [column]));
+  const columns = made.length > 0 ? made : fault.columns;
+  if (columns.some(column => UNNAMED.test(column))) refuse();
   const named = list(columns.map(quote));
   return {
     title: `Leave out ${named}`,
     detail: `Trains the model again without ${named}. The score will probably fall, and be closer to what new cases would give.`,
-    patches: [
-      ...chosen.flatMap(({ patches }) => patches),
-      ...transformerPatches(subject, picks),
-      ...laterPatches(given, picks, chosen)
-    ]
+    patches:
+      unlessRefused(() => unpicked(subject, columns, lineAt(subject, fault.training))) ??
+      columns.map(column => unmade(subject, column))
   };
 }

@@ -47,8 +47,8 @@ function reuse(subject: Subject, line: Line): Patch {
 }
 
 interface Picked {
-  readonly line: Line;
-  readonly name: string;
+  /** The statement and its variable, if the pick is given a name. */
+  readonly sets?: readonly [Line, string];
   keeps(column: string): boolean;
 }
 
@@ -76,6 +76,11 @@ function stepsBefore(
   const picks: Picked[] = [];
   let [line, node]: [Line, Expression | undefined] = [split, data];
   while (!early.every(one => steps.some(step => step.line === one))) {
+    if (node && node.kind !== 'name') {
+      const pick = pickIn(subject, line, node);
+      picks.push({ keeps: pick.keeps });
+      node = pick.table;
+    }
     const name: string = node?.kind === 'name' ? node.id : refuse();
     line = lastWrite(subject, name, line) ?? refuse();
     const step = learningIn(subject, line);
@@ -85,7 +90,7 @@ function stepsBefore(
       node = step.data;
     } else {
       const pick = pickIn(subject, line, valueSet(line, name) ?? refuse());
-      picks.push({ line, name, keeps: pick.keeps });
+      picks.push({ sets: [line, name], keeps: pick.keeps });
       node = pick.table;
     }
   }
@@ -130,7 +135,9 @@ function checkReaders(
 }
 
 /** Moves the steps to just after the split, where they learn from its training side. */
-function afterSplit(subject: Subject, split: Line, early: readonly Line[]): Patch[] {
+function afterSplit(subject: Subject, early: readonly Line[]): Patch[] {
+  const later = programOf(subject).slice(Math.max(...early.map(({ at }) => at)));
+  const split = later.find(line => callsIn(line, /^train_test_split$/).length > 0) ?? refuse();
   const { statement, cell } = split;
   if (statement.kind !== 'assign' || !isSplit(statement.value)) refuse();
   const [data = refuse(), answers] = statement.value.args;
@@ -141,7 +148,7 @@ function afterSplit(subject: Subject, split: Line, early: readonly Line[]): Patc
   const { steps, picks } = stepsBefore(subject, split, data, early);
   const chain = new Map([
     ...steps.map(({ line, target }) => [line, target] as const),
-    ...picks.map(({ line, name }) => [line, name] as const),
+    ...picks.flatMap(({ sets }) => (sets ? [sets] : [])),
     [split, ''] as const
   ]);
   const taken: string[] = [];
@@ -168,8 +175,6 @@ export function fitOnTraining({ subject, fault }: Case<'early-fit'>): Rewrite {
     detail: fault.apart
       ? 'Prepares the test rows with what was learnt from the training rows, as new data would be.'
       : 'Moves this preparation to after the split. It learns from the training rows, and is then applied to the test rows.',
-    patches: fault.apart
-      ? early.map(line => reuse(subject, line))
-      : afterSplit(subject, lineAt(subject, fault.split ?? refuse()), early)
+    patches: fault.apart ? early.map(line => reuse(subject, line)) : afterSplit(subject, early)
   };
 }

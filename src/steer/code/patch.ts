@@ -1,7 +1,7 @@
 import { literal } from '../../agent/python';
 import type { Expression, Span } from '../../dataflow/ast';
 import type { Fault } from '../../monitor/rule';
-import type { Node } from '../../monitor/rules/walk';
+import { codeOf, type Node } from '../../monitor/rules/walk';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import type { Warning } from '../../monitor/warning';
 
@@ -29,6 +29,16 @@ export class Unsafe extends Error {}
 
 export function refuse(): never {
   throw new Unsafe();
+}
+
+/** The work's result, or undefined if it refuses. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unsafe) return undefined;
+    throw error;
+  }
 }
 
 export const replace = (cell: CodeCell, { start, end }: Node, text: string): Patch => ({
@@ -98,6 +108,11 @@ export function removeStatement(cell: CodeCell, statement: Node): Patch {
   return removal(cell, statement, statement.end + rest.replace(/#.*/, '').length);
 }
 
+export function commentOut(cell: CodeCell, statement: Node): Patch {
+  ownLines(cell, statement);
+  return replace(cell, statement, codeOf(cell.module, statement).replace(/^/gm, '# '));
+}
+
 /** Takes items out of a list, each with its comma. */
 export function removeItems(
   cell: CodeCell,
@@ -106,15 +121,16 @@ export function removeItems(
 ): Patch[] {
   const { source } = cell;
   const lastKept = items.findLastIndex(item => !isGone(item));
-  return items.flatMap((item, at) => {
-    if (!isGone(item)) return [];
-    const previous = items[at - 1];
-    const gap = source.slice(previous?.end, item.start);
-    if (previous && lastKept >= 0 && at > lastKept && /^ *, *$/.test(gap)) {
-      return { cell, start: previous.end, end: item.end, text: '' };
-    }
-    return removal(cell, item, item.end + /^(?: *,)? */.exec(source.slice(item.end))![0].length);
-  });
+  const [kept, last] = [items[lastKept], items.at(-1)];
+  // Items at the end of a line take the comma before them, which leaves none dangling.
+  const isTail = kept && kept !== last && !source.slice(kept.end, last!.end).includes('\n');
+  const others = (isTail ? items.slice(0, lastKept) : items).filter(isGone);
+  return [
+    ...others.map(item =>
+      removal(cell, item, item.end + /^(?: *,)? */.exec(source.slice(item.end))![0].length)
+    ),
+    ...(isTail ? [{ cell, start: kept.end, end: last!.end, text: '' }] : [])
+  ];
 }
 
 /** Each patched cell's new source. Two ways to the same patch make it once. */
@@ -134,5 +150,8 @@ export function patched(patches: readonly Patch[]): Map<CodeCell, string> {
     sources.set(cell, source.slice(0, start) + text + source.slice(end));
     last = patch;
   }
+  // Removing a cell's last line leaves the break before it.
+  for (const [cell, source] of sources)
+    if (/\S$/.test(cell.source)) sources.set(cell, source.trimEnd());
   return sources;
 }

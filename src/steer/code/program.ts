@@ -91,7 +91,11 @@ export function columnsIn(subject: Subject, found: Found): string[] | undefined 
 /** Whether a node takes columns by their position, which shifts when one goes. */
 export function isByPosition({ node }: Site): boolean {
   if (node.kind !== 'subscript' || node.index.kind !== 'tuple') return false;
-  return !(node.object.kind === 'attribute' && /^(loc|at)$/.test(node.object.name));
+  const { object } = node;
+  // The columns of a model's answers are its classes.
+  if (/proba|pred|score/i.test(object.kind === 'name' ? object.id : calledName(object)))
+    return false;
+  return !(object.kind === 'attribute' && /^(loc|at)$/.test(object.name));
 }
 
 /** A name for a new variable that the notebook has nowhere. */

@@ -138,12 +138,7 @@ function alarmOf(subject: Subject, leaks: readonly Leak[]): Alarm {
         : 'Split first, learn this from the training rows only, and then apply it to the test rows.',
       'Put the step and the model in one pipeline, which does so in every split.'
     ],
-    fault: {
-      kind: 'early-fit',
-      lessons: lines.map(leak => spotOf(leak.place)),
-      apart,
-      split: split && spotOf(split.place)
-    }
+    fault: { kind: 'early-fit', lessons: lines.map(leak => spotOf(leak.place)), apart }
   };
 }
 
