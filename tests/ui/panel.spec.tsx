@@ -100,3 +100,13 @@ it.each([
   await act(() => buttons('.muse-Question')[0].click());
   expect(session.answer.mock.calls).toEqual([[value]]);
 });
+
+it('shows what an approval is for, with its code as text', async () => {
+  const options = [{ value: 'yes', label: 'Allow' }];
+  const about = { text: 'May it?', details: ['Deletes a.csv'], code: 'remove("<b>")' };
+  const question = { key: 'k', topic: 'approval', options, ...about };
+  const { node } = await show({ runs: [run('waiting', { question })] });
+  expect(node.querySelector('.muse-Question')!.textContent).toBe(
+    'The agent needs your approvalMay it?Deletes a.csvThe coderemove("<b>")Allow'
+  );
+});

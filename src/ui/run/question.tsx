@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { Question } from '../../trace/events';
 import { Button, Form, TextBox } from '../common/controls';
+import { Python } from '../common/rendered';
 import { useDocument, useHost } from '../hooks';
 
 /** More options than this go in a list to choose from. */
@@ -10,9 +11,10 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
   const { trans } = useHost();
   const { session } = useDocument();
   const [value, setValue] = React.useState('');
-  const { topic, text, options } = question;
+  const { topic, text, options, details = [], code } = question;
   const heading = {
     analysis: trans.__('A question for you'),
+    approval: trans.__('The agent needs your approval'),
     consent: trans.__('Before anything is sent'),
     budget: trans.__('Token budget reached')
   }[topic];
@@ -27,13 +29,30 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
       <div role="alert">
         <h3>{heading}</h3>
         <p>{text}</p>
+        {details.length > 0 && (
+          <ul className="muse-Findings">
+            {details.map((detail, index) => (
+              <li key={index}>{detail}</li>
+            ))}
+          </ul>
+        )}
       </div>
+      {code && (
+        <details className="muse-Fold">
+          <summary>{trans.__('The code')}</summary>
+          <pre className="muse-Code" tabIndex={0}>
+            <Python code={code} />
+          </pre>
+        </details>
+      )}
       {options.length > 0 && options.length <= MOST_BUTTONS ? (
         <div className="muse-Question-options">
           {options.map((option, index) => (
             <Button
               key={option.value}
-              look={index === 0 && topic !== 'analysis' ? 'primary' : 'plain'}
+              look={
+                index === 0 && (topic === 'consent' || topic === 'budget') ? 'primary' : 'plain'
+              }
               onClick={() => void session.answer(option.value)}
             >
               {option.label}
