@@ -5,6 +5,7 @@ A page that was reloaded in mid-cell asks for the outcome, and so need not run t
 
 from __future__ import annotations
 
+import contextlib
 import os
 import uuid
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from .guard import Guard
+from .guard_acts import Act, Bounds
 from .masking import masker
 
 _SHOWN = {
@@ -55,10 +57,27 @@ def incarnation() -> str:
     return _INCARNATION
 
 
-def expect(execution_id: str, source: str, run_dir: str, inputs: list[str]) -> None:
+def review(run_dir: str, inputs: list[str], doings: list[list[str]]) -> list[dict[str, str]]:
+    """Which of these doings need approval. One that is refused outright fails when it is tried."""
+    bounds = Bounds(run_dir, inputs)
+    acts: list[Act | None] = []
+    for doing, target in doings:
+        with contextlib.suppress(PermissionError, ValueError):
+            acts.append(bounds.act(doing, os.path.expanduser(target)))
+    return [act._asdict() for act in dict.fromkeys(acts) if act]
+
+
+def expect(
+    execution_id: str,
+    source: str,
+    run_dir: str,
+    inputs: list[str],
+    approved: list[dict[str, str]] | None,
+) -> None:
     """Announces the agent's next cell. A person's cell may still run before it."""
     global _latest
-    _latest = _Execution(execution_id, source, Guard(run_dir, inputs))
+    acts = None if approved is None else [Act(**act) for act in approved]
+    _latest = _Execution(execution_id, source, Guard(Bounds(run_dir, inputs), acts))
 
 
 def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
@@ -71,6 +90,7 @@ def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
         "status": _latest.status,
         "count": _latest.count,
         "notices": _latest.notices,
+        "stopped": [act._asdict() for act in _latest.guard.stopped],
         "messages": _latest.messages if with_outputs else None,
     }
 

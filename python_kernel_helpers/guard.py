@@ -1,23 +1,29 @@
-"""Keeps the agent's cells from changing the user's files.
+"""Stops the agent's cells short of what the user has not approved, and keeps the input files.
 
-It guards against mistakes, and is no sandbox. An audit hook stops what Python itself would write.
-Native code and subprocesses get past that, so the input files are also copied, and put back.
+It guards against mistakes, and is no sandbox. It sees what Python itself would do. Native code and
+other programs get past that, so the input files are also copied, and put back.
 """
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
-import sys
 import tempfile
 import threading
+import urllib.request
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+from .guard_acts import Act, Bounds, program
+from .guard_watch import is_importing, is_librarys, watching
 
 COPY_BUDGET = 1024 * 2**20
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
-# The arguments of each audit event that name a path that is changed.
-_CHANGED = {"open": 1, "os.remove": 1, "os.truncate": 1, "os.rename": 2, "shutil.rmtree": 1}
+# The packages through which a cell does these things itself. Any other does so for its own ends, as
+# joblib does to count the cores.
+_LAUNCHERS = "os subprocess pty asyncio concurrent threading IPython ipykernel pexpect sh plumbum"
+_GO_BETWEENS = {"process": set(_LAUNCHERS.split()), "secret": {"os", "collections"}}
+_FETCHERS = ("curl", "wget", "ssh", "scp", "rsync")
 
 Stamp = tuple[int, int, int]
 
@@ -63,63 +69,66 @@ class _Input:
 _inputs: dict[Path, _Input] = {}
 
 
-class Guard:
-    """Applies to the thread that enters it, until it is left."""
+class NeedsApproval(BaseException):
+    """Not an Exception, so that a cell does not catch it and go on with a fallback."""
 
-    def __init__(self, run_dir: str, inputs: list[str]) -> None:
-        self.run_dir = Path(run_dir).resolve()
-        self.inputs = [Path(name).resolve() for name in inputs]
-        self.thread = 0
-        project = self.run_dir.parent
-        tools = (Path(folder).resolve() for folder in (sys.prefix, tempfile.gettempdir()))
-        self.scratch = [folder for folder in tools if folder.is_relative_to(project)]
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+class Guard:
+    """Applies to the thread that enters it and those started later, until it is left."""
+
+    def __init__(self, bounds: Bounds, approved: list[Act] | None) -> None:
+        """With `approved` None, only what no approval could allow is refused."""
+        self.stopped: list[Act] = []
+        self._bounds, self._approved = bounds, approved
+        self._watch = contextlib.ExitStack()
 
     def enter(self) -> None:
-        global _active
-        for path in self.inputs:
+        for path in self._bounds.inputs:
             if path not in _inputs or _inputs[path].stamp != _stamp(path):
                 _inputs[path] = _Input(path)
-        self.thread = threading.get_ident()
-        _active = self
+        self._home = os.getpid(), threading.current_thread()
+        self._others = set(threading.enumerate()) - {threading.current_thread()}
+        self._watch.enter_context(watching(self._see))
 
     def leave(self) -> list[str]:
-        global _active
-        _active = None
-        restored = (_inputs[path].restore(self.run_dir) for path in self.inputs if path in _inputs)
-        return [message for message in restored if message]
+        self._watch.close()
+        kept = (_inputs[path] for path in self._bounds.inputs if path in _inputs)
+        return list(filter(None, (file.restore(self._bounds.run_dir) for file in kept)))
 
-    def refusal(self, path: Path) -> str | None:
-        if any(protected.is_relative_to(path) for protected in self.inputs):
-            return "Input files cannot be changed"
-        if not path.is_relative_to(self.run_dir.parent):
-            return None
-        if path.is_relative_to(self.run_dir):
-            own = path.relative_to(self.run_dir).parts[:1]
-            reserved = own in [(), ("trace.jsonl",), ("blobs",), ("history",)]
-            return "That name is kept for the record of the run" if reserved else None
-        parts = path.relative_to(self.run_dir.parent).parts
-        cache = any(part[0] == "." or part == "__pycache__" for part in parts[:-1])
-        if cache or any(path.is_relative_to(folder) for folder in self.scratch):
-            return None
-        return "The agent's files belong in the run's folder"
+    def _see(self, doing: str, target: str) -> None:
+        __tracebackhide__ = True
+        thread = threading.current_thread()
+        if thread in self._others or type(thread).__module__.startswith("ipykernel"):
+            return
+        act = self._bounds.act(doing, target)
+        if act is None or self._approved is None or self._allows(act, self._approved):
+            return
+        act = self._widened(act, self._approved)
+        if not any(earlier.kind == act.kind for earlier in self.stopped):
+            self.stopped.append(act)
+        # A pool's worker hangs on anything but an Exception.
+        stop = NeedsApproval if (os.getpid(), thread) == self._home else PermissionError
+        raise stop(f"MUSE stopped this step, since it needs approval ({act.kind}: {target}).")
 
+    def _allows(self, act: Act, approved: list[Act]) -> bool:
+        if any(other.covers(act) for other in approved):
+            return True
+        if act.kind == "network" and any(other.kind == "network" for other in approved):
+            proxies = (url for key, url in urllib.request.getproxies().items() if key != "no")
+            if act in [self._bounds.act("network", url) for url in proxies]:
+                return True
+        if act.kind in _GO_BETWEENS and program(act.target) not in _FETCHERS:
+            return is_librarys(_GO_BETWEENS[act.kind])
+        return act.kind != "install" and is_importing()
 
-_active: Guard | None = None
-
-
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if _active is None or event not in _CHANGED or threading.get_ident() != _active.thread:
-        return
-    # `tempfile` reports the folder itself as the file that it opens.
-    if event == "open" and (not arguments[2] & _WRITING or os.path.isdir(arguments[0])):
-        return
-    # A name relative to an open folder comes from rmtree, which was checked as a whole.
-    if event == "os.remove" and arguments[1] not in (None, -1):
-        return
-    for name in arguments[: _CHANGED[event]]:
-        reason = not isinstance(name, int) and _active.refusal(Path(os.fsdecode(name)).resolve())
-        if reason:
-            raise PermissionError(f"{reason}: {os.fsdecode(name)}. Write to RUN_DIR / 'new name'.")
-
-
-sys.addaudithook(_audit)
+    @staticmethod
+    def _widened(act: Act, approved: list[Act]) -> Act:
+        """A loop over files or secrets asks once more for the rest, and not once for each."""
+        alike = [other.target for other in approved if other.kind == act.kind]
+        folder = os.path.dirname(act.target)
+        if act.kind in ("write", "delete") and folder in map(os.path.dirname, alike):
+            return Act(act.kind, f"{folder}/")
+        return Act(act.kind, "") if act.kind == "secret" and alike else act

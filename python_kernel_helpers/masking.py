@@ -28,16 +28,17 @@ _URL_PASSWORD = re.compile(r"(://[\w.%+-]*:)[^\s/@{}$\"'\\]+(?=@)")
 _OPAQUE = {"thinking", "signature", "thoughtSignature", "image/png", "image/jpeg"}
 
 
+def names_secret(name: str, value: str = "") -> bool:
+    """Whether an environment variable of this name holds a secret."""
+    found = _SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}")
+    return bool(found) and not _POINTER_NAME.search(name)
+
+
 def masker(
     also: Iterable[str] = (), environment: Mapping[str, str] = os.environ
 ) -> Callable[[Any], Any]:
     """A function that masks JSON data: `also`, the environment's secrets, and known forms."""
-    found = [
-        value
-        for name, value in environment.items()
-        if (_SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}"))
-        and not _POINTER_NAME.search(name)
-    ]
+    found = [value for name, value in environment.items() if names_secret(name, value)]
     values = {value.strip() for value in [*found, *also] if not _ORDINARY.fullmatch(value.strip())}
     longest_first = sorted(values, key=len, reverse=True)
 

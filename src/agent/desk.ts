@@ -2,6 +2,7 @@ import type { TraceLog } from '../trace/log';
 import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
 import type { Activity } from './activity';
+import type { CellCode } from './approval/doings';
 import type { AgentContext } from './context';
 import type { Skills } from './skills';
 
@@ -18,8 +19,15 @@ export interface Desk extends AgentContext {
     attach(): Promise<void>;
     take(cell: Cell): Promise<Measurement | undefined>;
   };
-  /** The `high` warnings on the notebook as it now stands, less those that were dismissed. */
-  alarms(): readonly { key: string; rule: string; cellId: string; line: number; message: string }[];
+  /** A code cell, parsed, with what the cells above it tell of its names. */
+  codeOf(cell: Cell): CellCode;
+  /**
+   * The `high` warnings on the notebook, less those that were dismissed. Those of the running stage
+   * are left out, unless it is `thorough`, which also checks afresh.
+   */
+  alarms(
+    thorough?: boolean
+  ): readonly { key: string; rule: string; cellId: string; line: number; message: string }[];
   /** Has the run go back to this stage once the current tool call has ended, with a version kept. */
   revise(stage: string, intent: string): void;
   show(activity: Partial<Activity> & Pick<Activity, 'doing'>): void;

@@ -1,27 +1,24 @@
-import executions from '../../python_kernel_helpers/executions.py';
-import guard from '../../python_kernel_helpers/guard.py';
 import { MuseError } from '../trace/errors';
 import type { ExecutionStatus } from '../trace/events';
+import type { Act } from '../trace/guarding';
 import { hashText, randomId } from '../trace/hash';
 import type { Measurement } from '../trace/measurement';
 import { pipelineStage } from '../trace/stages';
 import type { RunState } from '../trace/state';
 import { inertOutputs } from '../workspace/inert';
-import type { Execution, Helper } from '../workspace/kernel';
+import type { Execution } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
 import { OutputCollector, type OutputMessage } from '../workspace/outputs';
+import { approvedActs, stopsOf } from './approval';
 import { recordFiles } from './artifacts';
-import { existingCell } from './cells';
+import { existingCell, isUntouched } from './cells';
 import type { Desk } from './desk';
-
-const EXECUTIONS: Helper = {
-  name: 'executions',
-  source: executions,
-  imports: [{ name: 'guard', source: guard }]
-};
+import { EXECUTIONS } from './executions-helper';
 
 interface Outcome extends Omit<Execution, 'outputs'> {
   readonly notices: readonly string[];
+  /** What the guard kept the cell from doing. */
+  readonly stopped: Act[];
   readonly messages: readonly OutputMessage[] | null;
 }
 
@@ -32,6 +29,8 @@ export interface CellRun {
   readonly measured?: Measurement;
   /** The run's files that the cell wrote. */
   readonly files: readonly string[];
+  /** Whether its start ran twice, since the guard had stopped it part of the way. */
+  readonly repeated?: boolean;
 }
 
 export function incarnation(desk: Desk): Promise<string> {
@@ -63,6 +62,16 @@ function withOutcome(
   };
 }
 
+/** Records that the guard stopped the cell before something that has not been asked about. */
+function recordStop(desk: Desk, hash: string, outcome: Outcome | null): boolean {
+  if (!outcome || outcome.stopped.length === 0 || outcome.notices.length > 0) return false;
+  const { stopped: acts } = outcome;
+  // An approved act that is stopped again, as when its target was masked, is an ordinary failure.
+  if (stopsOf(desk, hash).some(stop => JSON.stringify(stop) === JSON.stringify(acts))) return false;
+  desk.record('muse', { type: 'cell-stopped', hash, acts });
+  return true;
+}
+
 function finish(
   desk: Desk,
   ids: { executionId: string; cellId: string },
@@ -88,24 +97,37 @@ function finish(
   return { status, error, outputs };
 }
 
+/** Runs a cell once all that it does is approved. One that is `trusted` has the user's word. */
 export async function execute(
   desk: Desk,
   cell: Cell,
-  origin: { incarnation: string; callId?: string; replay?: boolean }
+  {
+    trusted,
+    ...origin
+  }: { incarnation: string; callId?: string; replay?: boolean; trusted?: boolean }
 ): Promise<CellRun> {
+  const isAnalysts = desk.state().driver === 'builtin' && isUntouched(desk, cell.id);
+  const approved = trusted || isAnalysts ? null : await approvedActs(desk, cell);
   const { kernel, notebook, signal, runDir } = desk;
   const ids = { executionId: randomId(8), cellId: cell.id };
   const { source } = cell;
+  const hash = hashText(source);
+  const last = desk.state().executions.get(cell.id);
+  const repeated =
+    last?.status === 'interrupted' &&
+    last.incarnation === origin.incarnation &&
+    stopsOf(desk, hash).length > 0;
   const subject = cell.muse?.title ?? '';
   desk.show({ doing: origin.replay ? 'replaying' : 'running', subject, cellId: cell.id });
   const expected = {
     execution_id: ids.executionId,
     source,
     run_dir: runDir,
-    inputs: desk.state().inputs
+    inputs: desk.state().inputs,
+    approved
   };
   await Promise.all([desk.probes.attach(), kernel.call(EXECUTIONS, 'expect', expected, signal)]);
-  desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash: hashText(source) });
+  desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash });
   await desk.log.flush();
 
   let shown: readonly Output[] = [];
@@ -116,6 +138,7 @@ export async function execute(
   onOutputs(shown);
   let execution: Execution | undefined;
   let run: Omit<CellRun, 'files'>;
+  let stopped: boolean;
   try {
     execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
     const [outcome, measured] = await Promise.all([
@@ -123,13 +146,15 @@ export async function execute(
       desk.probes.take(cell)
     ]);
     run = { ...withOutcome(execution, outcome), measured };
+    stopped = run.status !== 'interrupted' && recordStop(desk, hash, outcome);
   } catch (error) {
     finish(desk, ids, execution ?? { status: 'lost', outputs: shown }, execution?.count ?? null);
     throw error;
   }
-  run = finish(desk, ids, run, execution.count);
-  if (run.status === 'interrupted') throw new Interrupted();
-  return { ...run, files: await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id) };
+  run = finish(desk, ids, stopped ? { ...run, status: 'interrupted' } : run, execution.count);
+  if (run.status === 'interrupted' && !stopped) throw new Interrupted();
+  const files = await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id);
+  return stopped ? execute(desk, cell, origin) : { ...run, files, repeated };
 }
 
 /** Someone pressed the kernel's own stop button. */
@@ -191,12 +216,13 @@ export async function runCell(desk: Desk, cellId: string, callId?: string): Prom
 
 /** Finds out how a cell ended that was running when the page closed. Waits if it still is. */
 export async function settleExecutions(desk: Desk): Promise<void> {
-  for (const [cellId, { id, status, replay }] of desk.state().executions) {
+  for (const [cellId, { id, status, replay, hash }] of desk.state().executions) {
     if (status !== 'running') continue;
     desk.show({ doing: 'running', subject: desk.state().cells.get(cellId)?.tag.title, cellId });
     const outcome = await outcomeOf(desk, id, true);
     const run = withOutcome({ status: 'lost', outputs: [] }, outcome);
-    finish(desk, { executionId: id, cellId }, run, outcome?.count ?? null);
+    const ending = recordStop(desk, hash, outcome) ? 'interrupted' : run.status;
+    finish(desk, { executionId: id, cellId }, { ...run, status: ending }, outcome?.count ?? null);
     await recordFiles(desk, replay ? 'muse' : 'agent', cellId);
   }
 }

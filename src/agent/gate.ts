@@ -3,12 +3,20 @@ import type { ToolCall } from '../trace/events';
 import { HelperError, KernelLost } from '../workspace/kernel';
 import type { Desk } from './desk';
 import { Interrupted } from './execution';
+import { ASKING_TOOLS } from './tools/asking';
 import { PIPELINE_TOOLS } from './tools/pipeline';
 import { READING_TOOLS } from './tools/reading';
+import { REVISING_TOOLS } from './tools/revising';
 import { type Tool, type ToolResult, runTool } from './tools/tool';
 import { WRITING_TOOLS } from './tools/writing';
 
-export const TOOLS: readonly Tool[] = [...WRITING_TOOLS, ...READING_TOOLS, ...PIPELINE_TOOLS];
+export const TOOLS: readonly Tool[] = [
+  ...WRITING_TOOLS,
+  ...READING_TOOLS,
+  ...PIPELINE_TOOLS,
+  ...ASKING_TOOLS,
+  ...REVISING_TOOLS
+];
 
 export function recordResult(desk: Desk, call: ToolCall, result: ToolResult): void {
   const { text, isError = false } = result;

@@ -2,8 +2,10 @@ import { type Model, ModelError, type Reply } from '../llm/model';
 import { MuseError } from '../trace/errors';
 import type { ToolCall } from '../trace/events';
 import { budgetedTokens, runningStage } from '../trace/state';
+import { newsOfAlarms } from './alarms';
 import { Transcript } from './conversation';
 import type { Desk } from './desk';
+import { newsOfEdits } from './edits';
 import { TOOLS, callTool, recordResult } from './gate';
 import { nextStage } from './progress';
 import { briefing, systemPrompt } from './prompt';
@@ -42,6 +44,11 @@ export class ModelLoop {
       const before = desk.state().seq;
       const reply = await this.nextReply();
       if (reply.stop === 'end' && reply.calls.length === 0 && this.isDone(reply)) {
+        const warnings = newsOfAlarms(desk, true);
+        if (warnings) {
+          this.prompt(warnings);
+          continue;
+        }
         await endFollowUp(desk, reply.text);
         if (desk.state().inbox.length === 0) return;
         continue;
@@ -67,7 +74,8 @@ export class ModelLoop {
     // After the stages, the report speaks for a model that has nothing to add.
     const lastStage = state.stages.at(-1);
     const justReported =
-      lastStage?.id === 'report' && !state.chat.some(({ seq }) => seq > lastStage.seq);
+      lastStage?.id === 'report' &&
+      !state.chat.some(({ seq, from }) => from !== 'muse' && seq > lastStage.seq);
     return !nextStage(state) && (reply.text.trim() !== '' || justReported);
   }
 
@@ -102,6 +110,8 @@ export class ModelLoop {
     if (this.needsNewConversation()) await this.openConversation();
     for (;;) {
       if (desk.state().inbox.length > 0 || transcript.endsWithReply()) this.prompt();
+      const news = [newsOfEdits(desk), newsOfAlarms(desk)].filter(Boolean).join('\n\n');
+      if (news) this.prompt(news);
       const turns = await transcript.turns();
       desk.show({ doing: 'thinking' });
       const since = Date.now();
@@ -148,7 +158,7 @@ export class ModelLoop {
     this.desk.record('muse', { type: 'conversation', model: { provider, id }, briefing: text });
   }
 
-  /** Passes on the user's messages with any complaint, or else urges the model on. */
+  /** Passes on the user's messages with any complaint or news, or else urges the model on. */
   private prompt(complaint?: string): void {
     const state = this.desk.state();
     const stage = runningStage(state);

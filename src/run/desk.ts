@@ -48,10 +48,13 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
         )
     },
     state,
-    alarms: () =>
-      monitor.checks.warnings.filter(
+    codeOf: cell => monitor.codeOf(cell),
+    alarms: thorough => {
+      if (thorough) monitor.refresh();
+      return (thorough ? monitor.everyWarning : monitor.checks.warnings).filter(
         ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
-      ),
+      );
+    },
     skills: () => (skills ??= host.server.skills().then(loadSkills)),
     show,
     revise,

@@ -3,7 +3,7 @@ import { Checker } from '../monitor/checker';
 import { type Chunk, judgeChunk } from '../monitor/judge';
 import { Measurements } from '../monitor/measure';
 import { judgedAlarms, recordedFacts } from '../monitor/recorded';
-import type { RunRecord, Subject } from '../monitor/subject';
+import type { CodeCell, RunRecord, Subject } from '../monitor/subject';
 import type { CheckResult, Unchecked, Warning } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import { cellsOf, digestOf } from '../summary/content';
@@ -50,6 +50,16 @@ export class Monitor {
   subject(): Subject {
     const cells = this.host.notebook.cells();
     return this.checker.subjectOf({ cells, runs: this.runs(), measured: this.measured() });
+  }
+
+  /** This version of a code cell that is not blank, read in its place in the notebook. */
+  codeOf(cell: Cell): CodeCell {
+    const cells = this.host.notebook.cells();
+    const at = cells.findIndex(({ id }) => id === cell.id);
+    const { code } = this.checker.subjectOf({
+      cells: at < 0 ? [...cells, cell] : cells.with(at, cell)
+    });
+    return code.find(({ id }) => id === cell.id)!;
   }
 
   /** What the kernel last measured for a cell as it now stands: in this page, or else in a run. */

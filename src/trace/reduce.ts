@@ -60,9 +60,10 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
     case 'answer':
       draft.map('answers').set(event.key, event.value);
       if (state.question?.key !== event.key) return;
-      if (state.question.topic === 'analysis') {
-        const chosen = state.question.options.find(option => option.value === event.value);
-        draft.say(event, 'user', chosen?.label ?? event.value);
+      if (state.question.topic === 'analysis' || state.question.topic === 'approval') {
+        const { topic, options, details = [] } = state.question;
+        const chosen = options.find(option => option.value === event.value)?.label ?? event.value;
+        draft.say(event, 'user', topic === 'approval' ? `${chosen}: ${details.join(' ')}` : chosen);
       }
       return draft.setStatus('running');
     case 'correction':

@@ -71,7 +71,7 @@ describe.each(['claude', 'gemini'] as const)('%s', name => {
       .split('\n')
       .map(line => JSON.parse(line).kind);
     expect(new Set(kinds)).toEqual(
-      new Set(['user', 'reasoning', 'tool', 'code', 'signal', 'artifact'])
+      new Set(['user', 'reasoning', 'tool', 'code', 'signal', 'artifact', 'guarding'])
     );
 
     await session.send('How many rows are there?', agent[name]);
@@ -314,10 +314,21 @@ it('pauses at the token budget until the user lets it go on', async () => {
 });
 
 it('keeps a question over a reload, and passes on an answer in the user’s own words', async () => {
-  const question = call('ask_user', { question: 'Which month?', options: ['May', 'June'] });
+  const question = call('ask_user', {
+    question: 'Which month?',
+    why: 'The goal names none.',
+    affected: 'All rows.',
+    consequence: 'It sets the target.',
+    safe_option: 'May',
+    other_options: ['June']
+  });
   await play(inTurn({ calls: [question] }), [], await agent.open('asks.ipynb'));
   const { session, run } = await agent.open('asks.ipynb');
-  expect(run().state.question).toMatchObject({ text: 'Which month?' });
+  expect(run().state.question).toMatchObject({
+    text: 'Which month?',
+    details: ['The goal names none.', 'All rows.', 'It sets the target.'],
+    options: [{ value: 'May', label: 'May (safest)' }, { value: 'June' }]
+  });
   await session.send('Neither: July', agent.claude);
   expect(agent.results()).toMatchObject([{ text: 'The user answered: Neither: July' }]);
 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CUSTOMERS, call, inTurn, notebookWith, useAgent } from '../support/agent';
+import { CUSTOMERS, allowAll, call, inTurn, notebookWith, useAgent } from '../support/agent';
 import { addCell } from '../support/scripted-analysis';
 
 const SECRET = 'hunter2-correct-horse';
@@ -31,8 +31,8 @@ describe('an input file', () => {
     ],
     ['a subprocess', '!echo gone > customers.csv'],
     ['a subprocess that deletes', '!rm customers.csv']
-  ])('survives %s, and the model is told', async (_, source) => {
-    await play(inTurn({ calls: [addCell('Write', source)] }));
+  ])('survives %s, even if approved, and the model is told', async (_, source) => {
+    await allowAll(await play(inTurn({ calls: [addCell('Write', source)] })));
     expect(agent.results()[0]).toMatchObject({
       isError: true,
       text: expect.stringMatching(/PermissionError.*[Ii]nput file/)
@@ -54,7 +54,6 @@ it("keeps the agent's files in the run's folder, with every version", async () =
   });
   const { run } = await play(
     inTurn(
-      write('Path("stray.txt")', 'x'),
       write('(RUN_DIR / "trace.jsonl")', 'x'),
       write('(RUN_DIR / "a.txt")', 'first version'),
       write('(RUN_DIR / "a.txt")', 'second version'),
@@ -62,8 +61,8 @@ it("keeps the agent's files in the run's folder, with every version", async () =
     ),
     []
   );
-  expect(agent.results().map(result => result.isError)).toEqual([true, true, false, false, true]);
-  expect([agent.exists('stray.txt'), agent.exists('out.md')]).toEqual([false, false]);
+  expect(agent.results().map(result => result.isError)).toEqual([true, false, false, true]);
+  expect(agent.exists('out.md')).toBe(false);
   expect(agent.read(`${run().dir}/history/versions/${run().state.files.get('a.txt')!.hash}`)).toBe(
     'second version'
   );
@@ -101,6 +100,7 @@ it('masks secrets in the notebook, the trace and the requests', async () => {
     }),
     []
   );
+  await allowAll({ session, run, notebook });
   await session.send(`My key is ${agent.provider.keys.gemini}`, agent.claude);
   expect(agent.results()).toHaveLength(8);
   expect(agent.results()[2].text).toMatch(/ran\.\n\[secret\]$/);
@@ -266,18 +266,4 @@ it('asks before it replaces a report that the user edited', async () => {
   expect(run().state.question!.text).toContain('replace note.md');
   await session.answer('no');
   expect(agent.read(`${run().dir}/note.md`)).toBe('Mine');
-});
-
-it('lets libraries use temporary files, wherever the input is', async () => {
-  await play(
-    inTurn({
-      calls: [
-        addCell(
-          'Export',
-          'import pandas as pd\npd.DataFrame({"a": [1]}).to_excel(RUN_DIR / "a.xlsx")'
-        )
-      ]
-    })
-  );
-  expect(agent.results()[0]).toMatchObject({ isError: false });
 });

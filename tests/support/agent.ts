@@ -1,7 +1,7 @@
 // A workspace with a scripted provider behind it, for tests of the model-driven agent.
 import type { Driver } from '../../src/trace/events';
 import { type Script, type ScriptReply, startProviderServer } from './provider-server';
-import { startWorkspace } from './workspace';
+import { type Workspace, startWorkspace } from './workspace';
 
 /** 200 rows in which `left` follows from `months`. */
 export const CUSTOMERS = [
@@ -93,6 +93,11 @@ export function useAgent(env: NodeJS.ProcessEnv = {}) {
     return page;
   }
   return { agent, play };
+}
+
+/** Allows whatever the run asks approval for, until it comes to rest otherwise. */
+export async function allowAll({ session, run }: Awaited<ReturnType<Workspace['open']>>) {
+  while (run().state.question?.topic === 'approval') await session.answer('yes');
 }
 
 /** A notebook file with these code cells, whose ids are `mine0`, `mine1` and so on. */

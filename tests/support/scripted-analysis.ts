@@ -121,6 +121,15 @@ export function scriptedAnalysis(target: string): Script {
     if (request.schema) return { json: { summary: PROSE, findings: [], steps: [] } };
     const stage = stageOf(request);
     const last = request.turns.at(-1)!;
+    const refusal = last.results.find(({ text }) => text.startsWith('The report cannot be'))?.text;
+    if (refusal) {
+      const answers = [...refusal.matchAll(/^- (\S+), on cell/gm)].map(([, warning]) => ({
+        name: 'answer_warning',
+        input: { warning, reason: 'The script cannot repair it.' }
+      }));
+      const input = { stage, summary: `Finished ${stage}.`, findings: [] };
+      return { calls: [...answers, { name: 'complete_stage', input }] };
+    }
     // After compaction, the latest results come in the briefing.
     const ran = /Cell (\w+) ran\.\n(?!.*Next is stage)(.*)/s.exec(
       [...last.results.map(({ text }) => text), last.text].join('\n')

@@ -3,9 +3,10 @@ import { MuseError } from '../../trace/errors';
 import { framingSchema } from '../../trace/events';
 import { STAGES } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
+import { concludeStage } from '../alarms';
 import { rebuildVariables } from '../execution';
 import { INSPECTION } from '../observation';
-import { completeStage, failAttempt } from '../stages';
+import { failAttempt } from '../stages';
 import { tool } from './tool';
 
 const METRICS = {
@@ -81,30 +82,7 @@ export const PIPELINE_TOOLS = [
       }
       if (impossible) return { text: await failAttempt(desk, summary) };
       const found = findings.map(({ text, cell_id: cellId }) => ({ text, cellId }));
-      return completeStage(desk, { summary, findings: found });
-    }
-  }),
-  tool({
-    name: 'ask_user',
-    description:
-      'Asks the user, and waits. Only for what neither the goal nor the data can settle, and that changes the result.',
-    input: z.object({
-      question: z.string().min(1),
-      options: z.array(z.string()).max(6).optional().describe('Likely answers, best first.')
-    }),
-    run(desk, { question: text, options = [] }, callId) {
-      if (!desk.attended) {
-        return {
-          text: 'Nobody is there to answer. Make the most defensible choice, and state it in your report.'
-        };
-      }
-      const key = `call-${callId}`;
-      const choices = options.map(label => ({ value: label, label }));
-      // The user is not bound to the options.
-      const answer =
-        desk.state().answers.get(key) ??
-        desk.ask({ key, topic: 'analysis', text, options: choices });
-      return { text: `The user answered: ${answer}` };
+      return concludeStage(desk, { summary, findings: found });
     }
   })
 ];

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { outputText } from '../../workspace/outputs';
+import { clearToRead } from '../approval';
 import { existingCell, markRead } from '../cells';
 import { rebuildVariables } from '../execution';
 import { INSPECTION, PAGE, masked, page, plots, scaled } from '../observation';
@@ -54,6 +55,7 @@ export const READING_TOOLS = [
       'the pandas call that reads it correctly.',
     input: z.object({ path }),
     async run(desk, { path }) {
+      await clearToRead(desk, path);
       const { call, decisions } = await planRead(desk, path);
       return { text: [`Read it with:\n${call}`, ...decisions].join('\n\n') };
     }
@@ -65,6 +67,7 @@ export const READING_TOOLS = [
     input: z.object({ path, offset }),
     async run(desk, { path: name, offset = 0 }) {
       const path = desk.state().files.has(name) ? `${desk.runDir}/${name}` : name;
+      await clearToRead(desk, path);
       if (/\.(png|jpe?g)$/i.test(path)) {
         const mime = /png$/i.test(path) ? 'image/png' : 'image/jpeg';
         const images = await scaled(desk, { mime, data: await desk.files.readBase64(path) });

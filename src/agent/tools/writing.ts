@@ -3,13 +3,14 @@ import { MuseError } from '../../trace/errors';
 import { stepMarker } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
 import { outputText } from '../../workspace/outputs';
+import { concludeStage } from '../alarms';
 import { recordFiles } from '../artifacts';
 import { addCell, askLeave, clearToChange, existingCell, removeCell, replaceCell } from '../cells';
 import type { Desk } from '../desk';
 import { runCell } from '../execution';
 import { abridge, plots } from '../observation';
 import { writeReport } from '../reports';
-import { completeStage, failAttempt, stageForWork } from '../stages';
+import { failAttempt, stageForWork } from '../stages';
 import { type ToolResult, tool } from './tool';
 
 /** After this many failing cells in a row, the attempt at the stage has failed. */
@@ -31,11 +32,11 @@ async function consequence(desk: Desk, id: string, error?: string): Promise<Part
   }
   const written = desk.state().cells.get(id);
   const ends = !error && written?.tag.stage === stage.id && stepMarker(written.source);
-  return ends ? completeStage(desk, { summary: '', findings: [] }) : {};
+  return ends ? concludeStage(desk, { summary: '', findings: [] }) : {};
 }
 
 async function runAndShow(desk: Desk, id: string, callId: string): Promise<ToolResult> {
-  const { status, error, outputs, files } = await runCell(desk, id, callId);
+  const { status, error, outputs, files, repeated } = await runCell(desk, id, callId);
   const { images, note } =
     desk.state().driver === 'builtin' ? { images: [], note: '' } : await plots(desk, outputs);
   const after = await consequence(desk, id, status === 'ok' ? undefined : (error ?? status));
@@ -45,6 +46,8 @@ async function runAndShow(desk: Desk, id: string, callId: string): Promise<ToolR
       : `Cell ${id} failed. Mend it with edit_cell, or delete it.`,
     abridge(outputText(outputs), 'read_cell') + note,
     files.length > 0 && `Files written: ${files.slice(0, 30).join(', ')}`,
+    repeated &&
+      'It had been stopped for approval, so its first lines ran twice. Check whatever they change in place.',
     after.text
   ];
   return {
