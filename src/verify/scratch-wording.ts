@@ -18,10 +18,8 @@ type Cause =
 export type Ending = Omit<ScratchResult, 'outputs'> & Cause;
 
 const FILES = {
-  namespaces:
-    'Checks work on a private copy of your folder, and the system keeps them from changing any of your files (Linux namespaces).',
-  landlock:
-    'Checks work on a private copy of your folder, and the system keeps them from changing any of your files (Landlock).',
+  namespaces: 'Checks cannot change your files (isolated by Linux namespaces).',
+  landlock: 'Checks cannot change your files (isolated by Landlock).',
   audit:
     "Checks work on a private copy of your folder, but this computer cannot stop every way of changing your files, so MUSE asks before it runs code that isn't its own."
 };

@@ -49,14 +49,15 @@ export class Explainer {
           ? await this.file(focus, anchor.path)
           : this.cells(focus);
     const warnings = focus.warnings.map(warning => warningLine(warning));
-    return [title, ...body, ...this.section('Warnings:', warnings)];
+    // A line's label is the line itself, which the body quotes.
+    const heading = anchor.type === 'line' ? [] : [title];
+    return [...heading, ...body, ...this.section('Warnings:', warnings)];
   }
 
-  private belonging(card: Card | undefined): string[] {
+  private belonging(card: Card | undefined, quoted?: string): string[] {
     if (!card) return [];
-    return [
-      `It belongs to ${this.citations.line(card.title)}. ${escapeMarkdown(card.summary.text)}`
-    ];
+    const summary = card.summary.text === quoted ? '' : escapeMarkdown(card.summary.text);
+    return [`It belongs to ${this.citations.line(card.title)}. ${summary}`.trim()];
   }
 
   private card({ card }: Focus): string[] {
@@ -106,7 +107,7 @@ export class Explainer {
     const notes = cells.filter(({ type, source }) => type === 'markdown' && source.trim());
     return [
       what,
-      ...this.belonging(card),
+      ...this.belonging(card, anchor.type === 'line' ? anchor.line.text : undefined),
       ...notes.slice(0, 1).map(cell => escapeMarkdown(quoteNotes([readCell(cell)], 400))),
       ...this.section('What the code does:', code.flatMap(doings).filter(chosen)),
       ...this.section('What it showed:', [...findings, ...code.flatMap(results)]),
