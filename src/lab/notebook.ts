@@ -70,7 +70,13 @@ export class LiveNotebook implements Notebook {
     for (const view of this.steadyViews()) beforeInsert(view, index);
     // Kept out of the undo history, so that Undo still takes back what the user last did.
     sharedModel.transact(
-      () => sharedModel.insertCell(index, { id, cell_type: type, source, metadata: muse ? { muse } : {} }),
+      () =>
+        sharedModel.insertCell(index, {
+          id,
+          cell_type: type,
+          source,
+          metadata: muse ? { muse } : {}
+        }),
       false
     );
   }

@@ -45,6 +45,8 @@ export class Run {
   private drive?: Drive;
   /** Whether the notebook has caught up with the trace, and changes in step with it. */
   private inStep = false;
+  /** A pause that was asked for before the drive began. */
+  private pauseAsked = false;
   private pending: Action[] = [];
   /** Resolves after the latest action, and the saving and releasing that follow its drive. */
   private idle: Promise<void> = Promise.resolve();
@@ -103,6 +105,7 @@ export class Run {
   }
 
   pause(): Promise<void> {
+    this.pauseAsked = this.pending.length > 0 || this.holding === 'action';
     this.drive?.pause();
     this.onChange();
     return this.idle;
@@ -137,6 +140,7 @@ export class Run {
       return this.idle;
     }
     this.pending.push(action);
+    this.pauseAsked = false;
     this.drive?.stop();
     const done = this.idle.then(async () => {
       if (!this.pending.includes(action)) return;
@@ -240,6 +244,7 @@ export class Run {
     }
     if (log.state?.status === 'running' && !this.disposed) {
       this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity, onRevise });
+      if (this.pauseAsked) this.drive.pause();
       await this.drive.rested;
     }
     if (this.disposed) return;

@@ -13,7 +13,7 @@ import type { Host } from './host';
 import type { Surroundings } from './inquiry/archive';
 import { Inquiries } from './inquiry/inquiries';
 import { Monitor } from './monitor';
-import { placeOf } from './place';
+import { freeFolder } from './place';
 import { hostOf, openReviewer, reviewer } from './reviewer';
 import { type Action, Run } from './run';
 import { Steerer } from './steering/steerer';
@@ -118,7 +118,7 @@ export class NotebookSession implements Session {
     this.starting = true;
     const run = await this.host.kernel
       .ready()
-      .then(async () => this.createRun(randomId(), await this.freeFolder()))
+      .then(async () => this.createRun(randomId(), await freeFolder(this.host, this.runs)))
       .finally(() => (this.starting = false));
     const consents = [...(this.lastRun()?.log.state?.answers ?? [])].filter(([key]) =>
       key.startsWith('consent ')
@@ -309,17 +309,6 @@ export class NotebookSession implements Session {
     const run = new Run(id, dir, this.host, cards, this.monitor, () => this.changed());
     run.onRevise = (stage, intent) => this.steering.request(stage, intent);
     return run;
-  }
-
-  /** `<notebook name>.muse`, numbered if a run of this or another notebook has that folder. */
-  private async freeFolder(): Promise<string> {
-    const { parent, name } = placeOf(this.host.notebook.path);
-    for (let number = 1; ; number++) {
-      const dir = `${name}${number > 1 ? `-${number}` : ''}.muse`;
-      if (this.runs.some(run => run.dir === dir)) continue;
-      const { lines, leased } = await this.host.server.store(() => parent + dir).read(0);
-      if (lines.length === 0 && !leased) return dir;
-    }
   }
 
   private changed(): void {

@@ -36,7 +36,7 @@ export function hasRun(history: readonly Ran[], cell: Code): boolean {
 }
 
 /**
- * The snapshot that covers most of the cells `above`, from the top, and has felt none of the others.
+ * The snapshot that covers most of the cells `above`, in order, and has felt none of the others.
  * An agent's failed attempts in between do not count against it, since the later cells met them too.
  */
 export function nearestSnapshot(
@@ -48,18 +48,12 @@ export function nearestSnapshot(
     const { history } = from;
     const places = [...above, ...later].map(cell => lastRun(history, cell));
     const covers = places.slice(0, above.length).indexOf(history.length - 1) + 1;
-    // A cell that was mended after those below it had run ends the history too.
-    for (
-      let length = above.length;
-      length >= Math.max(covers, Math.min(1, above.length));
-      length--
-    ) {
-      const first = length > 0 ? Math.min(...places.slice(0, length)) : 0;
-      const isWhole = above.slice(0, length).every(cell => hasRun(history, cell));
-      const isUntouched = places.slice(length).every(place => place < first);
-      if (isWhole && isUntouched && (covers > 0 || length === 0)) return { from, covers: length };
-    }
-    return [];
+    const first = covers > 0 ? places[0]! : 0;
+    const isWhole = above
+      .slice(0, covers)
+      .every((cell, at) => hasRun(history, cell) && places[at]! > (places[at - 1] ?? -1));
+    const isUntouched = places.slice(covers).every(place => place < first);
+    return isWhole && isUntouched && (covers > 0 || above.length === 0) ? { from, covers } : [];
   });
   const most = Math.max(...fits.map(({ covers }) => covers));
   return fits.findLast(({ covers }) => covers === most);

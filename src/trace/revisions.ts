@@ -86,6 +86,7 @@ export function rewind(then: RunState, now: RunState, event: EventOf<'rewound'>)
     ...state,
     stages,
     driver: now.driver,
+    hints: now.hints,
     cells: now.cells,
     seen: new Map([...then.seen, ...[...now.seen].filter(([id]) => isRewritten(id))]),
     executions: new Map([...now.executions].filter(([cellId]) => stands(cellId))),

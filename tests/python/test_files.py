@@ -28,3 +28,30 @@ def test_nothing_outside_the_run_is_retired(tmp_path):
     (tmp_path / "mine.txt").touch()
     files.retire(str(tmp_path / "run"), ["../mine.txt"])
     assert (tmp_path / "mine.txt").exists()
+
+
+def test_a_version_comes_back_and_what_it_replaces_is_kept(tmp_path):
+    report = tmp_path / "report.md"
+    report.write_text("first")
+    first = files.snapshot(str(tmp_path))
+    report.write_text("second")
+    assert files.bring_back(str(tmp_path), first) == []
+    assert report.read_text() == "first"
+    assert "second" in [path.read_text() for path in (tmp_path / "history/versions").iterdir()]
+    assert files.bring_back(str(tmp_path), [{"name": "report.md", "hash": "0"}]) == ["report.md"]
+
+
+def test_names_and_hashes_from_a_trace_stay_in_the_folder(tmp_path):
+    run = tmp_path / "a.muse"
+    run.mkdir()
+    (run / "a.txt").write_text("run")
+    [kept] = files.snapshot(str(run))
+    outside = tmp_path / "mine.txt"
+    for path in (outside, run / "trace.jsonl"):
+        path.write_text("untouched")
+    names = ["../mine.txt", str(outside), "../new.txt", "trace.jsonl", "."]
+    asked = [{**kept, "name": name} for name in names]
+    asked.append({"name": "b.txt", "hash": "../../../mine.txt"})
+    assert files.bring_back(str(run), asked) == [*names, "b.txt"]
+    assert outside.read_text() == (run / "trace.jsonl").read_text() == "untouched"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.muse", "mine.txt"]

@@ -1,31 +1,21 @@
 import { figuresOf } from '../../steer/figures';
 import { quote, shorten } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
-import type { Driver, EventBody, EventOf } from '../../trace/events';
+import type { Driver, EventOf } from '../../trace/events';
 import type { Figure } from '../../trace/steering';
 import type { Cell } from '../../workspace/notebook';
-import type { Archive, Surroundings } from '../inquiry/archive';
+import type { Surroundings } from '../inquiry/archive';
 import type { RevisionView } from '../steering-view';
-import type { Goal } from '../view';
 import { applyEdits, planEdits } from './changes';
+import { type Means, record } from './means';
 import { cellsFrom, wayBefore } from './moves';
 import { type Target, lastRun, startOf } from './offers';
 import type { Revision } from './revision';
 import type { Versions } from './versions';
 import { type Workshop, holdingRuns } from './workshop';
 
-/** What the session lends to its revisions. */
-export interface Means extends Surroundings {
-  readonly archive: Archive;
-  /** Starts a run, and resolves once it has come to rest. */
-  start(goal: Goal): Promise<void>;
-}
-
 type Offered = RevisionView['repairs'][number];
 type Started = Pick<EventOf<'revision-started'>, 'warning'>;
-
-export const record = ({ archive }: Means, event: EventBody): Promise<void> =>
-  archive.note(log => log.append('muse', event));
 
 /** How a revision that has run to its end has changed things. */
 export function resultOf(

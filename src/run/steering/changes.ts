@@ -24,16 +24,13 @@ export async function planEdits(
   const { notebook, parser, scratchpad } = around.host;
   const subject = around.monitor.subject();
   const bench = { parser, scratchpad, signal, subject: () => subject };
-  const { from, cells, needed } = await rerunFor(bench, withEdits(notebook.cells(), edits));
+  const { from, above, cells, needed } = await rerunFor(bench, withEdits(notebook.cells(), edits));
   const place = (id?: string): number => subject.code.findIndex(cell => cell.id === id);
   const first = Math.min(...edits.map(({ cellId }) => place(cellId)));
   const gap = cells.filter(({ id }) => place(id) < first);
-  const covered = subject.code
-    .slice(0, from ? place(cells[0]?.id) : 0)
-    .filter(({ executionCount }) => executionCount !== null);
   const later = subject.code.slice(first);
   return {
-    way: { from, covers: covered.length, above: [...covered, ...gap], later },
+    way: { from, covers: above.length, above: [...above, ...gap], later },
     cells: cells.slice(gap.length),
     needed
   };

@@ -23,12 +23,14 @@ export interface Ledger {
 
 const CUT_OFF = 'It was cut off half way. Undo brings the earlier version back.';
 
+/** The first log is the notebook's own, which holds no run. */
 export function readLedger(logs: readonly TraceLog[]): Ledger {
   const entries = new Map<string, Entry>();
   const versions = new Map<string, VersionView & { inForce: ReadonlySet<string> }>();
   const previews = new Map<string, Preview>();
   const ended = new Set<string>();
   let inForce: ReadonlySet<string> = new Set();
+  let carrier: string | undefined;
   let remarks: string | undefined;
   let open: string | undefined;
   let moving: Ledger['moving'];
@@ -40,6 +42,11 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
         open = moving = undefined;
         break;
       }
+      case 'goal':
+        // A notebook with no run gets one for its revision. Any other run is new work.
+        if (logs[0]!.id === carrier) carrier = event.run;
+        else open = undefined;
+        break;
       case 'previewed':
         previews.set(`${event.id} ${event.repair.id}`, event.preview);
         break;
@@ -57,6 +64,7 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
       }
       case 'revision-handed-off':
         open = event.id;
+        carrier = event.run;
         remarks = event.message;
         break;
       case 'revision-ended': {

@@ -29,7 +29,7 @@ function staleCells({ host, runs }: Surroundings, { entries }: Ledger): string[]
         (unfinished.some(cell => cell.id === id && cell.count === executionCount) ||
           runs().some(({ log: { state } }) => {
             const ran = state?.executions.get(id);
-            return ran && isSuperseded(state!, id, ran.seq);
+            return ran?.count === executionCount && isSuperseded(state!, id, ran.seq);
           }))
     )
     .map(({ id }) => id);

@@ -1,12 +1,23 @@
+import { firstChangedStage } from '../../steer/decisions/stage';
+import { messageOf } from '../../trace/errors';
+import type { Driver, Hints } from '../../trace/events';
 import { randomId } from '../../trace/hash';
-import type { Revised } from '../../trace/steering';
+import { withHints } from '../../trace/revisions';
+import type { Repair, Revised } from '../../trace/steering';
 import type { Bench } from '../../verify/bench';
-import type { Archive, Surroundings } from '../inquiry/archive';
 import { openBench } from '../inquiry/bench';
 import { Task } from '../inquiry/task';
 import type { QuestionView } from '../inquiry-view';
 import type { RevisionView } from '../steering-view';
-import type { Target } from './offers';
+import { type Means, record } from './means';
+import { type Target, handOffFor, lastRun, requestFor, targetOf } from './offers';
+
+const MOST_REPAIRS = 3;
+const NO_REPAIR = {
+  model: 'MUSE has no ready repair for this. Say in your own words what should change.',
+  builtin:
+    'MUSE has no repair that it can make safely here. With a model set up, you can ask for a change in your own words.'
+};
 
 /** A revision of this page, until the trace has its end. */
 export class Revision {
@@ -17,7 +28,7 @@ export class Revision {
 
   constructor(
     revised: Revised,
-    private readonly around: Surroundings & { readonly archive: Archive },
+    private readonly around: Means,
     private readonly onChange: () => void
   ) {
     const cardId = revised.type === 'card' ? revised.cardId : '';
@@ -30,8 +41,83 @@ export class Revision {
     this.onChange();
   }
 
+  /** Finds what the user chose. */
+  aim(): void {
+    try {
+      const { card, warning } = (this.target = targetOf(this.around, this.view.revised));
+      this.set({ cardId: card.id, text: warning?.message ?? card.title.text });
+    } catch (error) {
+      this.set({ status: 'failed', message: messageOf(error) });
+    }
+  }
+
+  async offer(driver: Driver): Promise<void> {
+    const { target } = this;
+    if (!target) return;
+    await this.onBench('choosing', async bench => {
+      const ready = await target.repairer.repairs(bench, this.view.revised);
+      const intents = driver === 'builtin' ? [] : (target.warning?.repairs ?? []);
+      const requests = intents.map((intent, at) => requestFor(`request-${at}`, intent));
+      this.list([...ready, ...requests].slice(0, MOST_REPAIRS));
+    });
+    const { repairs, message } = this.view;
+    if (repairs.length === 0 && !message) {
+      this.set({ message: NO_REPAIR[driver === 'builtin' ? driver : 'model'] });
+    }
+  }
+
+  propose(own: { intent: string } | { hints: Hints }): void {
+    if (this.view.status !== 'choosing' || !this.target) return;
+    const { repairs } = this.view;
+    const state = lastRun(this.around)?.log.state;
+    const repairId = `own-${repairs.length}`;
+    let repair: Repair;
+    if ('intent' in own) {
+      if (!own.intent.trim()) return this.set({ message: 'Say what should change.' });
+      repair = requestFor(repairId, own.intent.trim());
+    } else if (state && this.target.stage) {
+      const hints = withHints(state, own.hints);
+      const stage = firstChangedStage(state.hints, hints);
+      const change = { type: 'decisions', hints, stage } as const;
+      repair = {
+        id: repairId,
+        title: 'Your own choices',
+        detail: 'The analysis is done again with them.',
+        change
+      };
+    } else {
+      return this.set({
+        message: 'These choices apply only to the stages of the latest analysis.'
+      });
+    }
+    this.list([...repairs, repair]);
+    this.set({ message: undefined });
+  }
+
+  async preview(repairId: string): Promise<void> {
+    const offered = this.view.repairs.find(repair => repair.id === repairId);
+    if (this.view.status !== 'choosing' || !offered?.canPreview) return;
+    const { title, detail, change } = offered;
+    const repair = { id: repairId, title, detail, change };
+    await this.onBench('previewing', async bench => {
+      const preview = await this.target!.repairer.preview(bench, repair);
+      bench.signal.throwIfAborted();
+      await record(this.around, { type: 'previewed', id: this.view.id, repair, preview });
+      this.list(this.view.repairs.map(one => (one.id === repairId ? { ...one, preview } : one)));
+    });
+  }
+
+  private list(repairs: readonly Repair[]): void {
+    this.set({
+      repairs: repairs.map(repair => {
+        const handOff = handOffFor(this.around, this.target!, repair);
+        return { ...repair, handOff, canPreview: handOff === undefined };
+      })
+    });
+  }
+
   /** Works beside the kernel as a check does, with its approvals. A failure becomes the message. */
-  async onBench(
+  private async onBench(
     status: RevisionView['status'],
     work: (bench: Bench) => Promise<void>
   ): Promise<void> {

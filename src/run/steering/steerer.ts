@@ -1,26 +1,19 @@
-import { firstChangedStage } from '../../steer/decisions/stage';
 import { quote } from '../../summary/words';
 import { messageOf } from '../../trace/errors';
 import type { Driver, Hints } from '../../trace/events';
-import { withHints } from '../../trace/revisions';
-import type { Diff, Repair, Revised } from '../../trace/steering';
+import type { Diff, Revised } from '../../trace/steering';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Steering, SteeringView } from '../steering-view';
-import { Application, type Means, record, resultOf } from './applying';
+import { Application, resultOf } from './applying';
+import { type Means, record } from './means';
 import { type Ledger, readLedger } from './ledger';
 import { returnTo, rewindTo } from './moves';
-import { handOffFor, lastRun, requestFor, targetOf } from './offers';
+import { lastRun, targetOf } from './offers';
 import { overview } from './overview';
 import { Revision } from './revision';
 import { Versions } from './versions';
 import { Workshop, holdingRuns } from './workshop';
 
-const MOST_REPAIRS = 3;
-const NO_REPAIR = {
-  model: 'MUSE has no ready repair for this. Say in your own words what should change.',
-  builtin:
-    'MUSE has no repair that it can make safely here. With a model set up, you can ask for a change in your own words.'
-};
 const STOPPED = 'It was stopped half way. Undo brings the earlier version back.';
 
 export class Steerer implements Steering {
@@ -63,65 +56,15 @@ export class Steerer implements Steering {
       const isSame = JSON.stringify(view.revised) === JSON.stringify(revised);
       if (isSame && view.status === 'choosing') this.cancel(view.id);
     }
-    const revision = this.add(revised);
-    const { target } = revision;
-    if (!target) return;
-    await revision.onBench('choosing', async bench => {
-      const ready = await target.repairer.repairs(bench, revised);
-      const intents = driver === 'builtin' ? [] : (target.warning?.repairs ?? []);
-      const requests = intents.map((intent, at) => requestFor(`request-${at}`, intent));
-      this.list(revision, [...ready, ...requests].slice(0, MOST_REPAIRS));
-    });
-    const { repairs, message } = revision.view;
-    if (repairs.length === 0 && !message) {
-      revision.set({ message: NO_REPAIR[driver === 'builtin' ? driver : 'model'] });
-    }
+    await this.add(revised).offer(driver);
   }
 
   async propose(id: string, own: { intent: string } | { hints: Hints }): Promise<void> {
-    const revision = this.own.get(id);
-    if (revision?.view.status !== 'choosing' || !revision.target) return;
-    const { repairs } = revision.view;
-    const state = lastRun(this.means)?.log.state;
-    const repairId = `own-${repairs.length}`;
-    let repair: Repair;
-    if ('intent' in own) {
-      if (!own.intent.trim()) return revision.set({ message: 'Say what should change.' });
-      repair = requestFor(repairId, own.intent.trim());
-    } else if (state && revision.target.stage) {
-      const hints = withHints(state, own.hints);
-      const stage = firstChangedStage(state.hints, hints);
-      const change = { type: 'decisions', hints, stage } as const;
-      repair = {
-        id: repairId,
-        title: 'Your own choices',
-        detail: 'The analysis is done again with them.',
-        change
-      };
-    } else {
-      return revision.set({
-        message: 'These choices apply only to the stages of the latest analysis.'
-      });
-    }
-    this.list(revision, [...repairs, repair]);
-    revision.set({ message: undefined });
+    this.own.get(id)?.propose(own);
   }
 
   async preview(id: string, repairId: string): Promise<void> {
-    const revision = this.own.get(id);
-    const offered = revision?.view.repairs.find(repair => repair.id === repairId);
-    if (revision?.view.status !== 'choosing' || !offered?.canPreview) return;
-    const { title, detail, change } = offered;
-    const repair = { id: repairId, title, detail, change };
-    await revision.onBench('previewing', async bench => {
-      const preview = await revision.target!.repairer.preview(bench, repair);
-      bench.signal.throwIfAborted();
-      await record(this.means, { type: 'previewed', id, repair, preview });
-      this.list(
-        revision,
-        revision.view.repairs.map(one => (one.id === repairId ? { ...one, preview } : one))
-      );
-    });
+    await this.own.get(id)?.preview(repairId);
   }
 
   async apply(id: string, repairId: string, driver: Driver): Promise<void> {
@@ -245,22 +188,8 @@ export class Steerer implements Steering {
   private add(revised: Revised): Revision {
     const revision = new Revision(revised, this.means, () => this.changed());
     this.own.set(revision.view.id, revision);
-    try {
-      const { card, warning } = (revision.target = targetOf(this.means, revised));
-      revision.set({ cardId: card.id, text: warning?.message ?? card.title.text });
-    } catch (error) {
-      revision.set({ status: 'failed', message: messageOf(error) });
-    }
+    revision.aim();
     return revision;
-  }
-
-  private list(revision: Revision, repairs: readonly Repair[]): void {
-    revision.set({
-      repairs: repairs.map(repair => {
-        const handOff = handOffFor(this.means, revision.target!, repair);
-        return { ...repair, handOff, canPreview: handOff === undefined };
-      })
-    });
   }
 
   /** Records the end of the agent's revision, if its run has finished. */

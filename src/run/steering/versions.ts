@@ -10,7 +10,7 @@ import type { FileState } from '../../trace/state';
 import type { Diff } from '../../trace/steering';
 import { inertOutputs } from '../../workspace/inert';
 import { type Cell, type Notebook, cellMetadataSchema, sourceHash } from '../../workspace/notebook';
-import { joinOutput } from '../../workspace/outputs';
+import { joinOutput, outputText } from '../../workspace/outputs';
 import type { Archive, Surroundings } from '../inquiry/archive';
 import type { Workshop } from './workshop';
 
@@ -117,7 +117,7 @@ export function putCellsBack(notebook: Notebook, cells: readonly KeptCell[]): vo
     else if (sourceHash(present) !== cell.hash) notebook.update(id, source, muse);
     // Outputs that are written again lose the trust that the user gave them.
     const isSame = present?.executionCount === executionCount && present.source === source;
-    if (cell.type === 'code' && !(isSame && present.outputs.length === outputs.length)) {
+    if (cell.type === 'code' && !(isSame && outputText(present.outputs) === outputText(outputs))) {
       notebook.setOutputs(id, outputs, executionCount);
     }
     after = id;

@@ -10,7 +10,6 @@ import { type Code, hasRun, namesOf, remakers } from '../../steer/way-back';
 import { list, quote } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
 import type { Snapshot } from '../../verify/scratch';
-import { inertOutputs } from '../../workspace/inert';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Cell, Output } from '../../workspace/notebook';
 import { openDesk } from '../desk';
@@ -33,6 +32,8 @@ export class Workshop {
   /** What the user should know of how it went. */
   readonly remarks: string[] = [];
   private lastCard?: string;
+  /** While variables are being made again, a snapshot would hold less than its history says. */
+  private mending = false;
 
   private constructor(
     readonly around: Surroundings,
@@ -71,16 +72,18 @@ export class Workshop {
   }
 
   /** Runs cells in order with the probes on. Only one that `mayFail` does not end the work. */
-  async run(cells: readonly Cell[], mayFail?: (cell: Cell) => boolean): Promise<void> {
+  async run(wanted: readonly Cell[], mayFail?: (cell: Cell) => boolean): Promise<void> {
     const { host, monitor, cards } = this.around;
     const cardOf = new Map(cards().flatMap(card => card.cellIds.map(id => [id, card.id])));
+    const cells = wanted.filter(cell => !this.isUnsettled(cell));
     for (const [at, { id, source }] of cells.entries()) {
       const cell = host.notebook.cell(id);
       if (cell?.source !== source) {
         throw new MuseError('A cell was edited or deleted before its turn came, so MUSE stopped.');
       }
       this.show(`Running cell ${at + 1} of ${cells.length}`);
-      if (cardOf.get(id) !== this.lastCard && host.attended) await host.scratchpad.mark();
+      const isNewCard = cardOf.get(id) !== this.lastCard;
+      if (isNewCard && host.attended && !this.mending) await host.scratchpad.mark();
       this.lastCard = cardOf.get(id);
       const failure = (await this.runCell(cell)).findLast(one => one.output_type === 'error');
       monitor.refresh();
@@ -92,20 +95,35 @@ export class Workshop {
     }
   }
 
-  /** The agent's cells run as they did for it: guarded, and recorded in their run. */
+  private deskOf({ id }: Cell): Desk | undefined {
+    return this.desks.findLast(
+      desk => desk.state().executions.has(id) || desk.state().cells.has(id)
+    );
+  }
+
+  /** An agent's cell that has never run well may be waiting for approval, so it is left to the agent. */
+  private isUnsettled(cell: Cell): boolean {
+    const desk = this.deskOf(cell);
+    const last = desk?.state().executions.get(cell.id);
+    const isAgents = desk?.state().cells.has(cell.id) === true;
+    const byPerson = cell.executionCount !== null && cell.executionCount !== last?.count;
+    return isAgents && last?.status !== 'ok' && !last?.replay && !byPerson;
+  }
+
+  /** The agent's cells are recorded in their run, and cannot change its input files. */
   private async runCell(cell: Cell): Promise<readonly Output[]> {
     const { signal } = this;
     const { kernel, notebook } = this.around.host;
-    const desk = this.desks.findLast(one => one.state().executions.has(cell.id));
+    const desk = this.deskOf(cell);
     if (desk) {
-      const origin = { incarnation: await incarnation(desk), replay: true };
+      const origin = { incarnation: await incarnation(desk), replay: true, trusted: true };
       return (await execute(desk, cell, origin)).outputs;
     }
     await attachProbes(kernel);
     let shown: readonly Output[] = [];
     let count: number | null = null;
     const onOutputs = (outputs: readonly Output[]): void =>
-      notebook.setOutputs(cell.id, (shown = inertOutputs(outputs)), 'running');
+      notebook.setOutputs(cell.id, (shown = outputs), 'running');
     onOutputs([]);
     try {
       ({ count } = await kernel.execute(cell.source, { cellId: cell.id, signal, onOutputs }));
@@ -130,7 +148,7 @@ export class Workshop {
         }));
     if (!restored) {
       const cells = await this.replayWithoutSnapshot(way);
-      return this.replay(cells, 'MUSE had no copy of the variables from that moment');
+      return this.mend(cells, 'MUSE had no copy of the variables from that moment');
     }
     const names = restored.missing.map(({ name }) => name);
     if (names.length > 0) {
@@ -138,7 +156,7 @@ export class Workshop {
       const made = namesOf(cells, ({ kind }) => kind === 'binds' || kind === 'imports');
       const named = (isMade: boolean): string =>
         list(names.filter(name => made.has(name) === isMade).map(quote), 8);
-      await this.replay(cells, `MUSE could not restore ${named(true)} from its copy`);
+      await this.mend(cells, `MUSE could not restore ${named(true)} from its copy`);
       if (names.some(name => !made.has(name))) {
         this.remarks.push(`MUSE could not restore ${named(false)}, which no cell above makes.`);
       }
@@ -164,6 +182,12 @@ export class Workshop {
     const gone = names.filter(name => !imported.has(name));
     await kernel.call(FORGETTING, 'forget', { names: gone }, this.signal);
     return above.filter(cell => again.has(cell));
+  }
+
+  private async mend(cells: readonly Cell[], reason: string): Promise<void> {
+    this.mending = true;
+    await this.replay(cells, reason);
+    this.mending = false;
   }
 
   private async replay(cells: readonly Cell[], reason: string): Promise<void> {
