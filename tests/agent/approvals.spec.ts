@@ -59,6 +59,8 @@ pd.read_csv("http://127.0.0.1:${port()}/a.csv").to_csv("~/fetched.csv")
   it('names the packages to install, and a script with its lines', async () => {
     const install = await attempt('%pip install -q --no-index some-package');
     expect(install.run().state.question!.details![0]).toContain('install “some-package”');
+    await install.session.answer('yes');
+    expect(install.run().status).toBe('finished');
     const script = await attempt('%%sh\necho one\necho two');
     expect(script.run().state.question!.details![0]).toContain('sh ⏎ echo one ⏎ echo two');
     await script.session.answer('yes');
