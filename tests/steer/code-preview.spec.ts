@@ -11,23 +11,20 @@ import type { Replay, ScratchOptions } from '../../src/verify/scratch';
 import type { Cell } from '../../src/workspace/notebook';
 import { scriptCells } from '../../src/workspace/script';
 import { runMeasured } from '../support/measured';
-import { startWorkspace, type Workspace } from '../support/workspace';
+import type { Workspace } from '../support/workspace';
 import {
   benchOver,
   IMPORTS,
-  MAKE_HOMES,
   MODEL,
   repaired,
   SCORE,
   scriptOf,
-  SPLIT
+  SPLIT,
+  startWithHomes
 } from './code-support';
 
 let space: Workspace;
-beforeAll(async () => {
-  space = await startWorkspace();
-  await space.python(MAKE_HOMES);
-}, 180_000);
+beforeAll(async () => void (space = await startWithHomes()), 180_000);
 afterAll(() => space.stop());
 jest.setTimeout(240_000);
 

@@ -8,7 +8,7 @@ import { withEdits } from '../../src/steer/dependents';
 import type { Repair } from '../../src/trace/steering';
 import { type Approval, type Bench, Declined } from '../../src/verify/bench';
 import type { Cell } from '../../src/workspace/notebook';
-import type { Workspace } from '../support/workspace';
+import { startWorkspace, type Workspace } from '../support/workspace';
 
 const parsing = loadParser();
 
@@ -56,7 +56,7 @@ export function repaired(cells: readonly Cell[], { change }: Repair) {
 }
 
 /** 300 homes. `fee` gives the price away, `garden` has a few gaps, and `tax` many. */
-export const MAKE_HOMES = `import numpy as np, pandas as pd
+const MAKE_HOMES = `import numpy as np, pandas as pd
 rng = np.random.default_rng(0)
 homes = pd.DataFrame({"area": rng.uniform(50, 200, 300), "age": rng.uniform(0, 80, 300)})
 homes["price"] = 3 * homes["area"] - homes["age"] + rng.normal(0, 80, 300) + 300
@@ -64,6 +64,12 @@ homes.to_csv("plain.csv", index=False)
 homes.assign(fee=homes["price"] / 50)[["area", "fee", "age", "price"]].to_csv("leaky.csv", index=False)
 homes.assign(garden=homes["age"].sample(280, random_state=0) ** 0.5).to_csv("gappy.csv", index=False)
 homes.assign(tax=pd.Series(rng.normal(size=120))).to_csv("patchy.csv", index=False)`;
+
+export async function startWithHomes() {
+  const space = await startWorkspace();
+  await space.python(MAKE_HOMES);
+  return space;
+}
 
 export const IMPORTS = `import numpy as np
 import pandas as pd

@@ -6,14 +6,11 @@ import { CODE_REPAIRER } from '../../src/steer/code';
 import { patched, removeItems } from '../../src/steer/code/patch';
 import type { Card } from '../../src/summary/card';
 import { runMeasured } from '../support/measured';
-import { startWorkspace, type Workspace } from '../support/workspace';
-import { benchOver, IMPORTS, MAKE_HOMES, MODEL, repaired, SCORE, SPLIT } from './code-support';
+import type { Workspace } from '../support/workspace';
+import { benchOver, IMPORTS, MODEL, repaired, SCORE, SPLIT, startWithHomes } from './code-support';
 
 let space: Workspace;
-beforeAll(async () => {
-  space = await startWorkspace();
-  await space.python(MAKE_HOMES);
-}, 180_000);
+beforeAll(async () => void (space = await startWithHomes()), 180_000);
 afterAll(() => space.stop());
 
 /** Repairs a notebook that has run, and runs it again: it must work, and the warning be gone. */
