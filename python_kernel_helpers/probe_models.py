@@ -201,7 +201,7 @@ class Models:
 def _average(entry: Entry, value: Any) -> None:
     """Takes a line's next score into its mean, as cross-validation does with its folds."""
     if "value" in entry and "times" in entry and math.isfinite(value):
-        mean = entry.setdefault("mean", entry["value"])
+        mean: Any = entry.get("mean", entry["value"])
         entry["mean"] = mean + (float(value) - mean) / entry["times"]
 
 
