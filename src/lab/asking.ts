@@ -4,8 +4,10 @@ import type { ScratchView } from '../run/inquiry-view';
 import { shorten } from '../summary/words';
 import { messageOf, MuseError } from '../trace/errors';
 import { randomId } from '../trace/hash';
+import type { Revised } from '../trace/steering';
 import { askAbout, type NotebookDocument, type PanelState } from '../ui/host';
 import type { Store } from '../ui/store';
+import { cardsByCell } from '../ui/warnings/select';
 import type { Services } from './controller';
 import { revealCells } from './links';
 import type { Spot } from './spots';
@@ -54,6 +56,33 @@ export class Asking {
       const { inquiry } = document.session;
       await this.begin(document, () =>
         Promise.all(target.anchors(document).map(anchor => inquiry.offer(anchor)))
+      );
+    });
+  }
+
+  /** Acts on the warning or card at a spot. A cell stands for its card. */
+  steer(
+    spot: Spot,
+    act: (document: NotebookDocument, revised: Revised, cardId: string) => Promise<void>
+  ): Promise<void> {
+    return orNotify(async () => {
+      const target = this.targets.at(spot, 'ask');
+      const document = await this.show(target?.panel ?? this.current);
+      const { cards, checks } = document.session.view;
+      const [anchor] = target?.anchors(document) ?? [];
+      const warning = checks.warnings.find(
+        ({ key }) => anchor?.type === 'warning' && key === anchor.key
+      );
+      const cellId = anchor && 'cellId' in anchor ? anchor.cellId : warning?.cellId;
+      const cardId =
+        anchor && 'cardId' in anchor ? anchor.cardId : cardsByCell(cards).get(cellId ?? '')?.id;
+      if (!cardId) {
+        throw new MuseError(this.services.trans.__('Choose a cell, a card or a warning first.'));
+      }
+      await act(
+        document,
+        warning ? { type: 'warning', key: warning.key } : { type: 'card', cardId },
+        cardId
       );
     });
   }

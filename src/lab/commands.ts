@@ -7,7 +7,8 @@ import type { CommandRegistry } from '@lumino/commands';
 import type { RunView } from '../run/view';
 import type { Level } from '../summary/card';
 import { setLevel } from '../ui/host';
-import { canResume, canStop, finalReport, isWorking } from '../ui/run/status';
+import { canPause, canResume, canStop, finalReport, isWorking } from '../ui/run/status';
+import { revise } from '../ui/steer/revise';
 import { LEVELS, levelName } from '../ui/words';
 import type { Controller } from './controller';
 import { museIcon, type MusePanel } from './panel';
@@ -69,6 +70,11 @@ export function addCommands(
     isEnabled: when(canStop),
     execute: () => panel.controller?.document?.session.stop()
   });
+  add('muse:pause-run', {
+    label: trans.__('Pause MUSE'),
+    isEnabled: when(canPause),
+    execute: () => panel.controller?.document?.session.pause()
+  });
   add('muse:resume-run', {
     label: trans.__('Resume MUSE'),
     isEnabled: when(canResume),
@@ -100,6 +106,24 @@ export function addCommands(
     execute: async () => {
       const spot = spots.current;
       await (await panel.load()).asking.verify(spot);
+    }
+  });
+  add('muse:revise-selection', {
+    label: trans.__('Revise with MUSE'),
+    icon: menuIcon,
+    execute: async () => {
+      const spot = spots.current;
+      const host = await panel.load();
+      await host.asking.steer(spot, (document, revised) => revise(host, document, revised));
+    }
+  });
+  add('muse:rewind-stage', {
+    label: trans.__('Rewind to Before This Stage'),
+    icon: menuIcon,
+    execute: async () => {
+      const spot = spots.current;
+      const { asking } = await panel.load();
+      await asking.steer(spot, ({ session }, _, cardId) => session.steering.rewind(cardId));
     }
   });
   add('muse:verify-report', {

@@ -45,12 +45,12 @@ class CellMark {
   }
 }
 
-/** Shows a notebook's high and medium warnings in each of its views. The model is left alone. */
+/** Shows a notebook's warnings and stale cells in each of its views. The model is left alone. */
 export class Marks {
   private marks = new Map<Cell, CellMark>();
   private shown?: CheckResult;
   private timer?: number;
-  private readonly unsubscribe: () => void;
+  private readonly unsubscribers: (() => void)[];
 
   constructor(
     private readonly session: Session,
@@ -58,7 +58,9 @@ export class Marks {
     private readonly trans: TranslationBundle,
     private readonly open: (warning: Warning) => void
   ) {
-    this.unsubscribe = session.subscribe(() => this.schedule());
+    this.unsubscribers = [session, session.steering].map(source =>
+      source.subscribe(() => this.schedule())
+    );
   }
 
   /** For when there is a new view. */
@@ -69,7 +71,8 @@ export class Marks {
 
   dispose(): void {
     window.clearTimeout(this.timer);
-    this.unsubscribe();
+    this.unsubscribers.forEach(unsubscribe => unsubscribe());
+    this.drawStale([]);
     this.draw([]);
   }
 
@@ -77,11 +80,19 @@ export class Marks {
     this.timer ??= window.setTimeout(() => {
       this.timer = undefined;
       const { checks, loading } = this.session.view;
+      this.drawStale(this.session.steering.view.staleCellIds);
       // The lines of an earlier check may have moved since.
       if (loading || checks === this.shown) return;
       this.shown = checks;
       this.draw(checks.warnings.filter(isFlagged));
     }, READ_EVERY_MS);
+  }
+
+  private drawStale(ids: readonly string[]): void {
+    for (const { model, node } of this.views().flatMap(view => view.widgets)) {
+      if (ids.includes(model.id)) node.dataset.museStale = this.trans.__('Out of date');
+      else delete node.dataset.museStale;
+    }
   }
 
   private draw(warnings: readonly Warning[]): void {

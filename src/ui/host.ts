@@ -67,7 +67,12 @@ export interface PanelState {
   readonly rulesOff?: number;
   /** The control that is to take the keyboard once it is on the page. */
   readonly focus?:
-    'goal' | 'request' | 'framing' | 'reason' | 'dismissed' | `${'warning' | 'check'} ${string}`;
+    | 'goal'
+    | 'request'
+    | 'framing'
+    | 'reason'
+    | 'dismissed'
+    | `${'warning' | 'check' | 'revision'} ${string}`;
 }
 
 /** What the panel needs from the application around it. No action rejects. */

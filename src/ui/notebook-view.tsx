@@ -2,6 +2,7 @@ import * as React from 'react';
 import { CardList } from './cards/card-list';
 import { LevelSlider } from './cards/level-controls';
 import { Chat } from './chat/chat';
+import { Choice } from './chat/choice';
 import { Button } from './common/controls';
 import { Notice } from './common/mark';
 import { FramingView } from './framing/framing';
@@ -10,6 +11,7 @@ import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
 import { isWorking } from './run/status';
 import { StartForm } from './start/start-form';
+import { Moving, Versions } from './steer/versions';
 import { Overview, ReviewOffer } from './warnings/overview';
 
 export function Loading(): JSX.Element {
@@ -55,9 +57,9 @@ export function NotebookView(): JSX.Element {
 
   const question = run?.status === 'waiting' ? run.state.question : undefined;
   return (
-    <>
+    <Choice key={run?.state.id} run={run}>
       {run ? (
-        <RunHeader key={run.state.id} run={run} />
+        <RunHeader run={run} />
       ) : (
         <div className="muse-Run">
           <Button onClick={() => state.set({ composing: true, focus: 'goal' })}>
@@ -66,6 +68,7 @@ export function NotebookView(): JSX.Element {
         </div>
       )}
       {problemNotice}
+      <Moving agentWorks={run !== undefined && isWorking(run)} />
       {question && <QuestionView key={question.key} question={question} />}
       <Overview checks={checks} cards={cards} />
       {cards.length > 0 && !chatLarge && <LevelSlider />}
@@ -74,13 +77,15 @@ export function NotebookView(): JSX.Element {
           <FramingView
             framing={run.state.framing}
             hints={run.state.hints}
+            byAnalyst={run.state.driver === 'builtin'}
             readOnly={run.status === 'elsewhere'}
           />
         )}
         <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />
+        <Versions />
         {cards.length > 0 && !(run && isWorking(run)) && <ReviewOffer reviewing={reviewing} />}
       </div>
-      <Chat key={`chat ${run?.state.id}`} run={run} exchanges={exchanges} />
-    </>
+      <Chat run={run} exchanges={exchanges} />
+    </Choice>
   );
 }

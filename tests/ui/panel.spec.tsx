@@ -67,8 +67,8 @@ it("shows a card's lines as text, and follows one from the keyboard", async () =
 });
 
 it.each([
-  ['running', ['Stop'], 'Working'],
-  ['paused', ['Resume'], 'when its tab closed'],
+  ['running', ['Pause', 'Stop'], 'Working'],
+  ['paused', ['Resume', 'Stop'], 'when its tab closed'],
   ['stopped', ['Resume'], 'Stopped'],
   ['failed', ['Resume'], 'The reason'],
   ['elsewhere', [], 'Another tab']

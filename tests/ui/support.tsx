@@ -6,6 +6,7 @@ import * as React from 'react';
 import { createRoot } from 'react-dom/client';
 import type { Warning } from '../../src/monitor/warning';
 import type { Exchange } from '../../src/run/inquiry-view';
+import type { SteeringView } from '../../src/run/steering-view';
 import type { RunView, SessionView } from '../../src/run/view';
 import type { Card } from '../../src/summary/card';
 import { initialState } from '../../src/trace/reduce';
@@ -50,7 +51,7 @@ export const checks = (...warnings: Warning[]) => ({ warnings, unchecked: [] });
 
 export const MODEL = { provider: 'anthropic', id: 'a-model' };
 
-let unmount: () => void;
+let unmount = () => {};
 afterEach(() => act(unmount));
 
 export async function show(
@@ -77,8 +78,19 @@ export async function show(
     approve: jest.fn(),
     cancel: jest.fn()
   };
+  const steered = new Store<SteeringView>({ revisions: [], versions: [], staleCellIds: [] });
+  const steering = {
+    get view() {
+      return steered.value;
+    },
+    subscribe: (listener: () => void) => steered.subscribe(listener),
+    propose: jest.fn(),
+    approve: jest.fn(),
+    goTo: jest.fn()
+  };
   const session = {
     inquiry,
+    steering,
     send: jest.fn(),
     get view() {
       return view.value;
@@ -121,7 +133,7 @@ export async function show(
         .click()
     );
   const list = (...exchanges: Exchange[]) => act(() => asked.set({ exchanges }));
-  return { node, view, state, chat, session, inquiry, host, buttons, press, list };
+  return { node, view, state, chat, session, inquiry, steered, host, buttons, press, list };
 }
 
 export const fill = (input: Element, value: string) =>

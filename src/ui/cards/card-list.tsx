@@ -3,9 +3,11 @@ import type { Warning } from '../../monitor/warning';
 import type { Exchange } from '../../run/inquiry-view';
 import type { RunView } from '../../run/view';
 import type { Card } from '../../summary/card';
-import { usePanel } from '../hooks';
+import { useDocument, useLive, usePanel } from '../hooks';
 import { ActivityView } from '../run/activity';
 import { isWorking } from '../run/status';
+import { revisionsByCard } from '../steer/revise';
+import { Revisions } from '../steer/revision';
 import { verdictsByCard } from '../verify/standing';
 import { Badge } from '../warnings/badge';
 import { cardsByCell, groupBy, isFlagged, isOpen, NO_CARD } from '../warnings/select';
@@ -29,6 +31,13 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
     ({ cellId }) => cardOf.get(cellId)?.id ?? NO_CARD
   );
   const verdicts = verdictsByCard(exchanges, cardOf);
+  const { steering } = useDocument().session;
+  const steered = useLive(steering, () => steering.view);
+  const revisions = React.useMemo(
+    () => revisionsByCard(steered.revisions, cards),
+    [steered, cards]
+  );
+  const stale = new Set(steered.staleCellIds.map(id => cardOf.get(id)));
   const strays = byCard.get(NO_CARD)?.filter(isFlagged) ?? [];
   const run = runs.at(-1);
   const working =
@@ -51,6 +60,8 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
             card={card}
             warnings={byCard.get(card.id)}
             verdicts={verdicts.get(card.id)}
+            revisions={revisions.get(card.id)}
+            stale={stale.has(card)}
             level={cardLevels.get(card.id) ?? level}
             selected={card === selected}
             halted={card.status === 'running' && card.run !== undefined && card !== working}
@@ -58,6 +69,7 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
           />
         </React.Fragment>
       ))}
+      <Revisions revisions={revisions.get(NO_CARD)} />
       {run?.activity && !working && <ActivityView activity={run.activity} />}
     </div>
   );

@@ -1,11 +1,14 @@
 import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
+import type { RevisionView } from '../../run/steering-view';
 import type { Activity } from '../../run/view';
 import type { Card, Level } from '../../summary/card';
 import { anchored, cardAnchor, lineAnchor } from '../anchors';
 import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { ActivityView } from '../run/activity';
+import { CardActions } from '../steer/card-actions';
+import { Revisions } from '../steer/revision';
 import type { Verdict } from '../verify/standing';
 import { Verdicts } from '../verify/verdicts';
 import { Badge } from '../warnings/badge';
@@ -43,6 +46,9 @@ interface Props {
   /** Those that are not dismissed. */
   readonly warnings?: readonly Warning[];
   readonly verdicts?: readonly Verdict[];
+  readonly revisions?: readonly RevisionView[];
+  /** A revision has outdated some of its outputs. */
+  readonly stale: boolean;
   readonly level: Level;
   /** It holds the notebook's active cell. */
   readonly selected: boolean;
@@ -58,17 +64,28 @@ function bringIntoView(node: HTMLElement): void {
   if (card.bottom <= view.top || card.top >= view.bottom) node.scrollIntoView({ block: 'nearest' });
 }
 
-/** Warnings and verdicts are made anew each time, so they are compared by what they say. */
+/** Warnings, verdicts and revisions are made anew each time, so they are compared by what they say. */
 function sameProps(a: Props, b: Props): boolean {
   return (Object.keys(b) as (keyof Props)[]).every(name =>
-    name === 'warnings' || name === 'verdicts'
+    name === 'warnings' || name === 'verdicts' || name === 'revisions'
       ? JSON.stringify(a[name]) === JSON.stringify(b[name])
       : a[name] === b[name]
   );
 }
 
 export const CardView = React.memo(function CardView(props: Props) {
-  const { card, warnings = [], verdicts, level, selected, halted, activity } = props;
+  const {
+    card,
+    warnings = [],
+    verdicts,
+    revisions,
+    stale,
+    level,
+    selected,
+    halted,
+    activity
+  } = props;
+  const { trans } = useHost();
   const flagged = warnings.filter(isFlagged);
   const faulted = verdicts?.some(({ standing }) => standing === 'failed' || standing === 'doubted');
   // A green tick beside a warning or a failed check would read as approval.
@@ -87,21 +104,25 @@ export const CardView = React.memo(function CardView(props: Props) {
       aria-label={card.title.text}
       aria-current={selected}
       data-status={card.status}
+      data-stale={stale}
       data-level={level}
       {...anchored(cardAnchor(card))}
     >
       <header {...anchored(cardAnchor(card))}>
-        <Mark kind={halted ? 'paused' : status} />
+        <Mark kind={halted ? 'paused' : stale && status !== 'running' ? 'stale' : status} />
         <h4>
           <LinkText links={card.title.links}>{card.title.text}</LinkText>
         </h4>
         <CardLevel cardId={card.id} level={level} />
       </header>
+      {stale && <p className="muse-Label">{trans.__('Out of date: not run since the revision')}</p>}
       {flagged.length > 0 && <Badge cardId={card.id} warnings={flagged} />}
       {verdicts && <Verdicts verdicts={verdicts} />}
+      <Revisions revisions={revisions} />
       {level >= 2 && <Body card={card} level={level} halted={halted} />}
       {level >= 4 && <WarningList warnings={warnings.filter(warning => !isFlagged(warning))} />}
       {activity && <ActivityView activity={activity} brief={level === 1} />}
+      {level >= 2 && <CardActions card={card} />}
     </article>
   );
 }, sameProps);

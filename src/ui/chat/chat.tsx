@@ -1,9 +1,8 @@
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
 import type { RunView } from '../../run/view';
-import { useDriverChoice } from '../common/driver-picker';
 import { takesMessages } from '../run/status';
-import { ChoiceContext } from './choice';
+import { useChoice } from './choice';
 import { Composer } from './composer';
 import { Log } from './log';
 
@@ -12,18 +11,21 @@ const NONE = [] as const;
 /** One chat for the run's messages, the user's questions and the checks. */
 export function Chat(props: { run?: RunView; exchanges: readonly Exchange[] }): JSX.Element {
   const { run, exchanges } = props;
-  const choice = useDriverChoice(run?.state.driver === 'builtin' ? undefined : run?.state.driver);
+  const choice = useChoice();
   // With neither a run nor a model there is no agent to write to.
   const listens = run ? takesMessages(run) : choice.offered;
   return (
-    <ChoiceContext.Provider value={choice}>
+    <>
       <Log
         messages={run?.state.chat ?? NONE}
         exchanges={exchanges}
         isRequest={run?.state.inputs.length === 0}
         agentListens={listens}
       />
-      <Composer agent={!listens ? 'closed' : run?.status === 'waiting' ? 'asking' : 'open'} />
-    </ChoiceContext.Provider>
+      <Composer
+        agent={!listens ? 'closed' : run?.status === 'waiting' ? 'asking' : 'open'}
+        working={run?.status === 'running'}
+      />
+    </>
   );
 }

@@ -10,10 +10,12 @@ import { MentionBox } from './mention-box';
 interface Props {
   /** Whether the data-science agent takes messages, or even waits for an answer in words. */
   readonly agent: 'closed' | 'open' | 'asking';
+  /** It is in the middle of something that a message could interrupt. */
+  readonly working: boolean;
 }
 
 /** Enter asks MUSE, which changes nothing. Only the other button reaches the agent. */
-export const Composer = React.memo(function Composer({ agent }: Props) {
+export const Composer = React.memo(function Composer({ agent, working }: Props) {
   const { trans, state } = useHost();
   const { session, chat } = useDocument();
   const { text, anchors } = useLive(chat, () => chat.value);
@@ -23,7 +25,7 @@ export const Composer = React.memo(function Composer({ agent }: Props) {
   // Whoever has dragged something here is asking about it.
   const answering = agent === 'asking' && anchors.length === 0;
 
-  const send = async (to: 'muse' | 'agent'): Promise<void> => {
+  const send = async (to: 'muse' | 'agent', ...how: [{ interrupt: true }?]): Promise<void> => {
     const driver = await choice.settle();
     // Read again: a second Enter may have sent it while the models were listed.
     const { anchors } = chat.value;
@@ -32,7 +34,7 @@ export const Composer = React.memo(function Composer({ agent }: Props) {
     chat.set({ text: '', anchors: [] });
     state.set({ focus: 'request' });
     if (to === 'muse') await session.inquiry.ask(message, anchors, driver);
-    else await session.send(forAgent(message, anchors, session.view), driver);
+    else await session.send(forAgent(message, anchors, session.view), driver, ...how);
   };
   return (
     <Form className="muse-Composer" onSubmit={() => void send(answering ? 'agent' : 'muse')}>
@@ -77,6 +79,14 @@ export const Composer = React.memo(function Composer({ agent }: Props) {
               onClick={() => void send('agent')}
             >
               {trans.__('Send to the agent')}
+            </Button>
+          )}
+          {typed && working && choice.offered && choice.driver !== 'builtin' && (
+            <Button
+              title={trans.__('Ends the step that is running, so that the agent reads this now.')}
+              onClick={() => void send('agent', { interrupt: true })}
+            >
+              {trans.__('Interrupt and send')}
             </Button>
           )}
         </div>

@@ -1,22 +1,22 @@
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
 import type { Approval } from '../../verify/bench';
-import { Button } from '../common/controls';
+import { Button, once } from '../common/controls';
 import { Mark, Notice } from '../common/mark';
 import { useDocument, useHost } from '../hooks';
 
-function ApprovalView({ id, approval }: { id: string; approval: Approval }): JSX.Element {
+export function ApprovalView(props: {
+  approval: Approval;
+  onAnswer(agreed: boolean): void;
+}): JSX.Element {
   const { trans } = useHost();
-  const { inquiry } = useDocument().session;
+  const { approval, onAnswer } = props;
   const heading = {
     consent: trans.__('Before anything is sent'),
     replay: trans.__('Run the cells again, in a separate copy?'),
     files: trans.__('Run code that could change your files?'),
     network: trans.__('Let this code use the network?')
   }[approval.topic];
-  // The second click of a pair must not agree to the question that has taken this one's place.
-  const answer = (agreed: boolean) => (event: React.MouseEvent) =>
-    event.detail > 1 || inquiry.approve(id, agreed);
   return (
     <div className="muse-Offer" role="group" aria-label={heading}>
       <div role="alert">
@@ -24,11 +24,24 @@ function ApprovalView({ id, approval }: { id: string; approval: Approval }): JSX
         <p>{approval.text}</p>
       </div>
       <div className="muse-Actions">
-        <Button look="primary" onClick={answer(true)}>
+        <Button look="primary" onClick={once(() => onAnswer(true))}>
           {trans.__('Allow')}
         </Button>
-        <Button onClick={answer(false)}>{trans.__('Do not allow')}</Button>
+        <Button onClick={once(() => onAnswer(false))}>{trans.__('Do not allow')}</Button>
       </div>
+    </div>
+  );
+}
+
+export function Working(props: { message?: string; onCancel(): void }): JSX.Element {
+  const { trans } = useHost();
+  return (
+    <div className="muse-Working">
+      <Mark kind="running" />
+      <span className="muse-Hint">{props.message ?? trans.__('Working')}</span>
+      <Button look="link" onClick={once(props.onCancel)}>
+        {trans.__('Cancel')}
+      </Button>
     </div>
   );
 }
@@ -40,17 +53,11 @@ function Status({ exchange }: { exchange: Exchange }): JSX.Element | null {
   const { id, status, message, approval } = exchange;
   switch (status) {
     case 'working':
-      return (
-        <div className="muse-Working">
-          <Mark kind="running" />
-          <span className="muse-Hint">{message ?? trans.__('Working')}</span>
-          <Button look="link" onClick={() => inquiry.cancel(id)}>
-            {trans.__('Cancel')}
-          </Button>
-        </div>
-      );
+      return <Working message={message} onCancel={() => inquiry.cancel(id)} />;
     case 'waiting':
-      return approval ? <ApprovalView id={id} approval={approval} /> : null;
+      return approval ? (
+        <ApprovalView approval={approval} onAnswer={agreed => inquiry.approve(id, agreed)} />
+      ) : null;
     case 'stopped':
       return <Notice kind="paused">{message ?? trans.__('Stopped before it had ended.')}</Notice>;
     case 'failed':

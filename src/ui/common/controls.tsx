@@ -10,6 +10,11 @@ export function Button({
   return <button type="button" className={`muse-Button muse-mod-${look}`} {...props} />;
 }
 
+/** A click handler that ignores the second click of a pair, which may land on another button. */
+export function once(action: () => unknown): (event: React.MouseEvent) => void {
+  return ({ detail: clicks }) => void (clicks > 1 || action());
+}
+
 export function Icon({ icon }: { icon: LabIcon }): JSX.Element {
   return <icon.react tag="span" className="muse-Icon" aria-hidden />;
 }

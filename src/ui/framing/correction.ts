@@ -39,3 +39,18 @@ export function correction(framing: Framing, earlier: Hints, choices: Choices): 
   }
   return hints;
 }
+
+export type Treatments = Required<Pick<Hints, 'missing' | 'outliers' | 'models'>>;
+
+/** What the built-in analyst does under these hints. */
+export function treatmentsOf({ missing = 'median', outliers = 'rank', models }: Hints): Treatments {
+  return { missing, outliers, models: models?.length === 1 ? models : ['linear', 'boosting'] };
+}
+
+/** The treatments among `edits` that differ from those in force. */
+export function newTreatments(earlier: Hints, edits: Hints): Hints {
+  const before: Record<string, unknown> = treatmentsOf(earlier);
+  return Object.fromEntries(
+    Object.entries(edits).filter(([name, value]) => String(value) !== String(before[name]))
+  );
+}

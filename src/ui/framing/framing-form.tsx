@@ -1,26 +1,33 @@
 import * as React from 'react';
 import type { Framing, Hints } from '../../trace/events';
 import { Button, Field, Form } from '../common/controls';
-import { useDocument, useFocusRequest, useHost } from '../hooks';
+import { useFocusRequest, useHost } from '../hooks';
 import { ColumnList } from './column-list';
-import { choicesOf, correction, type Choices } from './correction';
+import { choicesOf, correction, newTreatments, treatmentsOf, type Choices } from './correction';
+import { TreatmentFields } from './treatments';
 import { describeMetric } from './words';
 
 interface Props {
   readonly framing: Framing;
   readonly hints: Hints;
+  readonly byAnalyst: boolean;
+  /** The label of the button that submits. */
+  readonly action: string;
+  readonly blocked?: boolean;
+  onSubmit(changes: Hints): void;
   onClose(): void;
 }
 
-export function FramingForm({ framing, hints, onClose }: Props): JSX.Element {
+export function FramingForm(props: Props): JSX.Element {
+  const { framing, hints, byAnalyst, action, blocked, onSubmit, onClose } = props;
   const { trans } = useHost();
-  const { session } = useDocument();
   const first = useFocusRequest<HTMLSelectElement>('framing');
   const [edits, setEdits] = React.useState<Partial<Choices>>({});
   const choices = { ...choicesOf(framing), ...edits };
   const edit = (changes: Partial<Choices>): void => setEdits({ ...edits, ...changes });
-  const changes = correction(framing, hints, choices);
-  const unchanged = Object.keys(changes).length === 0;
+  const [treated, setTreated] = React.useState<Hints>({});
+  const changes = { ...correction(framing, hints, choices), ...newTreatments(hints, treated) };
+  const disabled = blocked || Object.keys(changes).length === 0;
 
   // A derived target or time is not among the input's columns, but must still show as chosen.
   const options = (current: string | null): JSX.Element[] =>
@@ -42,8 +49,8 @@ export function FramingForm({ framing, hints, onClose }: Props): JSX.Element {
     </Field>
   );
   const submit = (): void => {
-    if (unchanged) return;
-    void session.correct(changes);
+    if (disabled) return;
+    onSubmit(changes);
     onClose();
   };
 
@@ -88,9 +95,15 @@ export function FramingForm({ framing, hints, onClose }: Props): JSX.Element {
         unknown={choices.unknown}
         onChange={unknown => edit({ unknown })}
       />
+      {byAnalyst && (
+        <TreatmentFields
+          chosen={treatmentsOf({ ...hints, ...treated })}
+          onChange={more => setTreated({ ...treated, ...more })}
+        />
+      )}
       <div className="muse-Actions">
-        <Button look="primary" type="submit" aria-disabled={unchanged}>
-          {trans.__('Redo the analysis')}
+        <Button look="primary" type="submit" aria-disabled={disabled}>
+          {action}
         </Button>
         <Button onClick={onClose}>{trans.__('Cancel')}</Button>
       </div>

@@ -2,7 +2,7 @@ import * as React from 'react';
 import type { Framing, Hints } from '../../trace/events';
 import { Button } from '../common/controls';
 import { Notice } from '../common/mark';
-import { useHost, usePanel } from '../hooks';
+import { useDocument, useHost, usePanel } from '../hooks';
 import { FramingForm } from './framing-form';
 import { describeMetric, splitName } from './words';
 
@@ -60,11 +60,14 @@ function Summary({ framing }: { framing: Framing }): JSX.Element {
 interface Props {
   readonly framing: Framing;
   readonly hints: Hints;
+  readonly byAnalyst: boolean;
   readonly readOnly: boolean;
 }
 
 /** How the agent understood the task, for the user to correct. */
-export const FramingView = React.memo(function FramingView({ framing, hints, readOnly }: Props) {
+export const FramingView = React.memo(function FramingView(props: Props) {
+  const { framing, hints, byAnalyst, readOnly } = props;
+  const { session } = useDocument();
   const { trans, state } = useHost();
   const correcting = usePanel(all => all.correcting === true) && !readOnly;
   const header = React.useRef<HTMLElement>(null);
@@ -87,7 +90,14 @@ export const FramingView = React.memo(function FramingView({ framing, hints, rea
         )}
       </header>
       {correcting ? (
-        <FramingForm framing={framing} hints={hints} onClose={close} />
+        <FramingForm
+          framing={framing}
+          hints={hints}
+          byAnalyst={byAnalyst}
+          action={trans.__('Redo the analysis')}
+          onSubmit={changes => void session.correct(changes)}
+          onClose={close}
+        />
       ) : (
         <Summary framing={framing} />
       )}

@@ -1,6 +1,6 @@
 import * as React from 'react';
 import type { Question } from '../../trace/events';
-import { Button, Form, TextBox } from '../common/controls';
+import { Button, Form, once, TextBox } from '../common/controls';
 import { Python } from '../common/rendered';
 import { useDocument, useHost } from '../hooks';
 
@@ -53,7 +53,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
               look={
                 index === 0 && (topic === 'consent' || topic === 'budget') ? 'primary' : 'plain'
               }
-              onClick={() => void session.answer(option.value)}
+              onClick={once(() => session.answer(option.value))}
             >
               {option.label}
             </Button>

@@ -3,13 +3,21 @@ import * as React from 'react';
 import type { RunView } from '../../run/view';
 import { STAGES } from '../../trace/stages';
 import { budgetedTokens, runningStage, type RunState } from '../../trace/state';
-import { Button } from '../common/controls';
+import { Button, once } from '../common/controls';
 import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver-picker';
 import { Elapsed } from '../common/elapsed';
 import { Notice } from '../common/mark';
 import { useDocument, useHost, useLive } from '../hooks';
 import { describeActivity } from './activity';
-import { canResume, canStop, finalReport, isWorking, statusLine, statusMessage } from './status';
+import {
+  canPause,
+  canResume,
+  canStop,
+  finalReport,
+  isWorking,
+  statusLine,
+  statusMessage
+} from './status';
 
 function Progress({ state }: { state: RunState }): JSX.Element {
   const { trans } = useHost();
@@ -57,6 +65,14 @@ function Facts({ state: { inputs, driver, usage } }: { state: RunState }): JSX.E
   );
 }
 
+interface Action {
+  readonly key: string;
+  readonly label: string;
+  readonly primary?: boolean;
+  readonly disabled?: boolean;
+  run(): Promise<void>;
+}
+
 export function RunHeader({ run }: { run: RunView }): JSX.Element {
   const host = useHost();
   const { trans } = host;
@@ -69,20 +85,42 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
   const report = finalReport(run);
   const resume = async (): Promise<void> =>
     session.resume(switchable ? await choice.settle() : undefined);
-  // One button through every status, so that the keyboard keeps its place.
-  const action = canStop(run)
-    ? { label: trans.__('Stop'), run: () => session.stop() }
-    : canResume(run)
-      ? { label: trans.__('Resume'), run: resume }
-      : report && { label: trans.__('Open report'), run: () => host.follow([report]) };
+  // A button that is pressed hands its key to the next, so that the keyboard keeps its place.
+  const actions: Action[] = [
+    status === 'running' && {
+      key: 'pause',
+      label: trans.__('Pause'),
+      disabled: !canPause(run),
+      run: () => session.pause()
+    },
+    canResume(run) && {
+      key: canStop(run) ? 'pause' : 'stop',
+      label: trans.__('Resume'),
+      primary: true,
+      run: resume
+    },
+    canStop(run) && { key: 'stop', label: trans.__('Stop'), run: () => session.stop() },
+    !canStop(run) &&
+      !canResume(run) &&
+      report !== undefined && {
+        key: 'stop',
+        label: trans.__('Open report'),
+        primary: true,
+        run: () => host.follow([report])
+      }
+  ].filter(action => action !== false);
   // A second press must neither repeat the action nor land on the one that has taken its place.
-  const pressedAt = React.useRef<RunView['status']>();
-  const act = async ({ detail: clicks }: React.MouseEvent): Promise<void> => {
-    if (clicks > 1 || pressedAt.current === status) return;
-    pressedAt.current = status;
-    await action?.run();
-    if (pressedAt.current === status) pressedAt.current = undefined;
+  const pressed = React.useRef<string>();
+  const act = async (action: Action): Promise<void> => {
+    const press = `${status} ${action.label}`;
+    if (action.disabled || pressed.current === press) return;
+    pressed.current = press;
+    await action.run();
+    if (pressed.current === press) pressed.current = undefined;
   };
+  const doing = run.pausing
+    ? trans.__('Pausing after this step')
+    : run.activity && describeActivity(trans, run.activity);
   return (
     <section className="muse-Run" data-status={status} aria-label={trans.__('Run')}>
       <h3 title={state.goal}>{state.goal}</h3>
@@ -91,20 +129,27 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
       <div className="muse-Run-status">
         <span role="status">{statusLine(trans, run)}</span>
         {stage && isWorking(run) && <Elapsed since={stage.startedAt} />}
-        {action && (
-          <Button look={canStop(run) ? 'plain' : 'primary'} onClick={event => void act(event)}>
+        {status === 'running' && (
+          <span className="muse-Run-doing muse-Hint" title={doing}>
+            {doing}
+          </span>
+        )}
+        {actions.map(action => (
+          <Button
+            key={action.key}
+            look={action.primary ? 'primary' : 'plain'}
+            aria-disabled={action.disabled}
+            onClick={once(() => act(action))}
+          >
             {action.label}
           </Button>
-        )}
+        ))}
         {report && !isWorking(run) && (
-          <Button onClick={({ detail }) => detail > 1 || void host.verifyEverything()}>
+          <Button onClick={once(() => host.verifyEverything())}>
             {trans.__('Verify everything')}
           </Button>
         )}
       </div>
-      {run.activity && (
-        <p className="muse-Run-doing muse-Hint">{describeActivity(trans, run.activity)}</p>
-      )}
       {message && (
         <Notice
           kind={status === 'failed' ? 'failed' : status === 'paused' ? 'paused' : 'attention'}

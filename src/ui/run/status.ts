@@ -1,6 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { RunView } from '../../run/view';
 import type { Link } from '../../summary/card';
+import type { Driver } from '../../trace/events';
 import { STAGES } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
 
@@ -9,7 +10,16 @@ export function isWorking({ status }: RunView): boolean {
 }
 
 export function canStop({ status }: RunView): boolean {
-  return status === 'running' || status === 'waiting';
+  return status === 'running' || status === 'waiting' || status === 'paused';
+}
+
+export function canPause({ status, pausing }: RunView): boolean {
+  return status === 'running' && !pausing;
+}
+
+/** The model that drives a run, if one does. */
+export function modelOf(run: RunView | undefined): Driver | undefined {
+  return run?.state.driver === 'builtin' ? undefined : run?.state.driver;
 }
 
 export function canResume({ status }: RunView): boolean {
@@ -61,7 +71,10 @@ export function statusMessage(
 ): string | undefined {
   switch (status) {
     case 'paused':
-      return trans.__('The run paused when its tab closed. Resume goes on where it left off.');
+      return (
+        state.statusMessage ??
+        trans.__('The run paused when its tab closed. Resume goes on where it left off.')
+      );
     case 'elsewhere':
       return trans.__('Another tab is running this analysis. This one follows along.');
     case 'waiting':

@@ -59,6 +59,11 @@ export function Badge({ cardId, warnings }: Props): JSX.Element {
     document.addEventListener('keydown', onKey, true);
     return () => document.removeEventListener('keydown', onKey, true);
   }, [floating, close]);
+  // A revision opens under the badge, where the warnings would hide it.
+  const revising = usePanel(({ focus }) => (pinned || peeking) && !!focus?.startsWith('revision '));
+  React.useLayoutEffect(() => {
+    if (revising) close();
+  }, [revising, close]);
   React.useLayoutEffect(() => {
     if (floating) setAbove(fitsOnlyAbove(popup.current!));
   }, [floating]);

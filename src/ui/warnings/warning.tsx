@@ -2,9 +2,10 @@ import * as React from 'react';
 import type { Warning } from '../../monitor/warning';
 import { anchored, warningAnchor } from '../anchors';
 import { LineList, LinkText } from '../cards/line';
-import { Button, Field, Form, TextBox } from '../common/controls';
+import { Button, Field, Form, once, TextBox } from '../common/controls';
 import { useDocument, useFocusRequest, useHost, usePanel } from '../hooks';
 import { askAbout } from '../host';
+import { revise } from '../steer/revise';
 import { placeOf } from './select';
 import { Sign } from './sign';
 import { severityName } from './words';
@@ -76,7 +77,8 @@ function DismissForm({ warning: { key }, reason }: Props & { reason: string }): 
 }
 
 export function WarningView({ warning }: Props): JSX.Element {
-  const { trans, state } = useHost();
+  const host = useHost();
+  const { trans, state } = host;
   const document = useDocument();
   const { key, severity, title, message, file } = warning;
   const ref = useFocusRequest<HTMLElement>(`warning ${key}`);
@@ -98,6 +100,9 @@ export function WarningView({ warning }: Props): JSX.Element {
       </p>
       <p>{message}</p>
       <div className="muse-Actions">
+        <Button look="link" onClick={once(() => revise(host, document, { type: 'warning', key }))}>
+          {trans.__('Revise')}
+        </Button>
         <Button look="link" aria-expanded={explained} onClick={() => setExplained(!explained)}>
           {trans.__('Why this warning?')}
         </Button>
