@@ -75,6 +75,8 @@ export class LiveCell {
   showOutputs(outputs: readonly Output[], count: number | null | 'running'): void {
     const { model } = this;
     if (!isCodeCellModel(model)) return;
+    // Outputs that are put back belong to the source as it is. One that is running may have been edited.
+    if (model.executionState !== 'running') Object.assign(model, { isDirty: false });
     const added = this.shown && additions(this.shown, outputs);
     if (!added) model.outputs.clear();
     model.trusted = false;

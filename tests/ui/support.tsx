@@ -107,7 +107,16 @@ export async function show(
     visible: true,
     level: 2,
     cardLevels: new Map(),
-    document: { id: 'n', session, rendermime, chat, notebook: { cells: () => cells } } as any
+    document: {
+      id: 'n',
+      session,
+      rendermime,
+      chat,
+      notebook: {
+        cells: () => cells,
+        cell: (id: string) => cells.find((one: any) => one.id === id)
+      }
+    } as any
   });
   const host = {
     trans: nullTranslator.load(''),

@@ -9,9 +9,10 @@ export function CardActions({ card }: { card: Card }): JSX.Element | null {
   const host = useHost();
   const { trans } = host;
   const document = useDocument();
-  const { id: cardId, steps, stage, status } = card;
+  const { id: cardId, cellIds, stage, status } = card;
   const begun = status !== 'pending';
-  if (steps.length === 0 && !(stage && begun)) return null;
+  const hasCode = cellIds.some(id => document.notebook.cell(id)?.type === 'code');
+  if (!hasCode && !(stage && begun)) return null;
   return (
     <div className="muse-Actions muse-Card-actions">
       <Button look="link" onClick={once(() => revise(host, document, { type: 'card', cardId }))}>

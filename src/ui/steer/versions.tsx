@@ -65,6 +65,11 @@ function Difference({ id, present }: { id: string; present: object }): JSX.Eleme
   );
 }
 
+/** The list is at the foot of the cards, so it opens out of sight. */
+function reveal({ target, currentTarget: list }: React.SyntheticEvent<HTMLDetailsElement>): void {
+  if (target === list && list.open) list.scrollIntoView({ block: 'nearest' });
+}
+
 export function Versions(): JSX.Element | null {
   const { trans } = useHost();
   const { steering } = useDocument().session;
@@ -88,7 +93,7 @@ export function Versions(): JSX.Element | null {
     </li>
   );
   return (
-    <details className="muse-Fold muse-Versions">
+    <details className="muse-Fold muse-Versions" onToggle={reveal}>
       <summary>{trans._n('%1 earlier version', '%1 earlier versions', versions.length)}</summary>
       <ol>{versions.toReversed().map(item)}</ol>
     </details>

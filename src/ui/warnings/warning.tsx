@@ -100,11 +100,11 @@ export function WarningView({ warning }: Props): JSX.Element {
       </p>
       <p>{message}</p>
       <div className="muse-Actions">
-        <Button look="link" onClick={once(() => revise(host, document, { type: 'warning', key }))}>
-          {trans.__('Revise')}
-        </Button>
         <Button look="link" aria-expanded={explained} onClick={() => setExplained(!explained)}>
           {trans.__('Why this warning?')}
+        </Button>
+        <Button look="link" onClick={once(() => revise(host, document, { type: 'warning', key }))}>
+          {trans.__('Revise')}
         </Button>
         <LinkText links={[placeOf(warning)]}>
           {file ? trans.__('Open the report') : trans.__('Show the line')}
