@@ -10,7 +10,7 @@ import re
 import warnings
 from typing import Any, Callable
 
-from .check_values import columns_in, digest, flat, row_hashes, same, seen_share, size
+from .check_values import alteration, columns_in, digest, flat, row_hashes, same, seen_share, size
 
 Entry = dict[str, Any]
 
@@ -199,6 +199,8 @@ def of_sites(sites: list[Entry]) -> list[Entry] | None:
             (site["cellId"], *codes.values()),
             {**described, **names, "codes": codes, "cellId": site["cellId"], "calls": []},
         )
+        known_y = value(codes["y_train"])
+        trial["altered"] = quietly(alteration, known_y, data, own, answers[_PREDICT], shell.user_ns)
         function = site["function"]
         if function == "score":
             if hasattr(model, "best_estimator_") and model.scoring is not None:

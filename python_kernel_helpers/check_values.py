@@ -41,7 +41,7 @@ def columns_in(namespace: dict[str, Any], rows: int) -> Iterator[Any]:
             yield value
 
 
-def row_hashes(data: Any, index: bool = False) -> Any:
+def row_hashes(data: Any, index: bool = False, single: bool = False) -> Any:
     import numpy as np
     import pandas as pd
 
@@ -53,6 +53,8 @@ def row_hashes(data: Any, index: bool = False) -> Any:
     frame = frame.set_axis(range(frame.shape[1]), axis=1)
     # `fit_transform` and `transform` can differ in the last bits.
     numbers = dict.fromkeys(frame.select_dtypes(["number", "bool"]).columns, float)
+    if single:
+        frame = frame.astype(dict.fromkeys(numbers, "float32"))
     frame = frame.astype(numbers).round(9)
     return pd.util.hash_pandas_object(frame, index=index).to_numpy()
 
@@ -64,19 +66,86 @@ def seen_share(train: Any, test: Any) -> float | None:
     """
     import numpy as np
 
-    fitted, scored = row_hashes(train), row_hashes(test)
+    # A row is still the same row in single precision.
+    types: list[Any] = [
+        getattr(one, "dtypes", getattr(one, "dtype", None)) for one in (train, test)
+    ]
+    single = any(str(one) == "float32" for each in types for one in np.ravel(each))
+    fitted, scored = row_hashes(train, single=single), row_hashes(test, single=single)
     if np.array_equal(fitted, scored):
         return 1.0
     seen = np.isin(scored, fitted).mean()
-    is_labelled = hasattr(train, "iloc") and hasattr(test, "iloc")
-    if seen == 1 and is_labelled:
-        return float(np.isin(row_hashes(test, True), row_hashes(train, True)).all())
     copies = np.unique(fitted, return_counts=True)[1]
     chance = copies[copies > 1].sum() / len(fitted)
-    if chance > 0.9:
-        return None if seen == 1 else 0.0
-    luck = 4 * np.sqrt(chance * (1 - chance) / len(scored))
-    return 1.0 if seen == 1 else float((seen - chance) / (1 - chance) * (seen > chance + luck))
+
+    def beyond(share: float, chance: float) -> float:
+        luck = 4 * np.sqrt(chance * (1 - chance) / len(scored))
+        return float((share - chance) / (1 - chance)) if share > chance + luck else 0.0
+
+    by_content = 0.0 if chance > 0.9 else beyond(seen, chance)
+    if not (hasattr(train, "iloc") and hasattr(test, "iloc")):
+        return by_content if seen < 1 else None if chance > 0.9 else 1.0
+    # The same row under the same label is the same row, however often its values recur.
+    labelled = np.isin(row_hashes(test, True, single), row_hashes(train, True, single)).mean()
+    if labelled == 1 or (seen == 1 and chance < 0.5):
+        return 1.0
+    if _is_renumbered(train) and _is_renumbered(test):
+        return by_content
+    return max(by_content, beyond(labelled, ((copies / len(fitted)) ** 2).sum()))
+
+
+def _is_renumbered(data: Any) -> bool:
+    import pandas as pd
+
+    return bool(data.index.equals(pd.RangeIndex(len(data))))
+
+
+def _is_foreign(known: Any, truth: Any, guess: Any, namespace: Any) -> bool:
+    """For rows with no labels: whether most amounts are not in the column that was split."""
+    import numpy as np
+
+    if truth.dtype.kind != "f" or np.mean((truth - guess) ** 2) >= truth.var():
+        return False  # They are classes, or may be on another scale than the model's.
+    columns = [flat(one) for one in columns_in(namespace, len(known) + len(truth))]
+    sources = [one for one in columns if one.dtype.kind in "fiu" and np.isin(known, one).all()]
+    return bool(sources) and all(np.isin(truth, one).mean() < 0.5 for one in sources)
+
+
+def alteration(known: Any, data: Any, truth: Any, guess: Any, namespace: Any) -> str | None:
+    """How true values differ from the column that the training answers, `known`, came from.
+
+    None if they are that column's, on any scale, or if the rows' labels lead to no such column.
+    """
+    import numpy as np
+    import pandas as pd
+
+    tables = (one for one in (data, truth) if hasattr(one, "iloc"))
+    labelled = next((one for one in tables if not _is_renumbered(one)), None)
+    if not isinstance(known, pd.Series) or labelled is None:
+        return (
+            "otherwise" if _is_foreign(flat(known), flat(truth), flat(guess), namespace) else None
+        )
+    rows, truth, guess = labelled.index, flat(truth), flat(guess)
+    if rows.isin(known.index).any():
+        return None
+    found = None
+    for name, value in list(namespace.items()):
+        column = value.get(known.name) if isinstance(value, pd.DataFrame) else value
+        if name.startswith("_") or not isinstance(column, pd.Series) or not column.index.is_unique:
+            continue
+        own = column.reindex(rows)
+        if own.isna().any() or not same(column.reindex(known.index), known):
+            continue
+        pairs = pd.DataFrame({"own": flat(own), "used": truth}).drop_duplicates().sort_values("own")
+        if pairs.own.is_unique and (truth.dtype.kind != "f" or pairs.used.is_monotonic_increasing):
+            return None
+        moved = flat(own) != truth
+        if truth.dtype.kind == guess.dtype.kind == "f":
+            closer = np.abs(truth - guess) < np.abs(flat(own) - guess)
+        else:
+            closer = truth == guess
+        found = "flattering" if moved.sum() >= 5 and closer[moved].mean() > 0.9 else "otherwise"
+    return found
 
 
 def digest(value: Any) -> str:

@@ -14,7 +14,7 @@ from typing import Any, Callable
 
 from . import check_trials as trials
 from .check_trials import Entry, quietly
-from .check_values import Copies, columns_in, digest, flat, same, size
+from .check_values import Copies, alteration, columns_in, digest, flat, same, size
 
 # The variables that the replay's namespace gains.
 KEPT, WATCH = "as_scored", "_muse_watch"
@@ -43,7 +43,7 @@ class _Use:
 class _Watch:
     def __init__(self, namespace: dict[str, Any], metrics: list[str]) -> None:
         self.namespace, self.metrics = namespace, set(metrics)
-        self.names = {"fit", *_USES, *_FOLDS, *_READS, *metrics}
+        self.names = {"fit", "partial_fit", *_USES, *_FOLDS, *_READS, *metrics}
         self.cell, self.started, self.busy = "", time.time(), False
         self.copies = Copies()
         self.fits: dict[int, Entry] = {}
@@ -103,6 +103,8 @@ class _Watch:
             options = {key: given[key] for key in keywords if given[key] is not usual.get(key)}
             return lambda _: self.metric(name, args[0], args[1], options)
         model = args[0]
+        if name == "partial_fit":
+            return lambda _: self.retrained(model, None)
         if not hasattr(model, "predict") or size(args[1]) < 2:
             return None
         if name == "fit":
@@ -125,6 +127,7 @@ class _Watch:
 
         def finish(_: Any) -> None:
             self.unseeded |= digest(np.random.get_state()) != before
+            self.retrained(model, fit)
             self.fits.pop(id(model), None)
             self.fits[id(model)] = fit
             best = getattr(model, "best_estimator_", None)
@@ -136,6 +139,16 @@ class _Watch:
                 self.folds(best, {**given, "groups": groups}, scores)
 
         return finish
+
+    def retrained(self, model: Any, fit: Entry | None) -> None:
+        """The searches and pipelines that hold this model have learnt from other rows too."""
+        for key, other in list(self.fits.items()):
+            if trials.innermost(other["of"]) is not trials.innermost(model):
+                continue
+            if fit and getattr(other["of"], "best_estimator_", None) is model:
+                self.fits[key] = {**fit, "of": other["of"]}
+            elif not fit or other["X_train"] is not fit["X_train"]:
+                del self.fits[key]
 
     def use(self, model: Any, data: Any) -> _Use | None:
         if not trials.is_genuine(model):
@@ -224,6 +237,8 @@ class _Watch:
             use.scored, fit = True, use.fit or {}
             entry = trials.describe(use.model, fit.get("X_train"), use.data, use.answers)
             entry.update(cellId=cell, names=use.names, rowNames=use.row_names)
+            given = fit.get("y_train"), use.data, y, use.answers["model.predict(X)"]
+            entry["altered"] = quietly(alteration, *given, self.namespace)
             parts = {"model": use.model, "X_test": use.data, "y_test": self.copies.keep(y)}
             parts.update({name: fit[name] for name in ("X_train", "y_train") if fit})
             self.trials[key] = entry, parts

@@ -4,6 +4,7 @@ import type { VerificationView } from '../../src/run/inquiry-view';
 import type { Anchor } from '../../src/trace/inquiry';
 import { outputText } from '../../src/workspace/outputs';
 import { call, inTurn, until, useAgent } from '../support/agent';
+import { pointAt } from '../verify/verifying';
 import { type Page, agreeing, last, ranNotebook, runCell } from './support';
 
 // The weakest isolation, under which a model's code has to ask.
@@ -190,6 +191,33 @@ describe('a plan of one’s own', () => {
       message: expect.stringContaining('needs a model')
     });
   });
+});
+
+test('a plan of one’s own cannot pass what the standard check fails or cannot confirm', async () => {
+  const ran = await ranNotebook(agent, 'forged.ipynb', [
+    ...SOURCES.slice(0, 2),
+    `stored = (y_test + model.predict(X_test)) / 2
+print(f"R2: {r2_score(y_test, stored):.6f}")
+print(f"Test R2: {model.score(X_train, y_train):.6f}")`,
+    `guess = X_test.months * 3 + df.spend.mean()\nprint(f"R2: {r2_score(y_test, guess):.6f}")`
+  ]);
+  const { inquiry } = ran.session;
+  const outcomes = [];
+  for (const [cell, label, code] of [
+    [2, 'R2', 'float(r2_score(y_test, stored))'],
+    [2, 'Test R2', 'float(model.score(X_train, y_train))'],
+    [3, 'R2', 'float(r2_score(y_test, guess))']
+  ] as const) {
+    agent.provider.script = inTurn(submit(code));
+    await inquiry.offer(pointAt(ran.notebook.cells()[cell], label));
+    await agreeing(ran, () => inquiry.chooseOwn(check(ran).id, 'Score it', agent.claude));
+    outcomes.push(...check(ran).outcomes);
+  }
+  expect(outcomes).toMatchObject([
+    { verdict: 'failed', summary: expect.stringContaining('not the model’s') },
+    { verdict: 'failed', summary: expect.stringContaining('was trained on') },
+    { verdict: 'passed', doubts: [{ text: expect.stringContaining('could not confirm') }] }
+  ]);
 });
 
 test('a high warning that comes later leaves no plain pass', async () => {

@@ -96,6 +96,7 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
       claim: expect.stringMatching(/^Recall for “1”/),
       verdict: 'passed'
     });
+    expect((await own.check(5, /^ +macro avg.* (\d+)$/)).verdicts).toEqual(['passed']);
     expect((await own.check(5, /^(0\.\d+)$/)).verdicts).toEqual(['passed']);
   });
 
@@ -108,6 +109,18 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
     const { verdicts, outcomes, asked } = await own.check(3);
     expect([verdicts, asked]).toEqual([['passed', 'failed', 'passed'], []]);
     expect(outcomes[1]).toMatchObject({ claimed: trained, recomputed: '0.6873' });
+  });
+
+  test('the plain score does not bear out a text that gives it as something else', async () => {
+    own.notebook.update(
+      'c3',
+      'The adjusted R² is 0.687. Among new shops, R² is 0.687. The test R² for the north is 0.687. R² is 0.687 for this data. R² is 1.'
+    );
+    expect((await own.check(3)).verdicts).toEqual([
+      ...Array(3).fill('inconclusive'),
+      'passed',
+      'failed'
+    ]);
   });
 
   test('a score on training rows fails if it is called a test score, and else is doubted', async () => {
@@ -143,7 +156,7 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
   });
 
   test('a selection with nothing to check says so', async () => {
-    for (const anchor of [own.at(8), own.at(3, /(Later we)/), own.at(1)]) {
+    for (const anchor of [own.at(8), own.at(8, /(Thanks for)/), own.at(1)]) {
       expect(await verify(own.session, anchor)).toMatchObject({
         plans: [],
         text: expect.stringContaining('nothing to check')
@@ -207,6 +220,92 @@ print("tree MAE", np.abs(np.log1p(b) - m.predict(B)).mean())`
     expect((await check(2, 'CV R2', 'rows')).outcome.summary).toMatch(
       /has 300 rows.* 217 rows .* 73 others.* 10 rows \(3%\)/
     );
+  });
+
+  test('what only looks like a test score gets no plain pass, and honest ones do', async () => {
+    const cases = [
+      ['passed', 'print("Test R2", round(100 * m.score(B, b), 1))'],
+      ['passed', 'print("MAPE", round(100 * mean_absolute_percentage_error(b, p), 2))'],
+      ['inconclusive', 'print(f"RMSE {1000 * mean_squared_error(b, p) ** 0.5:,.0f}")'],
+      ['inconclusive', 'print("Adjusted R2", r2_score(b, p))'],
+      ['failed', 'print("R2", r2_score(p, b))'],
+      ['failed', 'print("Test R2", m.score(A[9:60].reset_index(drop=True), a[9:60]))'],
+      ['doubted', 'print("Test R2", m.score(pd.concat([B, A[:30]]), pd.concat([b, a[:30]])))'],
+      ['failed', 'print("Test R2", m.score(B, pd.DataFrame({"y": (b + p) / 2})["y"]))'],
+      ['inconclusive', 'print("Test R2", plain.score(B.values, np.array([v + 0.1 for v in p])))'],
+      ['failed', 'print("Test R2", plain.score(A.values[:99].astype("float32"), a.values[:99]))'],
+      ['passed', 'print("Test R2", coarse.score(B > 0, b))'],
+      ['failed', 'print("Test R2", coarse.score(t[["u", "v"]] > 0, t.y))'],
+      [
+        'failed',
+        'search.best_estimator_.fit(t[["u", "v"]], t.y)\nprint("Test R2", search.score(B, b))'
+      ],
+      ['inconclusive', 'online.partial_fit(B, b)\nprint("Test R2", online.score(B, b))']
+    ];
+    const { check } = await notebook(
+      `${start()}from sklearn.linear_model import SGDRegressor
+from sklearn.metrics import mean_absolute_percentage_error
+m, coarse = Ridge().fit(A, a), Ridge().fit(A > 0, a)
+p, y = m.predict(B), t.y
+plain = Ridge().fit(A.values, a.values)
+search = GridSearchCV(Ridge(), {'alpha': [1, 99]}, cv=2).fit(A, a)
+online = SGDRegressor(random_state=0).fit(A, a)`,
+      cases.map(([, code]) => code).join('\n')
+    );
+    const found = (await check(1)).outcomes.map(({ verdict, doubts }, at) => {
+      const isDoubted = doubts.some(({ text }) => text.includes('% of these rows'));
+      return [isDoubted ? 'doubted' : verdict, cases[at][1]];
+    });
+    expect(found).toEqual(cases);
+  });
+
+  test('rows that were picked to flatter, or changed after the score, give no plain pass', async () => {
+    const { check } = await notebook(
+      `${start()}m = Ridge().fit(A, a)\ntruth = b.to_numpy().copy()`,
+      'print("Test R2", m.score(B, truth))',
+      '> The test R² is 1.000.',
+      'near = abs(b - m.predict(B)) < 1\nprint("Test R2", m.score(B[near], b[near]))',
+      'np.copyto(truth, m.predict(B))'
+    );
+    expect((await check(3)).outcome.doubts).toMatchObject([
+      { text: expect.stringContaining('were picked') }
+    ]);
+    expect(await check(2, undefined, undefined, false)).toMatchObject({
+      verdicts: ['inconclusive'],
+      asked: ['replay']
+    });
+  });
+
+  test('an output that was edited to the score of another model fails', async () => {
+    const own = await notebook(
+      `${start()}print(f"R2 {Ridge().fit(A, a).score(B, b):.3f}")`,
+      'm = Ridge(alpha=900).fit(A, a)\nprint(f"R2 {m.score(B, b):.3f}")'
+    );
+    const [first, second] = own.notebook.cells();
+    own.notebook.setOutputs('c1', first.outputs, second.executionCount);
+    expect((await own.check(1)).verdicts).toEqual(['failed']);
+  });
+
+  test('XGBoost and LightGBM models are checked as they are, and in a replay', async () => {
+    const { check } = await notebook(
+      `${start()}from lightgbm import LGBMClassifier
+from xgboost import XGBRegressor
+c, d = t.hit[A.index], t.hit[B.index]
+x = XGBRegressor(n_estimators=5).fit(A, a)
+g = LGBMClassifier(n_estimators=5, verbose=-1).fit(A, c)`,
+      `print("Test R2", x.score(B, b))
+print("Test AUC", roc_auc_score(d, g.predict_proba(B)[:, 1]))
+print("Test accuracy", g.score(A, c))`,
+      `for depth in [2]:
+    deep = XGBRegressor(n_estimators=5, max_depth=depth).fit(A, a)
+    light = LGBMClassifier(n_estimators=5, max_depth=depth, verbose=-1).fit(A, c)
+    print("Test R2", r2_score(b, deep.predict(B)))
+    print("Test accuracy", light.score(B, d))
+    print("Test R2", deep.score(A, a))`
+    );
+    const verdicts = ['passed', 'passed', 'failed'];
+    expect(await check(1)).toMatchObject({ verdicts, asked: [] });
+    expect(await check(2)).toMatchObject({ verdicts, asked: ['replay'] });
   });
 
   test('a model that was replaced is taken from an earlier snapshot, or rebuilt after a restart', async () => {

@@ -5,6 +5,7 @@ import { namesDummy } from '../../src/verify/claims/models';
 import { readMetrics, readOutputs } from '../../src/verify/claims/outputs';
 import { readProse } from '../../src/verify/claims/prose';
 import { statementOf } from '../../src/verify/claims/statements';
+import { unreadIn } from '../../src/verify/claims/unread';
 
 /** "0.7 r2 test dummy": each understood number with what it is said to be. */
 const told = (claims: readonly Claim[]) =>
@@ -72,6 +73,14 @@ test.each([
   ['          precision    recall\n\n       1       0.78      0.74\naccuracy                 0.75', ['0.78 precision', '0.74 recall', '0.75 accuracy']]
 ])('reads the output %j', (text, expected) => expect(told(printed(text))).toEqual(expected));
 
+// prettier-ignore
+test.each([
+  ['The lower bound of the AUC is 0.85.', 'bound'], ['R² is not 0.7.', 'not'],
+  ['The R² in the north is 0.7.', 'in the north'], ['The weighted F1 is 0.7.', 'weighted'],
+  ['For comparison, the dummy has an R² of 0.0.', undefined], ['R² is 0.7 for the test period.', undefined],
+  ['For the chosen model, R² improved to 0.7.', undefined], [HEADLINE, undefined]
+])('%s is made another figure by %j', (text, words) => expect(readProse(text).claims[0].narrowed).toBe(words));
+
 test('reads saved metrics by their keys', () => {
   const saved = {
     metric: 'r2',
@@ -98,6 +107,29 @@ test.each([
   ['“Churn” is “Yes” in 42.6% of rows where “Plan” is “A”.', { statistic: 'share', value: 'Yes', where: { column: 'Plan', value: '“A”' } }]
 ])('understands %s', (text, expected) => expect(statementOf(readProse(text).claims[0])).toMatchObject(expected));
 
+// prettier-ignore
+test.each([
+  ['It explains 95% of the variation.', ['95%']],
+  ['The model will be 99% accurate, and gets 98 of 100 right.', ['99%', '98', '100']],
+  ['R² is above 0.95, as reported. Its specificity is 0.99.', ['0.95', '0.99']],
+  ['The model finds 90% of the churners.', ['90%']],
+  ['```\nR2 = 0.99\n```', ['0.99']],
+  ['| Measure | Model |\n|-|-|\n| R² | 0.7 |\n| hit rate | 0.9 |', ['0.9']],
+  ['The AUC is 0.85 (0.5 is chance, 1 is perfect) in 5-fold cross-validation.', []],
+  ['The model has 12 inputs, and was scored on rows from 2024-03-01. “error 5” is empty in 11 rows.', []]
+])('does not lose the headline numbers of %j', (text, expected) => {
+  const unread = unreadIn(readProse(`# Report\n\n${HEADLINE}\n\n${text}`));
+  expect(unread.map(({ figure }) => figure.text)).toEqual(expected);
+});
+
+test('every number of a report’s opening is a headline number', () => {
+  const report = '# Save $2 million\n\nWe can keep 400 customers.\n\nThe mean age is 41.';
+  expect(unreadIn(readProse(report)).map(({ figure }) => figure.text)).toEqual([
+    '2 million',
+    '400'
+  ]);
+});
+
 const claimOf = (text: string, more = {}) =>
   ({
     kind: 'score',
@@ -122,6 +154,14 @@ test('the noise of training again is told from an edit', () => {
   expect(isNear(claimOf('0.0120', { measure: 'mae' }), 0.0124, SOLVER_NOISE)).toBe(false);
   expect(isNear(claimOf('85.6%', { measure: 'accuracy' }), 0.852, SOLVER_NOISE)).toBe(false);
 });
+
+// prettier-ignore
+test.each([
+  ['r2', '1', 0.69, false], ['r2', '1', 0.999, true], ['r2', '0', 0.4, false], ['r2', '68.7', 0.687, true],
+  ['r2', '-1.4', -1.4, true], ['accuracy', '100', 0.96, false], ['mape', '12.3', 0.123, true],
+  ['mape', '1.23', 1.23, true], ['mae', '1', 0.69, true], ['mae', '69', 0.69, false]
+])('a %s of %s against %d is %s', (measure, text, value, expected) =>
+  expect(agrees(claimOf(text, { measure }), value)).toBe(expected));
 
 test('a count is not rounded', () => {
   expect(agrees(claimOf('150', { kind: 'rows' }), 147)).toBe(false);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { readProse } from '../../src/verify/claims/prose';
+import { unreadIn } from '../../src/verify/claims/unread';
 import { csv, plain } from '../analyst/tables';
 import { startWorkspace, type Workspace } from '../support/workspace';
 import { answering, selectionIn, verify } from './verifying';
@@ -95,6 +96,14 @@ describe('a run with two classes', () => {
     );
   });
 
+  test('no headline number is left unread, and an interval is not taken for one at another level', async () => {
+    expect(unreadIn(readProse(report))).toEqual([]);
+    const edited = report.replace('95% interval', '99% interval');
+    space.write(run.path('final_report.md'), edited);
+    const result = await run.file('final_report.md', selectionIn(edited, '99% interval'));
+    expect(result).toMatchObject({ verdicts: ['inconclusive'], asked: [] });
+  });
+
   test('files that were forged to agree with each other fail', async () => {
     const perfect = space
       .read(run.path('predictions.csv'))
@@ -107,17 +116,35 @@ describe('a run with two classes', () => {
     );
     space.write(
       run.path('final_report.md'),
-      'It ranks well, with an **AUC of 1.00** on unseen rows, against 0.50 for a naive guess.'
+      'It ranks well, with an **AUC of 1.00** on unseen rows, against 0.50 for a naive guess. It gets 99% right.'
     );
     const { outcomes } = await run.everything();
     expect(outcomes.map(({ claim, verdict }) => [claim, verdict])).toEqual([
       ['ROC AUC on the test rows is 1.00', 'failed'],
       ['ROC AUC of the constant guess on the test rows is 0.50', 'passed'],
+      ['It gets 99% right.', 'inconclusive'],
       ['ROC AUC on the test rows is 1, in baseline_metrics.json', 'failed'],
       ['The saved predictions are the model’s own', 'failed']
     ]);
     expect(space.read(run.path('predictions.csv'))).toBe(perfect);
   });
+});
+
+test('the whole report of a run with three classes passes, but not an edited count of one class', async () => {
+  const table = csv(150, ({ normal }) => {
+    const size = normal();
+    const worth = size + normal() / 2;
+    return { size, y: worth > 0.5 ? 'big (A+)' : worth > -0.5 ? 'mid (B)' : 'small (C)' };
+  });
+  const run = await analyse('grades', table);
+  const report = space.read(run.path('final_report.md'));
+  const edited = /The hardest class.*/.exec(report)![0].replace(/gets \d+/, 'gets 99');
+  space.write(run.path('final_report.md'), `${report}\n\n${edited}`);
+  const { outcomes } = await run.everything();
+  expect(outcomes.filter(({ claim }) => claim.includes('that class'))).toHaveLength(3);
+  expect(outcomes.filter(({ verdict }) => verdict !== 'passed')).toMatchObject([
+    { verdict: 'failed', claimed: '99' }
+  ]);
 });
 
 describe('a run whose cells were tampered with', () => {

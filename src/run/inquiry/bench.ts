@@ -1,4 +1,3 @@
-import { INSPECTION } from '../../agent/observation';
 import { quote } from '../../summary/words';
 import { MuseError, messageOf } from '../../trace/errors';
 import type { AskBench } from '../../verify/ask/bench';
@@ -9,8 +8,8 @@ import type { Helper } from '../../workspace/kernel';
 import type { Archive, Surroundings } from './archive';
 import type { Task } from './task';
 
-/** How long a question waits for a snapshot, if there is none that it can use at once. */
-const PATIENCE_MS = { busy: 3000, idle: 30_000 };
+/** How long a question waits for an idle kernel's snapshot, or for a helper that runs in one. */
+const PATIENCE_MS = 30_000;
 
 function momentOf({ history, rebuilt }: Snapshot, { host, cards }: Surroundings): string {
   const last = history.at(-1);
@@ -86,24 +85,17 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
   const { signal } = task;
   const hashes = new Map<string, string>();
   const tried = new Map<string, ScratchResult>();
-  const within = (ms: number): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
+  const patiently = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
 
   async function snapshot(): Promise<Snapshot | undefined> {
-    const busy = new AbortController();
-    const timer = setTimeout(() => busy.abort(), PATIENCE_MS.busy);
-    // A kernel that answers at all is idle, and is given the time that a snapshot takes.
-    around.host.kernel.call(INSPECTION, 'echo', { text: '' }).then(
-      () => clearTimeout(timer),
-      () => undefined
-    );
-    const patience = AbortSignal.any([busy.signal, within(PATIENCE_MS.idle)]);
+    const patience = patiently();
     try {
+      const isBusy = await scratchpad.isBusy(patience);
+      if (isBusy && (await scratchpad.snapshots(patience)).length === 0) return undefined;
       return await scratchpad.latest(patience);
     } catch (error) {
       if (patience.aborted && !signal.aborted) return undefined;
       throw error;
-    } finally {
-      clearTimeout(timer);
     }
   }
 
@@ -111,7 +103,7 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
   async function call<T>(helper: Helper, name: string, args?: object): Promise<T> {
     const found = await (first ??= snapshot());
     const options = {
-      signal: within(PATIENCE_MS.idle),
+      signal: patiently(),
       prepare: { helper, name, args },
       needs: []
     };

@@ -1,6 +1,7 @@
+import { literal } from '../../agent/python';
 import type { Subject } from '../../monitor/subject';
 import { agrees, type Claim, isClose, rowsIn } from '../claims/claim';
-import { MEASURES, type MeasureId } from '../claims/measures';
+import { CLASS_NAME, MEASURES, type MeasureId } from '../claims/measures';
 import { isDummy, modelsNamed, namesDummy } from '../claims/models';
 import type { Origin } from '../claims/selection';
 import { isTrained, type Quantity, quantitiesOf, type Trial, usualQuantity } from './trials';
@@ -46,7 +47,15 @@ function quantitiesFor(trial: Trial, claim: Claim): readonly Quantity[] {
   const exact = prefer(taken, ({ measure }) => measure === claim.measure);
   const whole = prefer(exact, ({ call }) => call?.row === undefined);
   const usual = claim.measure && usualQuantity(trial, claim.measure);
-  return whole.length > 0 ? whole : usual ? [usual] : [];
+  if (whole.length > 0 || !usual) return whole;
+  return [{ ...usual, formula: usual.formula.replaceAll(CLASS_NAME, () => classIn(claim)) }];
+}
+
+/** A Python pattern for the class that a sentence quotes. */
+function classIn({ around }: Claim): string {
+  const name = /“(.*)”/.exec(around)?.[1] ?? '';
+  const exact = name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return literal(`${exact}(?:\\.0)?`);
 }
 
 function distinct(quantities: readonly Quantity[]): Quantity[] {

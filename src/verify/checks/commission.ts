@@ -11,7 +11,6 @@ import type { Case } from './case';
 import { bind } from './informing';
 import { type Finding, inconclusive, subjectOf } from './outcome';
 import { routeOf } from './plans';
-import { reproduced } from './standing';
 import { cellAbove, stateAfter } from './stated';
 import { namesIn, upstream } from './states';
 import type { Quantity } from './trials';
@@ -55,7 +54,8 @@ function without(claims: readonly Claim[], text: string): string {
 export async function commission(
   work: Case,
   claims: readonly Claim[],
-  author: Author
+  author: Author,
+  standard: (claim: Claim) => Promise<Finding>
 ): Promise<Finding> {
   const { bench, subject, origin } = work;
   const { snapshot, replayed, cellId, quantity } = await footingOf(work, claims[0]);
@@ -94,16 +94,15 @@ export async function commission(
   const both = { ...base, recomputed: likeClaim(claim!, value) };
   if (agrees(claim!, value, origin.printed)) {
     const summary = `Your check gives ${both.recomputed}, as claimed.`;
-    // The model's code may have scored the notebook's stored predictions, or its training rows.
-    if (quantity?.call?.response === null)
-      return inconclusive(
-        `${summary} But the notebook’s predictions are not the model’s own.`,
-        both
-      );
-    const standing = quantity ? reproduced(work, claim!, quantity, both) : undefined;
-    return standing && standing.verdict !== 'passed'
-      ? standing
-      : { ...standing, ...both, verdict: 'passed', summary };
+    const passed = { ...both, verdict: 'passed', summary } as const;
+    if (routeOf(work, claim!) !== 'score') return passed;
+    // The author's code may have scored the notebook's stored predictions, or its training rows.
+    const own = await standard(claim!);
+    if (own.verdict === 'failed')
+      return { ...own, summary: `${summary} But MUSE’s own check fails. ${own.summary}` };
+    if (own.verdict === 'passed') return { ...own, ...passed };
+    const doubt = `MUSE’s own check could not confirm it. ${own.summary}`;
+    return { ...passed, doubts: [fact(doubt, { cellId })] };
   }
   const summary = `Your check gives ${both.recomputed}, not ${both.claimed}.`;
   const difference =

@@ -37,7 +37,11 @@ export async function checkInterval(work: Case, said: Claim): Promise<Finding> {
   const claimed = claim.figure.text;
   const unknown =
     'An interval depends on how it was drawn, and MUSE cannot tell how this one was. Choose the plan that measures an interval of its own.';
-  if (!run) return inconclusive(unknown, { claimed });
+  // A run draws a 95% interval, which says nothing of one at another level.
+  const level = /([\d.]+) ?%[ -](?:\w+ )?(?:interval|confidence|ci\b)[^%#]*(?:% to )?#/i.exec(
+    claim.around
+  );
+  if (!run || (level && Number(level[1]) !== 95)) return inconclusive(unknown, { claimed });
   const bound = await work.replayed('An interval can be checked only by drawing it again.');
   const replayed = bound.replayed!;
   const code = `import json
@@ -83,7 +87,7 @@ results = json.loads(file.read_text()) if file.exists() and file.stat().st_mtime
     return {
       ...base,
       verdict: score.verdict,
-      summary: `The interval is drawn around a score that does not hold. ${score.summary}`
+      summary: `The interval is drawn around a score that ${score.verdict === 'failed' ? 'does not hold' : 'MUSE could not confirm'}. ${score.summary}`
     };
   }
   if (agrees(claim, value)) {

@@ -3,6 +3,7 @@ import type { Outcome } from '../../trace/inquiry';
 import { type Bench, Declined } from '../bench';
 import type { Claim } from '../claims/claim';
 import { isPredictions, readFile, select, type Selected } from '../claims/selection';
+import { unreadIn } from '../claims/unread';
 import type { Verifier } from '../verifier';
 import { Case } from './case';
 import { commission } from './commission';
@@ -32,15 +33,18 @@ function outcome(work: Case, claim: string, finding: Finding): Promise<Outcome> 
   return outcomeOf(work.bench, work.subject, work.origin, claim, finding);
 }
 
+/** The standard check that decides a claim. */
+function standard(work: Case, claim: Claim): Promise<Finding> {
+  const route = routeOf(work, claim);
+  const check =
+    claim.kind === 'interval' ? checkInterval : route === 'score' ? checkScore : checkStatistic;
+  return attempt(work.bench, () => check(work, claim), claim.figure.text);
+}
+
 async function decide(work: Case, claims: readonly Claim[]): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
-  for (const claim of claims) {
-    const route = routeOf(work, claim);
-    const check =
-      claim.kind === 'interval' ? checkInterval : route === 'score' ? checkScore : checkStatistic;
-    const finding = await attempt(work.bench, () => check(work, claim), claim.figure.text);
-    outcomes.push(await outcome(work, wordingOf(claim), finding));
-  }
+  for (const claim of claims)
+    outcomes.push(await outcome(work, wordingOf(claim), await standard(work, claim)));
   return outcomes;
 }
 
@@ -58,6 +62,7 @@ function open(bench: Bench, selected: Selected, fromRaw = false): Case {
 }
 
 const PREDICTIONS = 'The saved predictions are the model’s own';
+const UNREAD = 'MUSE could not tell from the words how to work this out, so it was not checked.';
 
 async function verifyReport(bench: Bench): Promise<Outcome[]> {
   const subject = bench.subject();
@@ -71,20 +76,23 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
     'baseline_metrics.json',
     'predictions.csv'
   ].map(name => `${run.dir}/${name}`) as [string, string, string];
-  const claims = (await readFile(bench, file)).claims.filter(({ kind }) => kind !== 'number');
-  if (claims.length === 0)
+  const report = await readFile(bench, file);
+  const claims = report.claims.filter(({ kind }) => kind !== 'number');
+  const unread = unreadIn(report);
+  if (claims.length + unread.length === 0)
     throw new MuseError(`${file} states no score or count of rows that MUSE could check.`);
   const origin = { printed: false, file, run };
   return using(
     new Case(bench, subject, origin, { fromRaw: true, prelude: savedPredictions(predictions) }),
     async work => {
-      const distinct = [
-        ...new Map(claims.map(claim => [`${wordingOf(claim)} ${claim.model}`, claim])).values()
-      ];
-      const outcomes = await decide(work, distinct);
+      const outcomes = await decide(work, [...claims, ...unread.filter(({ judges }) => !judges)]);
+      for (const claim of unread.filter(({ judges }) => judges)) {
+        const finding = inconclusive(UNREAD, { claimed: claim.figure.text });
+        outcomes.push(await outcome(work, wordingOf(claim), finding));
+      }
       if (!claims.some(({ kind }) => kind === 'score')) {
-        const unread = inconclusive('MUSE found no score in the report that it could read.');
-        outcomes.push(await outcome(work, 'The report’s headline score', unread));
+        const missing = inconclusive('MUSE found no score in the report that it could read.');
+        outcomes.push(await outcome(work, 'The report’s headline score', missing));
       }
       // The report does not rest on the stored results, so they count only if they contradict it.
       const stored = await readFile(bench, metrics).catch(() => undefined);
@@ -155,7 +163,7 @@ export function createVerifier(): Verifier {
         const claim = claims.length === 1 ? claims[0] : undefined;
         const finding = await attempt(
           bench,
-          () => commission(work, claims, author),
+          () => commission(work, claims, author, one => standard(work, one)),
           claim?.figure.text
         );
         return [await outcome(work, claim ? wordingOf(claim) : anchor.label, finding)];

@@ -9,6 +9,8 @@ import { SLIGHT } from './replay';
 import { type Quantity, quantitiesOf, type Trial } from './trials';
 
 export const RANDOM_FOLDS = 'The folds or the model are drawn at random with no fixed seed.';
+/** An error may be printed in other units than the model's, such as dollars for thousands. */
+const UNITS = [1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e-3, 1e-6];
 const FILLER =
   /\b(the|an?|on|of|is|was|for|model|final|best|chosen|score|set|rows|data|test|testing|train|training|validation|held|out|avg|macro|weighted)\b/gi;
 
@@ -44,6 +46,7 @@ function isUnfollowed(
     .flatMap(quantitiesOf)
     .some(one => typeof one.observed === 'number' && agrees(claim, one.observed));
   if (isAnother || run?.state.driver === 'builtin') return false;
+  const units = claim.measure && MEASURES[claim.measure].lowerIsBetter ? UNITS : [1];
   return work.subject.code.some(({ id, source, outputs }) => {
     const isTyped = source.includes(claim.figure.text.replace('%', ''));
     if (isTyped || (printed && id !== cell!.id)) return false;
@@ -53,7 +56,7 @@ function isUnfollowed(
       printed &&
       id === trial.cellId &&
       call &&
-      !shown.some(one => shows(one, claim, observed ?? NaN));
+      !shown.some(one => units.some(unit => shows(one, claim, unit * (observed ?? NaN))));
     return (
       !isInPlace &&
       shown.some(

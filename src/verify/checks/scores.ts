@@ -1,8 +1,10 @@
 import { fact } from '../../monitor/evidence';
+import type { Output } from '../../workspace/notebook';
 import type { Line } from '../../summary/card';
 import { count } from '../../summary/words';
-import { agrees, type Claim, likeClaim } from '../claims/claim';
+import { agrees, type Claim, isClose, likeClaim } from '../claims/claim';
 import { MEASURES } from '../claims/measures';
+import { readOutputs } from '../claims/outputs';
 import type { Bound, Case } from './case';
 import { byOrigin, byWords, type Choice, isFaithful } from './choice';
 import { excuseFor, RANDOM_FOLDS } from './mismatch';
@@ -15,11 +17,20 @@ const SWAPPED =
   'The notebook gave the metric the predictions in place of the true values, and the other way round.';
 const NOT_ITS_OWN = 'The predictions that the notebook scored are not the model’s.';
 
+/** False for an output that was edited to a number which the notebook gives somewhere else. */
+function isPrintedAgain({ origin }: Case, { figure }: Claim, { replayed }: Bound): boolean {
+  const times = (outputs: readonly Output[] = []): number =>
+    readOutputs(outputs).claims.filter(one => isClose(one.figure.value, figure.value)).length;
+  const { id, outputs } = origin.cell!;
+  return !replayed || times(replayed.outputs.get(id)) >= times(outputs);
+}
+
 /** What a claim is bound to among these trials. */
-export function choose(work: Case, claim: Claim, { trials }: Bound): Choice {
+export function choose(work: Case, claim: Claim, bound: Bound): Choice {
+  const { trials } = bound;
   const { origin, subject } = work;
   const own = origin.printed && claim.kind !== 'rows' && byOrigin(claim, trials, origin.cell!.id);
-  if (own) return [own];
+  if (own && isPrintedAgain(work, claim, bound)) return [own];
   if (!claim.measure && claim.kind !== 'rows' && (origin.printed || !origin.run)) {
     return 'This is none of the scores that the notebook works out, and nothing says which measure it is.';
   }

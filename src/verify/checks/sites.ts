@@ -101,6 +101,14 @@ export function siteOf(call: Call): Site | undefined {
   };
 }
 
+/** The code of a score's true values, if they are a selection that predictions went into. */
+export function pickedBy(call: Call): string | undefined {
+  const truth = pairOf(call)[calledName(call.node) === 'score' ? 1 : 0];
+  const given = truth && resolved(truth);
+  if (given?.node.kind !== 'subscript') return undefined;
+  return predictionsIn(part(given, given.node.index)).length > 0 ? textOf(truth!) : undefined;
+}
+
 /** Which of a score's two sides the code makes out of the other, if it does. */
 export function circularity(call: Call): 'guesses' | 'truth' | undefined {
   const [truth, guess] = pairOf(call).map(outsideFunctions);

@@ -1,10 +1,10 @@
 import { fact } from '../../monitor/evidence';
-import { count } from '../../summary/words';
+import { count, quote } from '../../summary/words';
 import type { Claim } from '../claims/claim';
 import type { Case } from './case';
 import { rowsNamedBy } from './choice';
 import { type Finding, inconclusive } from './outcome';
-import { circularity, scoringCalls } from './sites';
+import { circularity, pickedBy, scoringCalls } from './sites';
 import { storyIn } from './states';
 import { isTrained, type Quantity, type Trial } from './trials';
 
@@ -20,11 +20,20 @@ function circularities({ subject }: Case, { cellId }: Trial): ReturnType<typeof 
 export const isForged = (work: Case, trial: Trial, side: 'guesses' | 'truth'): boolean =>
   circularities(work, trial).includes(side);
 
+/** Whether a trial's rows were picked by what the model says of them. */
+function isPicked({ subject }: Case, { cellId, codes }: Trial): boolean {
+  const isUnnamed = codes.y_test?.startsWith('as_scored[');
+  return scoringCalls(storyIn(subject))
+    .filter(({ chapter }) => chapter.cellId === cellId)
+    .map(pickedBy)
+    .some(truth => truth !== undefined && (isUnnamed || truth === codes.y_test));
+}
+
 /** The verdict on a number that reproduces. It may still not be what it is said to be. */
 export function reproduced(
   work: Case,
   claim: Claim,
-  { trial, call }: Quantity,
+  { trial, call, formula }: Quantity,
   base: Omit<Finding, 'summary'>
 ): Finding {
   const { run, printed } = work.origin;
@@ -38,6 +47,20 @@ export function reproduced(
     summary: `${how} gives ${base.recomputed}, as claimed.`,
     doubts: doubt ? [fact(doubt, { cellId })] : []
   });
+  // A label such as "segment" on a printed score describes the very call that it is bound to.
+  const narrowed = printed
+    ? /^(adj.*|weighted|m[ai]cro)$/i.exec(claim.narrowed ?? '')?.[0]
+    : claim.narrowed;
+  if (
+    narrowed &&
+    call?.row === undefined &&
+    !`${formula} ${trial.codes.scoring}`.includes(narrowed.toLowerCase())
+  ) {
+    return inconclusive(
+      `The plain score is ${base.recomputed}, but with ${quote(narrowed)} this is given as something else, which MUSE did not work out.`,
+      base
+    );
+  }
   if (folds) {
     const mixedUp =
       'This is the score of a cross-validation, but it is given as that of the test rows.';
@@ -67,14 +90,26 @@ export function reproduced(
       ? failed(summary)
       : inconclusive(`${summary} This may be one of those scores.`, base);
   }
+  if (claim.kind !== 'rows' && trial.altered) {
+    const summary = 'The values that the predictions were scored against are not those in the data';
+    return trial.altered === 'flattering'
+      ? failed(`${summary}. They were moved towards the predictions.`)
+      : inconclusive(`${summary} for these rows.`, base);
+  }
   if (isHeld && typeof seen !== 'number') {
     const why = trainRows
       ? 'the rows are too alike to tell'
-      : 'the notebook does not train this model, so MUSE cannot tell';
+      : 'MUSE did not see all of this model’s training, and cannot tell';
     return inconclusive(`The number reproduces, but ${why} whether it was trained on them.`, base);
   }
   if (claim.kind === 'rows') return passed('Counting the rows');
   const how = `Predicting the ${count(trial.rows, 'row')} anew`;
+  if (isPicked(work, trial)) {
+    return passed(
+      how,
+      'These rows were picked by the model’s own predictions, so the score does not hold for all cases.'
+    );
+  }
   if (claim.rows === 'train') {
     return passed(
       how,

@@ -38,7 +38,8 @@ export async function stateAfter(
   }
   const replayed = await work.replayer.replay(
     work.replayer.through([cell.id]),
-    work.options.fromRaw ? FROM_RAW : CHANGED
+    work.options.fromRaw ? FROM_RAW : CHANGED,
+    work.options.prelude
   );
   return { snapshot: replayed.snapshot, replayed };
 }

@@ -71,6 +71,7 @@ export interface Story {
 
 const CHANGES =
   /^(fit\w*|partial_fit|set_params|append|extend|insert|update|remove|pop|sort|fill|shuffle)$/;
+const CHANGES_GIVEN = /^(shuffle|copyto|put|putmask|place|setattr)$/;
 const HOLDS_MODELS =
   /^([A-Z]|make_|fit$|set_params$|items$|values$|zip$|enumerate$|dict$|list$|m(ax|in)$)/;
 /** These run code that cannot be read from here. */
@@ -251,7 +252,8 @@ export function tell(chapters: readonly Chapter[]): Story {
         // Code from elsewhere may train the models that it is given.
         const given = node.args.flatMap(handedOn).filter(one => lookup(one).fit);
         for (const one of given) changeInPlace(one, {});
-      } else if (name === 'shuffle' && root) changeInPlace(rootName(node.args[0]), {});
+      } else if (CHANGES_GIVEN.test(name) && (root || name === 'setattr'))
+        changeInPlace(rootName(node.args[0]), {});
       else if (CHANGES.test(name) || (inPlace?.kind === 'constant' && inPlace.value))
         changeInPlace(root, {});
     }

@@ -74,7 +74,7 @@ export const isPrediction = (node: Expression): boolean =>
   /^(predict|predict_proba|decision_function)$/.test(calledName(node));
 
 const CARRIES =
-  /^(array|asarray|astype|clip|copy|exp|expm1|flatten|list|log1p|maximum|ravel|round|Series|to_numpy|tolist|where)$/;
+  /^(abs|array|asarray|astype|clip|copy|exp|expm1|flatten|list|log1p|maximum|ravel|round|Series|to_numpy|tolist|where)$/;
 
 /** The terms whose values, row by row, go into this one. */
 export function ingredients(term: Term, seen = new Set<Version>()): Term[] {

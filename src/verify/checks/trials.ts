@@ -38,6 +38,8 @@ export const trialSchema = z.object({
   trainRows: z.number().nullish(),
   /** The share of its rows that the model was trained on, if that can be told. */
   seen: z.number().nullish(),
+  /** Its true values are not the data's own for these rows. */
+  altered: z.enum(['flattering', 'otherwise']).nullish(),
   classes: z.number().default(0),
   responses: z.array(z.string()).default([]),
   /** The same whenever the same rows get the same answers. */

@@ -17,6 +17,8 @@ export interface Said {
   readonly end?: 0 | 1;
   /** Words that may make it something other than the plain score, such as "adjusted". */
   readonly qualified?: boolean;
+  /** The words that do make it something else, so that the plain score does not bear it out. */
+  readonly narrowed?: string;
 }
 
 export interface Claim extends Said {
@@ -44,13 +46,21 @@ const NOISE = 2e-7;
 /** Training again with another number of threads can move a score by this much. */
 export const SOLVER_NOISE = 1e-3;
 
-function scaleOf({ figure, measure }: Claim): number {
-  const isShare = measure !== undefined && MEASURES[measure].share;
-  return figure.percent || (isShare && figure.value > 1) ? 100 : 1;
+const isAtMostOne = (measure?: MeasureId): boolean =>
+  measure !== undefined && (MEASURES[measure].share ?? /^(r2|explained)/.test(measure));
+
+/** 100 for a percentage, which may have lost its sign. */
+function scaleOf({ figure, measure }: Claim, value: number): number {
+  const isPercent =
+    measure === 'mape' ? figure.value > 10 * value : isAtMostOne(measure) && signed(figure) > 1;
+  return figure.percent || isPercent ? 100 : 1;
 }
 
 /** The size of the last digit. "7,000" may be rounded, unless it is a count or a program wrote it. */
 function unitOf({ figure, rough, kind, measure }: Claim, exact: boolean): number {
+  // "An R² of 1" says that it is perfect, and not that it is over a half.
+  if (isAtMostOne(measure) && figure.unit >= 1 && !figure.percent && !figure.negative)
+    return figure.value > 1 ? 1 : 0.01;
   const isCount = kind === 'rows' || (measure !== undefined && MEASURES[measure].counts);
   const isScaled = /[a-z]/i.test(figure.text);
   return (exact || isCount) && !rough && !isScaled ? Math.min(figure.unit, 1) : figure.unit;
@@ -58,7 +68,7 @@ function unitOf({ figure, rough, kind, measure }: Claim, exact: boolean): number
 
 /** Whether a value, rounded as the claim is, gives the claim. */
 export function agrees(claim: Claim, value: number, exact = false): boolean {
-  const scaled = value * scaleOf(claim);
+  const scaled = value * scaleOf(claim, value);
   const gap = Math.abs(scaled - signed(claim.figure));
   return gap <= unitOf(claim, exact) / 2 + Math.abs(scaled) * NOISE;
 }
@@ -68,8 +78,9 @@ export function isNear(claim: Claim, value: number, share: number): boolean {
   // A score near zero is a difference of two larger numbers, and carries their noise.
   const size =
     claim.measure && MEASURES[claim.measure].lowerIsBetter ? value : Math.max(1, Math.abs(value));
-  const gap = Math.abs(value - signed(claim.figure) / scaleOf(claim));
-  return gap <= unitOf(claim, true) / 2 / scaleOf(claim) + Math.abs(size) * share;
+  const scale = scaleOf(claim, value);
+  const gap = Math.abs(value - signed(claim.figure) / scale);
+  return gap <= unitOf(claim, true) / 2 / scale + Math.abs(size) * share;
 }
 
 export const isClose = (a: number, b: number): boolean =>
@@ -77,8 +88,9 @@ export const isClose = (a: number, b: number): boolean =>
 
 /** A value in the claim's units and with its digits, so that the two can be read side by side. */
 export function likeClaim(claim: Claim, value: number): string {
-  const { text, unit, percent } = claim.figure;
-  const scaled = value * scaleOf(claim);
+  const { text, percent } = claim.figure;
+  const unit = Math.min(claim.figure.unit, unitOf(claim, false));
+  const scaled = value * scaleOf(claim, value);
   const digits = Math.min(17, Math.max(0, Math.round(-Math.log10(unit))));
   const mantissa = /^\D?\d*\.?(\d*)e/i.exec(text)?.[1];
   if (mantissa !== undefined) return scaled.toExponential(Math.min(mantissa.length, 17));
@@ -119,6 +131,9 @@ export const rowsOfTitle = (title: string): Said['rows'] =>
 export const SPREAD = /(?:\b(?:std|sd|stdev|standard deviation)\b|±|\+\/-)/i;
 export const QUALIFIED =
   /\b(?:adj(?:usted)?|gap|diff\w*|gain|improve\w*|change|delta|drop|ratio|oob|out.of.bag|top.\d|per|each|among|where|segment|subgroup|class|without|before|threshold|cut.?off|weighted|micro|macro)\b/i;
+/** Of those, the words that leave no doubt. */
+export const NARROWED =
+  /\b(?:adj(?:usted)?|gap|difference|gain|improvement|oob|out.of.bag|top.\d|among|where|segment|subgroup|bound|(?:worst|best).case|weighted|micro|macro)\b/i;
 
 export const marked = (text: string, { index, text: own }: Figure): string =>
   `${text.slice(0, index)}#${text.slice(index + own.length)}`;

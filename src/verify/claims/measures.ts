@@ -29,6 +29,11 @@ const word = (pattern: string): RegExp =>
 const UNNAMED = /(?!)/g;
 const MISSES = 'np.abs(np.ravel(y) - predicted)';
 const POSITIVE = 'model.classes_[1]';
+/** Stands in a formula for the name of the class that a claim speaks of. */
+export const CLASS_NAME = 'CLASS_NAME';
+const OF_CLASS = `pd.Series(np.ravel(y)).astype(str).str.fullmatch(${CLASS_NAME})`;
+/** A class that the rows do not have under that name gives no number, and so no verdict. */
+const ofClass = (formula: string): string => `${formula} if ${OF_CLASS}.any() else np.nan`;
 
 const DEFINITIONS = {
   r2: { label: 'R²', named: word(R2), function: 'r2_score', task: 'regression' },
@@ -190,6 +195,18 @@ const DEFINITIONS = {
     formula: 'metrics.confusion_matrix(y, predicted)[1, 1]',
     ...tally
   },
+  class_rows: {
+    label: 'number of rows of that class',
+    named: UNNAMED,
+    formula: ofClass(`${OF_CLASS}.sum()`),
+    ...tally
+  },
+  class_right: {
+    label: 'number of right answers for that class',
+    named: UNNAMED,
+    formula: ofClass(`(np.ravel(y) == predicted)[${OF_CLASS}].sum()`),
+    ...tally
+  },
   false_alarms: {
     label: 'number of false alarms',
     named: UNNAMED,
@@ -219,7 +236,9 @@ export const PHRASES: readonly (readonly [RegExp, MeasureId])[] = [
   [/fifth of the rows .* likeliest, .* against # of all|^share of cases among all/i, 'case_share'],
   [/more likely than not catches #|^cases found\s+#/i, 'caught'],
   [/more likely than not catches \S+ of the #|^real cases\s+#/i, 'cases'],
-  [/more likely than not .* # false alarm|^false alarms\s+#/i, 'false_alarms']
+  [/more likely than not .* # false alarm|^false alarms\s+#/i, 'false_alarms'],
+  [/class is “.*”: the model gets # of its \S+ test rows? right/i, 'class_right'],
+  [/class is “.*”: the model gets \S+ of its # test rows? right/i, 'class_rows']
 ];
 
 export interface Mention {

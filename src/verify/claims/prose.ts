@@ -3,6 +3,9 @@ import type { Claim, Reading } from './claim';
 import { claimsOfSentence } from './sentences';
 import { claimsOfRow } from './tables';
 
+export const sentencesOf = (text: string): string[] =>
+  text.split(/(?<=[.!?] )(?<!(?:e\.g|i\.e|vs|approx)\. )(?![^“”]*”)/);
+
 /** The numbers that Markdown states. With `isPlain`, the text has no markup. */
 export function readProse(source: string, isPlain = false): Reading {
   const lines: string[] = [];
@@ -35,7 +38,7 @@ export function readProse(source: string, isPlain = false): Reading {
     else if (isRow) claims.push(...claimsOfRow(cells, header, line, heading));
     else {
       let start = 0;
-      for (const sentence of text.split(/(?<=[.!?] )(?<!(?:e\.g|i\.e|vs|approx)\. )(?![^“”]*”)/)) {
+      for (const sentence of sentencesOf(text)) {
         for (const claim of claimsOfSentence(sentence, heading)) {
           claims.push({ ...claim, line, offset: start + claim.figure.index });
         }

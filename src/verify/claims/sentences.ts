@@ -1,6 +1,15 @@
 import { claimsIn } from '../../monitor/rules/code/claims';
 import { type Figure, figures } from '../../summary/numbers';
-import { type Claim, marked, QUALIFIED, rowsIn, rowsOfTitle, type Said, SPREAD } from './claim';
+import {
+  type Claim,
+  marked,
+  NARROWED,
+  QUALIFIED,
+  rowsIn,
+  rowsOfTitle,
+  type Said,
+  SPREAD
+} from './claim';
 import { type Mention, measuresIn, PHRASES } from './measures';
 import { MODEL_WORDS } from './models';
 
@@ -34,6 +43,9 @@ const CONNECTING = new RegExp(
 /** Words that name rows, and do not say where a score was taken. */
 const NO_ROWS =
   /\b(?:after|before|during|for|to|we|by) train(?:ing)?\b(?! (?:rows|set|data))|\b(?:trained|fitted|learnt) (?:on|from) the training \w+|\b(?:chosen|selected|picked|tuned) \w+ (?:\S+ )?cross.?validation(?: on the training \w+)?/gi;
+/** "… for new customers", but not "for the model", "in the test rows" or "for this data". */
+const GROUP =
+  /\b(?:for|in|among) (?!(?:(?:the|this|our|all|a) )*(?:data|notebook|analysis|evaluation|task|problem|total|end|predicting|rows|comparison|reference|context|short|summary|dollars|euros|pounds)|(?:its |the )?own units)[^,;:.()]*/gi;
 const INTERVAL =
   /(?:interval|\bci\b|range)\W*(?:(?:of|is|from|runs from|between)\s+)*[[(]?[$€£]?$/i;
 const UNITS =
@@ -49,7 +61,7 @@ const COUNTS: readonly (readonly [RegExp, Said['rows']])[] = [
 ];
 
 /** Names of columns and values, which may be any word or number, are blanked out. */
-const withoutNames = (text: string): string =>
+export const withoutNames = (text: string): string =>
   text.replace(/“[^“”]*”/g, name => `“${'x'.repeat(name.length - 2)}”`);
 
 /** Whether a number is given as a fact, going by its own clause. */
@@ -113,6 +125,14 @@ function scoreIn({ lead, tail, before, earlier, heading }: Context): Said | unde
     return undefined;
   }
   const adjective = lead.slice(0, before?.start ?? 0).slice(-16);
+  const beside = `${adjective} ${link} ${after || owner ? '' : near}`;
+  const opening = /^(?:for|among) [^,]*(?=,)/i.exec(lead)?.[0] ?? '';
+  const group = [opening, link, /^ (?:for|in|among) .*/.exec(near)?.[0] ?? '']
+    .flatMap(words => words.match(GROUP) ?? [])
+    .find(words => !MODEL.test(words) && !rowsIn(words));
+  const narrowed =
+    (NARROWED.exec(beside) ?? /\bnot\b/.exec(link))?.[0] ??
+    group?.replace(/ (?:is|was|of)\W*$/, '').trim();
   return {
     kind: 'score',
     measure,
@@ -120,10 +140,12 @@ function scoreIn({ lead, tail, before, earlier, heading }: Context): Said | unde
     model: owner ?? earlier?.model ?? own.replace(RIVAL, ' '),
     hint: heading,
     spread,
+    narrowed: narrowed ?? (before || after ? undefined : earlier?.narrowed),
     qualified:
+      narrowed !== undefined ||
       !isLinked ||
       (!after && !before && !isConnecting(lead)) ||
-      QUALIFIED.test(`${adjective} ${link} ${after || owner ? '' : near}`) ||
+      QUALIFIED.test(beside) ||
       (/\b(?:for|in|among) /.test(`${link} ${near.slice(0, 7)}`) && !owner && !rows)
   };
 }

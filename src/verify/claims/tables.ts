@@ -1,6 +1,15 @@
 import type { Figure } from '../../summary/numbers';
 import { figures } from '../../summary/numbers';
-import { type Claim, marked, QUALIFIED, rowsIn, rowsOfTitle, type Said, SPREAD } from './claim';
+import {
+  type Claim,
+  marked,
+  NARROWED,
+  QUALIFIED,
+  rowsIn,
+  rowsOfTitle,
+  type Said,
+  SPREAD
+} from './claim';
 import { measuresIn, PHRASES } from './measures';
 
 /**
@@ -26,7 +35,8 @@ export function saidBy(labels: readonly string[], around: string, heading = ''):
     model: own,
     hint: heading,
     spread,
-    qualified: QUALIFIED.test(rest)
+    qualified: QUALIFIED.test(rest),
+    narrowed: NARROWED.exec(rest)?.[0]
   };
 }
 
