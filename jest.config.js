@@ -15,6 +15,8 @@ const inPage = '/tests/(ui|lab)/';
 
 module.exports = {
   testTimeout: 60_000,
+  // Each suite keeps about one core busy, with its server and kernel.
+  maxWorkers: 2,
   projects: [
     {
       ...common,

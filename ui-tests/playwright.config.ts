@@ -4,7 +4,7 @@ import { findBrowser } from './support/browser';
 export default defineConfig({
   outputDir: '../test-results',
   reporter: 'list',
-  workers: 1,
+  workers: 2,
   timeout: 240_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,
