@@ -114,9 +114,9 @@ it('keeps Undo for a revision that failed, even when its card is gone', async ()
   expect(session.steering.goTo.mock.calls).toEqual([['u']]);
 });
 
-it("asks for a preview's approval on the card", async () => {
+it.each([undefined, 'r'])('asks for approval on the card, with repair %s chosen', async chosen => {
   const approval = { topic: 'network', text: 'May it?' };
-  const { session, press } = await showing({ status: 'waiting', approval });
+  const { session, press } = await showing({ status: 'waiting', approval, chosen });
   await press('Do not allow');
   expect(session.steering.approve.mock.calls).toEqual([['v0', false]]);
 });

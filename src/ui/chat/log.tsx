@@ -1,6 +1,7 @@
 import { caretDownEmptyThinIcon, caretUpEmptyThinIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
+import type { RevisionView } from '../../run/steering-view';
 import type { ChatMessage } from '../../trace/state';
 import { Button, Icon } from '../common/controls';
 import { Markdown } from '../common/rendered';
@@ -12,6 +13,11 @@ import { useFollowing } from './following';
 type Entry = ChatMessage | Exchange;
 
 const isMessage = (entry: Entry): entry is ChatMessage => 'from' in entry;
+
+/** Whether this is the message by which a run records that a revision was applied. */
+function tellsOf(text: string, { repairs, chosen }: RevisionView): boolean {
+  return repairs.some(({ id, title }) => id === chosen && text.endsWith(`: ${title}`));
+}
 
 /** In order of time. Each list keeps its own order, even if a clock was set back. */
 export function merge(messages: readonly ChatMessage[], exchanges: readonly Exchange[]): Entry[] {
@@ -52,12 +58,17 @@ interface Props {
 export const Log = React.memo(function Log(props: Props) {
   const { messages, exchanges, isRequest, agentListens } = props;
   const { trans, state } = useHost();
-  const { chat } = useDocument();
+  const { chat, session } = useDocument();
+  const { revisions } = useLive(session.steering, () => session.steering.view);
   const foldedAt = useLive(chat, () => chat.value.foldedAt);
   const large = usePanel(all => !!all.chatLarge);
   const said = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
-  // Whatever the user starts after a fold opens it again, to show the answer.
-  const started = exchanges.length + (isRequest ? said : said.slice(1)).length;
+  // Whatever the user starts after a fold opens it again, to show the answer. The answer to a
+  // revision is on its card, which needs the room.
+  const asked = said
+    .slice(isRequest ? 0 : 1)
+    .filter(text => !revisions.some(one => tellsOf(text, one)));
+  const started = exchanges.length + asked.length;
   const open = large || (foldedAt ?? 0) !== started;
   const entries = merge(messages, exchanges);
   const last = entries.at(-1);

@@ -19,7 +19,6 @@ export function Offers({ revision }: { revision: RevisionView }): JSX.Element {
   const apply = async ({ id: repairId, handOff }: Offered): Promise<void> => {
     const driver = handOff === undefined ? 'builtin' : await choice.settle();
     if (!driver) return;
-    setTriedId(repairId);
     // The buttons are about to go, and the keyboard must not be lost with them.
     state.set({ focus: `revision ${id}` });
     await steering.apply(id, repairId, driver);

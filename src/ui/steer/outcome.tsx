@@ -1,11 +1,12 @@
 import * as React from 'react';
 import type { RevisionView } from '../../run/steering-view';
-import { Working } from '../chat/progress';
+import { ApprovalView, Working } from '../chat/progress';
 import { Button, once } from '../common/controls';
 import { Mark, type MarkKind, Notice } from '../common/mark';
 import { useDocument, useHost, useLive } from '../hooks';
 import { Figures } from './figures';
 import { RepairFolds } from './repair';
+import { hasEnded } from './revise';
 
 interface Props {
   readonly revision: RevisionView;
@@ -28,7 +29,7 @@ function Result({ revision: { result, revised, message } }: Props): JSX.Element 
         revised.type === 'warning' &&
         say('unknown', trans.__('MUSE could not check whether the warning is gone.'))}
       {result && <Figures before={result.before} after={result.after} />}
-      {message && <p className="muse-Hint">{message}</p>}
+      {message && <p>{message}</p>}
     </div>
   );
 }
@@ -59,7 +60,7 @@ function Undo({ id, undo }: { id: string; undo: string }): JSX.Element {
 export function Outcome({ revision }: Props): JSX.Element {
   const { trans } = useHost();
   const { steering } = useDocument().session;
-  const { id, status, message, repairs, chosen, undo } = revision;
+  const { id, status, message, approval, repairs, chosen, undo } = revision;
   const repair = repairs.find(one => one.id === chosen);
   const cancel = (): void => steering.cancel(id);
   const working = status === 'queued' || status === 'applying';
@@ -72,11 +73,14 @@ export function Outcome({ revision }: Props): JSX.Element {
           onCancel={cancel}
         />
       )}
+      {approval && (
+        <ApprovalView approval={approval} onAnswer={agreed => steering.approve(id, agreed)} />
+      )}
       {status === 'applied' && <Result revision={revision} />}
       {status === 'stopped' && <Notice kind="paused">{message}</Notice>}
       {status === 'failed' && <Notice kind="failed">{message}</Notice>}
       {repair && status !== 'undone' && <RepairFolds repair={repair} />}
-      {undo && !working && status !== 'undone' && <Undo id={id} undo={undo} />}
+      {undo && hasEnded(revision) && status !== 'undone' && <Undo id={id} undo={undo} />}
     </>
   );
 }

@@ -13,7 +13,7 @@ function Effect({ preview: { before, after, cautions } }: { preview: Preview }):
   const { trans } = useHost();
   return (
     <div className="muse-Effect" role="status" aria-label={trans.__('Preview')}>
-      <p className="muse-Label">{trans.__('Preview: nothing has changed yet')}</p>
+      <p className="muse-Label">{trans.__('If you apply it')}</p>
       <Figures before={before} after={after} />
       {before.length + after.length === 0 && (
         <p>{trans.__('It runs, but MUSE found no score or row count to compare.')}</p>

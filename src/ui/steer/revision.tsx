@@ -9,14 +9,15 @@ import { Outcome } from './outcome';
 function Revision({ revision }: { revision: RevisionView }): JSX.Element | null {
   const { trans } = useHost();
   const { steering } = useDocument().session;
-  const { id, status, revised, text, repairs, undo } = revision;
+  const { id, status, revised, text, repairs, chosen, undo } = revision;
   const ref = useFocusRequest<HTMLElement>(`revision ${id}`);
   const [closedAs, closeAs] = React.useState<RevisionView['status']>();
-  const offering = status === 'choosing' || status === 'previewing' || status === 'waiting';
+  const offering =
+    status === 'choosing' || status === 'previewing' || (status === 'waiting' && !chosen);
   // Repairs, previews and approvals arrive below where the user is looking.
   React.useEffect(() => {
     const { activeElement: active } = document;
-    if (!offering || !active || !ref.current?.contains(active)) return;
+    if (!(offering || status === 'waiting') || !active || !ref.current?.contains(active)) return;
     (active.closest('.muse-Repair') ?? ref.current).scrollIntoView({ block: 'nearest' });
   }, [offering, status, repairs.length, ref]);
   if (closedAs === status) return null;
