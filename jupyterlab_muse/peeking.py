@@ -19,15 +19,19 @@ def _hash(path: Path, *stamp: int) -> str:
     return digest.hexdigest()[:32]
 
 
+def _is_hidden(path: Path, folder: Path) -> bool:
+    parts = Path(os.path.relpath(path, folder)).parts
+    return any(part.startswith(".") and part != ".." for part in parts)
+
+
 def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
     """A file's `hash` or `content`, or the `problem` with it. Empty if there is no such file."""
     path = Path(os.path.normpath(root / home / name))
     if not path.is_relative_to(root):
         return {"problem": "is outside the folder that Jupyter serves"}
-    if any(
-        part.startswith(".")
-        for part in Path(os.path.relpath(path, root / home)).parts
-        if part != ".."
+    if _is_hidden(path, root) and (
+        # A server can be set to show a hidden folder, and a notebook can then be in one.
+        _is_hidden(path, root / home) or not any((root / home).glob("*.ipynb"))
     ):
         return {"problem": "is a hidden file"}
     try:

@@ -11,11 +11,13 @@ import dataclasses
 import enum
 import importlib
 import marshal
+import math
 import os
 import pickle
 import random
 import re
 import sys
+import time
 import types
 from collections.abc import Callable, Iterable
 from typing import IO, Any
@@ -25,6 +27,7 @@ from .scratch_wire import Message
 # It is no variable's name, and is always copied.
 SETTINGS = "<settings>"
 _LARGE = "it is too large to keep a copy of, and the kernel is busy or has moved on"
+_SMALL = 2**18
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, tuple, types.ModuleType)
 _MADE_WITH_CLASS = {"__dict__", "__weakref__", "_abc_impl", "__slots__", "__module__"}
 _SENTINELS = ("MISSING", "_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR", "_HAS_DEFAULT_FACTORY")
@@ -68,11 +71,12 @@ class _Pickler(pickle.Pickler):
         # The names that its code mentions, and the variables that it holds.
         self.uses: set[str] = set()
         self.size = 0
+        self.deadline = math.inf
         super().__init__(types.SimpleNamespace(write=self._write), protocol=5)
 
     def _write(self, data: Any) -> None:
         self.size += memoryview(data).nbytes
-        if self.size > self._limit:
+        if self.size > self._limit or (self.size > _SMALL and time.thread_time() > self.deadline):
             raise _TooLarge
         self._file.write(data)
 
@@ -212,12 +216,15 @@ def save(
     folder: str,
     limit: float,
     before: Callable[[str], None] = lambda name: None,
+    seconds: float = math.inf,
 ) -> dict[str, Message]:
     """For those names and all that they use: a `file` and its `uses`, or else a `problem`.
 
-    `limit` is in bytes, for all together. The problem of what is over it is `large`. `before`
-    is called with each name, and may raise.
+    `limit` is in bytes, for all together. The problem of what is over it is `large`. After
+    `seconds` of processor time, so is that of all but small variables. `before` is called with
+    each name, and may raise.
     """
+    deadline = time.thread_time() + seconds
     os.makedirs(folder, exist_ok=True)
     owners = {id(v): name for name, v in reversed(values.items()) if not isinstance(v, _ATOMS)}
     saved: dict[str, Message] = {}
@@ -236,6 +243,7 @@ def save(
             with open(path, "wb") as file:
                 before(name)
                 pickler = _Pickler(file, name, owners, limit)
+                pickler.deadline = deadline
                 pickler.dump(value)
         except Exception as error:
             os.remove(path)

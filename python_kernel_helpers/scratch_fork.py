@@ -19,10 +19,12 @@ from typing import Any
 
 from . import scratch_linux as linux
 from .scratch_processes import read, thread_names
+from .scratch_threads import belongings, come_to_rest
 from .scratch_wire import LINUX
 
 _IGNORE = ("ignore", None, Warning, None, 0)
-_COPIED_MAPPING = 64 * 2**20
+_COPIED_MAPPINGS = 64 * 2**20
+_SMALL_MAPPING = 2**16
 _GPUS = ("/dev/nvidia-uvm", "/dev/kfd", "/dev/dxg", "/dev/accel")
 _MAP_FIXED = 0x10
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON", "NUMBA")
@@ -39,6 +41,7 @@ _THREAD_SETTERS = (
     "LGBM_SetMaxThreads",
     *(f"{a}openblas_set_num_threads{b}" for a in ("", "scipy_") for b in ("", "64_")),
 )
+_inherited: list[Any] = []
 
 
 def _mappings(*words: str) -> list[list[str]]:
@@ -74,13 +77,14 @@ def can_fork() -> bool:
             with contextlib.suppress(OSError):
                 if os.readlink(entry.path).startswith(_GPUS):
                     return False
-    return True
+    return come_to_rest()
 
 
 def stuck_libraries() -> list[str]:
     """Those that would wait for ever, in a fork, for threads that were left behind."""
-    started = any(name.startswith(("polars", "rayon", "async-exec")) for name in thread_names())
-    return ["polars"] if started and "polars" in sys.modules else []
+    names = thread_names() if "polars" in sys.modules else []
+    started = any(name.startswith(("polars", "rayon", "async-exec")) for name in names)
+    return ["polars"] if started else []
 
 
 def pause_threads() -> None:
@@ -101,17 +105,44 @@ def unwarned() -> Iterator[None]:
             filters.remove(_IGNORE)
 
 
+@contextlib.contextmanager
+def _unheard() -> Iterator[None]:
+    """Native libraries complain of a fork on standard error, which the kernel shows in a cell."""
+    errors = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as null:
+            os.dup2(null.fileno(), 2)
+        yield
+    finally:
+        os.dup2(errors, 2)
+        os.close(errors)
+
+
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """Python runs the libraries' fork hooks in the child first, which could start a collection."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def fork() -> int:
     """The child has its parent's random state and a process group of its own."""
-    state = random.getstate()
-    with unwarned():
-        pid = os.fork()
-    if pid == 0:
-        # A session of its own would get as much processor time as the kernel's, however nice.
-        os.setpgid(0, 0)
-        # Collecting would copy every page, and run the finalisers of what the parent still uses.
-        gc.freeze()
-        random.setstate(state)
+    state, held = random.getstate(), belongings()
+    with unwarned(), _unheard(), _uncollected():
+        if not come_to_rest():
+            raise BlockingIOError("Another thread is at work.")
+        if (pid := os.fork()) == 0:
+            _inherited.append(held)
+            # A session of its own would get as much processor time as the kernel's, however nice.
+            os.setpgid(0, 0)
+            # Collecting would copy every page, and run the finalisers of what the parent uses.
+            gc.freeze()
+            random.setstate(state)
     return pid
 
 
@@ -154,6 +185,8 @@ def reopen_files(*keep: int) -> None:
 
 
 def _unshare_memory() -> None:
+    """The kernel waits for this, so little is copied. The rest is protected from writes."""
+    spare = _COPIED_MAPPINGS
     for span, _, offset, _, _, path in _mappings(" rw-s ", " rwxs "):
         first, last = span.split("-")
         start, size = int(first, 16), int(last, 16) - int(first, 16)
@@ -162,10 +195,16 @@ def _unshare_memory() -> None:
             linux.call("munmap", start, size)
             continue
         access, private = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | _MAP_FIXED
-        if regular and size > _COPIED_MAPPING:
+        # Locks and a database's index are small, and must not follow the parent's.
+        large = size > max(spare, _SMALL_MAPPING)
+        if regular and large:
             with open(path, "rb") as file:
                 linux.call("mmap", start, size, access, private, file.fileno(), int(offset, 16))
             continue
+        if large:
+            linux.call("mprotect", start, size, mmap.PROT_READ)
+            continue
+        spare -= size
         # Reading past the end of a mapped file would kill this process.
         length = min(size, max(0, os.path.getsize(path) - int(offset, 16))) if regular else size
         content = ctypes.string_at(start, length)

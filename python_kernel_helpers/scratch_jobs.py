@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import Pipe
 from typing import Any, ClassVar
 
-from .masking import masker
+from .masking import masker, names_secret
 from .scratch_fork import ONE_THREAD
 from .scratch_outputs import Outputs
 from .scratch_processes import (
@@ -75,7 +75,8 @@ class Job:
         self._over = False
         self._pid: int | None = None
         self._process: subprocess.Popen[bytes] | None = None
-        self._mask = masker(environment=state["environment"])
+        self._secrets: set[str] = set()
+        self._learn(state["environment"])
         self._outputs = Outputs(self._mask, call.send)
         self._memory = settings["memory"] or max(_LEAST_MEMORY, spare_memory() // 2)
         self._disk = shutil.disk_usage(settings["folder"]).free // 2
@@ -84,6 +85,13 @@ class Job:
         self._silent_ticks = 0
         self._raw = -1
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def _learn(self, environment: dict[str, str]) -> None:
+        self._secrets |= {value for name, value in environment.items() if names_secret(name, value)}
+        self._masker = masker(self._secrets, {})
+
+    def _mask(self, data: Any) -> Any:
+        return self._masker(data)
 
     @staticmethod
     def running() -> list[int]:
@@ -247,6 +255,8 @@ class Job:
             self.channel.send(work)
         elif kind == "begin":
             self._call.send({"type": "begin", "index": len(self.results)})
+        elif kind == "environment":
+            self._learn(message["environment"])
         elif kind == "copying":
             self.copying = message["name"]
         elif kind == "raw":

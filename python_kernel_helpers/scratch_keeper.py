@@ -136,8 +136,10 @@ def main(settings: Message) -> None:
         _in_thread(_await_end, ended)
         # A process that the kernel forked may keep the pipe open after the kernel has died.
         parent = os.getppid()
-        while not ended.wait(_WATCH_SECONDS) and os.getppid() == parent:
-            keeper.store.trim()
+        evicted = False
+        # Snapshots share pages, so several may have to go before any memory is free.
+        while not ended.wait(_WATCH_SECONDS / (5 if evicted else 1)) and os.getppid() == parent:
+            evicted = keeper.store.trim()
     finally:
         try:
             if pointer and read(pointer) == address:

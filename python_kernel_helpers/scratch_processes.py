@@ -34,6 +34,11 @@ def _stat(pid: int | str) -> list[str]:
     return read(f"/proc/{pid}/stat").rpartition(")")[2].split()
 
 
+def is_asleep(thread: int) -> bool:
+    """A thread of this process. One that has ended counts too."""
+    return _stat(f"self/task/{thread}")[:1] in (["S"], [])
+
+
 def children(pid: int) -> list[int]:
     lists = glob.glob(f"/proc/{pid}/task/*/children")
     if lists or not os.path.exists(f"/proc/{pid}"):

@@ -34,6 +34,8 @@ _MOST_ITEMS = 50_000
 _FORMATS = ("text/plain", "text/html", "text/markdown", "text/latex", "image/png", "image/jpeg")
 # How a connection that could not be made is reported, such as one to a local database.
 _NO_NETWORK = re.compile("network is unreachable|failure in name resolution", re.I)
+# Comparing `os.environ` itself would slow each print.
+_ENVIRONMENT = vars(os.environ).get("_data", os.environ)
 _BLOCKED = {"status": "blocked", "cause": "network"}
 
 
@@ -87,6 +89,7 @@ class Cells:
         self._prints = os.dup(1)
         self._sending = threading.RLock()
         self._count = 0
+        self._environment = dict(_ENVIRONMENT)
         self._redirect_streams()
         self._take_over_shell()
         self._take_over_plots()
@@ -138,6 +141,10 @@ class Cells:
     def send(self, message: Message) -> None:
         if os.getpid() == self.pid:
             with self._sending:
+                # A cell may load secrets, as from a .env file, which the keeper must then mask.
+                if self._environment != _ENVIRONMENT:
+                    self._environment = dict(_ENVIRONMENT)
+                    self._channel.send({"type": "environment", "environment": dict(os.environ)})
                 self._channel.send(message)
 
     def show(self, kind: str, **content: Any) -> None:

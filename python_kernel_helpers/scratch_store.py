@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from .scratch_processes import memory_share, remove_folder, room, used_memory
+from .scratch_processes import memory_share, own_memory, remove_folder, room, used_memory
 from .scratch_wire import Channel, Message
 
 MOST_SNAPSHOTS = 16
@@ -17,6 +17,7 @@ _BUDGET_SHARE = 0.25
 # Some container runtimes kill every process when one reaches the limit, so this much stays free.
 _RESERVE_SHARE = 0.1
 _LARGEST_RESERVE = 2**30
+_WORTH_FREEING = 64 * 2**20
 _IN_USE_SECONDS = 60
 _MEASURE_SECONDS = 10
 
@@ -129,11 +130,22 @@ class Store:
             return files
         return files + sum(map(memory_share, [self._kernel, *frozen])) - used_memory(self._kernel)
 
+    def _give_up(self, newest: Snapshot) -> bool:
+        """The newest goes only if memory is short and it holds what the kernel has let go of."""
+        if not newest.channel or newest.users > 1 or spare_memory() > 0:
+            return False
+        if own_memory(newest.state["pid"]) < _WORTH_FREEING:
+            return False
+        self.drop(newest.public["id"])
+        return True
+
     def trim(self) -> bool:
-        """Evicts the least useful snapshot if there is need. The newest live one always stays."""
+        """Evicts the least useful snapshot if there is need."""
         snapshots = self.all()
         newest = [one for one in snapshots if not one.public["rebuilt"]][-1:]
         idle = [one for one in snapshots if one not in newest and one.users == 1]
+        if not idle and newest:
+            return self._give_up(newest[0])
         if not idle or len(snapshots) == 1:
             return False
         spare = spare_memory()

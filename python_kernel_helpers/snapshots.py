@@ -7,14 +7,16 @@ import contextlib
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from multiprocessing import Pipe
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from IPython.core.getipython import get_ipython
 
@@ -29,6 +31,7 @@ from .snapshot_history import history
 _ROUTES = ("fork", "spawn", "copy")
 # Without fork, a snapshot holds up the kernel while it is written. The rest waits until needed.
 _COPIED_UNASKED = 256 * 2**20
+_COPYING_SECONDS = 0.5
 _FORK_SECONDS = 20
 _LONGEST_SOCKET_FOLDER = 70
 _shell: Any = get_ipython()
@@ -54,6 +57,35 @@ def _view() -> Message:
     with contextlib.suppress(OSError):
         root = root if Path.cwd().is_relative_to(root) else Path.cwd()
     return {"root": str(root), "at": str(root), "layers": []}
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds an interrupt back until the end.
+
+    A fork's hooks would print and swallow it, and a child that got it would go on as the kernel.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    came: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: came.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL if handler is None else handler)
+        if came:
+            signal.raise_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
+def _between_cells() -> Iterator[None]:
+    """An interrupt here was meant for the person's cells, so those that wait do not run."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        subshell = _shell.kernel.get_parent().get("header", {}).get("subshell_id")
+        _shell.kernel._abort_queues(*([subshell] if subshell else []))
 
 
 class _Keeper:
@@ -140,24 +172,26 @@ class _Keeper:
         """Returns what the keeper answered, or None if the fork did not come to life."""
         pause_threads()
         ours, theirs = Pipe(duplex=False)
-        if (pid := fork()) == 0:
-            try:
-                detach(keep=theirs.fileno())
-                request["state"]["pid"] = os.getpid()
-                channel = dial(self.address, request)
-                with Channel(theirs) as kernel:
-                    kernel.send(channel.receive() or {})
-                if not hold(_shell, channel):
-                    remove_folder(self.folder)
-            finally:
-                os._exit(1)
-        self.frozen.append(pid)
-        theirs.close()
+        with theirs, _uninterrupted():
+            pid = fork() or self._frozen(request, theirs)
+            self.frozen.append(pid)
         with Channel(ours) as child:
             answer = child.receive() if ours.poll(_FORK_SECONDS) else None
         if not answer:
             kill_family(pid)
         return answer and answer["result"]
+
+    def _frozen(self, request: Message, parent: Any) -> NoReturn:
+        try:
+            detach(keep=parent.fileno())
+            request["state"]["pid"] = os.getpid()
+            channel = dial(self.address, request)
+            with Channel(parent) as kernel:
+                kernel.send(channel.receive() or {})
+            if not hold(_shell, channel):
+                remove_folder(self.folder)
+        finally:
+            os._exit(1)
 
 
 def _keeper() -> _Keeper:
@@ -182,7 +216,8 @@ def _on_cell(running: bool) -> None:
             return
         _shell._muse_keeper.busy.unlink(missing_ok=True)
         if _scored() and threading.current_thread() is threading.main_thread():
-            take()
+            with _between_cells():
+                take()
 
 
 def _scored() -> bool:
@@ -207,7 +242,8 @@ def taken() -> Any:
 
 
 def mark() -> None:
-    take("stage")
+    with _between_cells():
+        take("stage")
 
 
 def take(mark: str | None = None) -> Any:
@@ -231,7 +267,9 @@ def take(mark: str | None = None) -> Any:
     if not snapshot:
         folder = state["folder"] = os.path.join(keeper.folder, name)
         with unwarned():
-            state["saved"] = save(variables(_shell), state["names"], folder, _COPIED_UNASKED)
+            state["saved"] = save(
+                variables(_shell), state["names"], folder, _COPIED_UNASKED, seconds=_COPYING_SECONDS
+            )
         snapshot = keeper.ask(request)
     keeper.latest = fingerprint, name
     return snapshot

@@ -16,6 +16,7 @@ import requests from '../../python_kernel_helpers/scratch_requests.py';
 import seccomp from '../../python_kernel_helpers/scratch_seccomp.py';
 import shell from '../../python_kernel_helpers/scratch_shell.py';
 import store from '../../python_kernel_helpers/scratch_store.py';
+import threads from '../../python_kernel_helpers/scratch_threads.py';
 import wire from '../../python_kernel_helpers/scratch_wire.py';
 import worker from '../../python_kernel_helpers/scratch_worker.py';
 import workspace from '../../python_kernel_helpers/scratch_workspace.py';
@@ -33,6 +34,7 @@ const PARTS = {
   scratch_workspace: workspace,
   scratch_audit: audit,
   scratch_confine: confine,
+  scratch_threads: threads,
   scratch_fork: fork,
   scratch_shell: shell,
   scratch_copy: copy,

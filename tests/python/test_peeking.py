@@ -38,6 +38,14 @@ def test_what_cannot_be_read_says_why(root, name, problem):
     assert problem in peek(root, "sales", name, "text")["problem"]
 
 
+def test_a_hidden_folder_is_read_only_if_a_notebook_is_in_it(root):
+    (root / ".private").mkdir()
+    (root / ".private" / "notes").write_text("x")
+    assert "hidden" in peek(root, ".private", "notes", "text")["problem"]
+    (root / ".private" / "a.ipynb").write_text("{}")
+    assert peek(root, ".private", "notes", "text")["content"] == "x"
+
+
 def test_of_a_large_file_only_whole_lines_of_the_start_are_read(root, monkeypatch):
     monkeypatch.setattr(peeking, "LIMITS", {"text": 5, "start": 5})
     assert peek(root, "sales", "a.md", "start") == {"content": "é", "more": True}

@@ -1,5 +1,6 @@
 import json
 import random
+from unittest.mock import Mock
 
 import pytest
 from jupyter_server.auth import Authorizer
@@ -79,6 +80,26 @@ def test_snapshots_within_the_budget_go_when_they_are_many_or_memory_is_short(mo
     assert len(trimmed(store)) == MOST_SNAPSHOTS
     monkeypatch.setattr(scratch_store, "room", lambda: (1000 * MB, 50 * MB))
     assert trimmed(store) == [19]
+
+
+@pytest.mark.parametrize(("free", "held", "kept"), [(50, 300, []), (50, 1, [0]), (500, 300, [0])])
+def test_the_newest_goes_only_if_that_ends_a_shortage(monkeypatch, free, held, kept):
+    monkeypatch.setattr(scratch_store, "room", lambda: (1000 * MB, free * MB))
+    monkeypatch.setattr(scratch_store, "own_memory", lambda pid: held * MB)
+    store = stored(100 * MB, 1)
+    [newest] = store.all()
+    newest.channel, newest.state["pid"] = Mock(), 0
+    with store.using(0):
+        assert trimmed(store) == [0]
+    assert trimmed(store) == kept
+
+
+def test_once_the_time_is_up_only_small_variables_are_saved(tmp_path):
+    values = {"words": [str(n) for n in range(100_000)], "few": [1]}
+    saved = save(values, values, tmp_path, 100 * MB, seconds=0)
+    assert saved["words"]["problem"] == "large"
+    assert "file" in saved["few"]
+    assert "file" in save(values, values, tmp_path, 100 * MB)["words"]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -178,6 +178,14 @@ print(); os.system('echo $SHOP_TOKEN')
     expect(JSON.stringify([seen, result, failure])).not.toContain(SECRET.slice(0, 12));
   });
 
+  it('masks a secret that it has loaded itself', async () => {
+    const { text, value } = await ws.run(`
+os.environ['BANK_TOKEN'] = secret = 'loaded-' + 'by-the-cell-7'
+print(secret); os.system('echo $BANK_TOKEN')
+secret`);
+    expect([value, text]).toEqual(['[secret]', expect.not.stringContaining('loaded-')]);
+  });
+
   it.each([
     ['has an odd name', "'../odd, na:me é'"],
     ["holds MUSE's own temporary folder", 'os.path.dirname(get_ipython()._muse_keeper.folder)']
