@@ -119,7 +119,7 @@ def _unheard() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _uncollected() -> Iterator[None]:
+def uncollected() -> Iterator[None]:
     """Python runs the libraries' fork hooks in the child first, which could start a collection."""
     enabled = gc.isenabled()
     gc.disable()
@@ -133,7 +133,7 @@ def _uncollected() -> Iterator[None]:
 def fork() -> int:
     """The child has its parent's random state and a process group of its own."""
     state, held = random.getstate(), belongings()
-    with unwarned(), _unheard(), _uncollected():
+    with unwarned(), _unheard(), uncollected():
         if not come_to_rest():
             raise BlockingIOError("Another thread is at work.")
         if (pid := os.fork()) == 0:
