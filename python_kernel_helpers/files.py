@@ -6,6 +6,7 @@ import base64
 import codecs
 import hashlib
 import os
+import platform
 import shutil
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,10 @@ def home() -> str:
     shell: Any = get_ipython()
     path = Path(os.path.relpath(shell.starting_dir)).as_posix()
     return "" if path == "." else path
+
+
+def whereabouts(run_dir: str) -> str:
+    return "\n".join([platform.node(), os.path.expanduser("~"), os.path.realpath(run_dir)])
 
 
 def exists(path: str) -> bool:
@@ -70,6 +75,23 @@ def _versions(run_dir: str) -> Path:
     return folder
 
 
+def _spared(versions: Path) -> list[str]:
+    path = versions.with_name("spared.txt")
+    return path.read_text(errors="replace").split() if path.is_file() else []
+
+
+def spare(run_dir: str, hashes: list[str]) -> None:
+    """These versions stay in the history, and do not count against its budget."""
+    if hashes:
+        versions = _versions(run_dir)
+        path = versions.with_name("spared.txt")
+        kept = "\n".join(sorted({*_spared(versions), *hashes}))
+        # The folder may have come from anywhere, and a link must not be written through.
+        if path.is_symlink():
+            path.unlink()
+        path.write_text(kept)
+
+
 def _trim(versions: Path) -> None:
     """Keeps the newest versions that fit the budget. Small ones, such as reports, come first."""
 
@@ -77,10 +99,13 @@ def _trim(versions: Path) -> None:
         return path.stat().st_size > HISTORY_BUDGET // 512, -path.stat().st_mtime_ns
 
     room = HISTORY_BUDGET
-    for path in sorted(versions.iterdir(), key=rank):
-        room -= path.stat().st_size
-        if room < 0:
+    spared = _spared(versions)
+    for path in sorted((path for path in versions.iterdir() if path.name not in spared), key=rank):
+        size = path.stat().st_size
+        if size > room:
             path.unlink()
+        else:
+            room -= size
 
 
 def snapshot(run_dir: str) -> list[dict[str, Any]]:

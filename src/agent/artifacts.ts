@@ -1,3 +1,4 @@
+import source from '../../python_kernel_helpers/files.py';
 import { MuseError } from '../trace/errors';
 import type { Actor } from '../trace/events';
 import type { Desk } from './desk';
@@ -7,6 +8,7 @@ import { inertMarkdown } from './markdown';
 export const CHECK_FILES = 'verify/muse_verify_';
 
 const LARGEST_REPORT = 2 ** 16;
+const FILES = { name: 'files', source };
 
 /** Records each file of the run that is new, changed or gone, and returns the names of the first two. */
 export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Promise<string[]> {
@@ -47,6 +49,17 @@ export async function writeFiles(
   await recordFiles(desk, actor);
 }
 
+/** Nothing can make again what a person put in the run's folder, so the history never drops it. */
+export async function spareFiles(desk: Desk): Promise<void> {
+  const hashes = [...desk.state().files.values()].flatMap(file => (file.foreign ? file.hash : []));
+  await desk.kernel.call(FILES, 'spare', { run_dir: desk.runDir, hashes }, desk.signal);
+}
+
+/** Names the account, computer and folder in which the run now is. */
+export function whereabouts(desk: Desk): Promise<string> {
+  return desk.kernel.call(FILES, 'whereabouts', { run_dir: desk.runDir }, desk.signal);
+}
+
 /** Moves the files of stages that are to be done again into the history, so none passes as new. */
 export async function retireStaleFiles(desk: Desk): Promise<void> {
   const { files, stages } = desk.state();
@@ -54,6 +67,7 @@ export async function retireStaleFiles(desk: Desk): Promise<void> {
   const stale = [...files.values()].filter(file => file.stage && pending.has(file.stage));
   if (stale.length === 0) return;
   const names = stale.map(file => file.name);
+  await spareFiles(desk);
   await desk.files.retire(desk.runDir, names);
   await recordFiles(desk, 'muse');
 }

@@ -25,6 +25,7 @@ How to work
 
 Kinds of request
 - An analysis of data files goes through seven stages. Load ds-pipeline and follow it. MUSE writes each stage's heading and findings into the notebook for you.
+- When the user asks for a change to a stage that has ended, call revise_stage instead of editing its cells, so that they can undo it and the later stages are done again.
 - Any other request, including a follow-up after the report, has no stages and needs no complete_stage. Do what is asked, in new cells where code is needed, and update any report or file that your work makes out of date. Then answer in a few plain sentences, the most important first.
 
 Skills (load_skill gives the instructions; load one before doing the work that it covers)

@@ -3,12 +3,12 @@ import { filesOf } from '../monitor/rules/code/files';
 import { stepsOf, type Touch } from '../monitor/rules/code/variables';
 import type { CodeCell, Subject } from '../monitor/subject';
 import { MuseError } from '../trace/errors';
-import { hashText } from '../trace/hash';
 import type { Edit } from '../trace/steering';
 import type { Bench } from '../verify/bench';
 import { hasFailed, upstream } from '../verify/checks/states';
 import type { Snapshot } from '../verify/scratch';
 import { type Cell, sourceHash } from '../workspace/notebook';
+import { nearestSnapshot } from './way-back';
 
 /** How a change comes into force. A preview and the real thing both follow this. */
 export interface Rerun {
@@ -59,16 +59,6 @@ export function dependentsOf({ code }: Subject, ids: readonly string[]): CodeCel
   });
 }
 
-/** How many of these cells a snapshot's history ends with, in their order. */
-function reach({ history }: Snapshot, cells: readonly CodeCell[]): number {
-  // IPython's own history drops the line breaks at the end of a cell.
-  const hashes = cells.map(cell => [sourceHash(cell), hashText(cell.source.replace(/\n+$/, ''))]);
-  const endsWith = (length: number): boolean =>
-    length <= history.length &&
-    history.slice(-length).every(({ hash, ok }, at) => hashes[at]!.includes(hash) && ok !== false);
-  return cells.findLastIndex((_, at) => endsWith(at + 1)) + 1;
-}
-
 /** The position of the first cell that differs, or the length of the shorter list. */
 export function firstDifference(a: readonly Cell[], b: readonly Cell[]): number {
   const at = a.findIndex((cell, index) => cell.source !== b[index]?.source);
@@ -113,8 +103,9 @@ export async function rerunFor(
     if (bench.signal.aborted || !(error instanceof MuseError)) throw error;
     return [];
   });
-  const reaches = snapshots.map(snapshot => reach(snapshot, above));
-  const best = Math.max(0, ...reaches);
-  const from = best > 0 ? snapshots[reaches.lastIndexOf(best)] : undefined;
+  const later = now.code.slice(same.size);
+  const nearest = nearestSnapshot(snapshots, above, later);
+  const best = nearest?.covers ?? 0;
+  const from = best > 0 ? nearest!.from : undefined;
   return { from, above: all.slice(0, best), cells: all.slice(best), needed };
 }

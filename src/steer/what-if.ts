@@ -18,7 +18,7 @@ const ONLY_TEST =
   'These scores come from the test rows. Trying many changes and keeping the best makes the final score look better than it is.';
 
 /** Sums come out a little differently on one thread than on several. */
-const isSame = (a: number, b: number): boolean =>
+export const isSame = (a: number, b: number): boolean =>
   Math.abs(a - b) <= 1e-6 * Math.max(Math.abs(a), Math.abs(b));
 
 const placeOf = (cells: readonly Cell[], id: string): string =>

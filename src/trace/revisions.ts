@@ -15,6 +15,22 @@ export function withHints({ hints: earlier, framing }: RunState, hints: Hints): 
   return { ...earlier, ...(retargeted && { metric: undefined }), ...hints };
 }
 
+/** The change from `base` to `changed`, made to `now` instead. Lists keep what either added. */
+export function rebased(base: Hints, changed: Hints, now: Hints): Hints {
+  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+  const names = Object.keys({ ...base, ...changed }) as (keyof Hints)[];
+  const own = names.filter(name => differs(base[name], changed[name]));
+  const hints: Hints = { ...now, ...Object.fromEntries(own.map(name => [name, changed[name]])) };
+  for (const name of ['exclude', 'keep'] as const) {
+    if (!own.includes(name) || !differs(base[name], now[name])) continue;
+    const [was, wanted, present] = [base[name] ?? [], changed[name] ?? [], now[name] ?? []];
+    hints[name] = [...new Set([...present, ...wanted])].filter(
+      one => !was.includes(one) || (wanted.includes(one) && present.includes(one))
+    );
+  }
+  return hints;
+}
+
 export function applyRevision(draft: Draft, event: TraceEvent): void {
   const { state } = draft;
   switch (event.type) {

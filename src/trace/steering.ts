@@ -85,7 +85,16 @@ export const STEERING_PAYLOADS = {
     /** The cells that it outdates, with their execution counts at the time. */
     stale: z.array(z.object({ id: z.string(), count: z.number().nullable() })),
     /** A warning's key changes with the text of its line, so it is known by what it is not. */
-    warning: z.object({ rule: z.string(), others: z.array(z.string()) }).optional()
+    warning: z
+      .object({
+        rule: z.string(),
+        others: z.array(z.string()),
+        /** The cells that it may rest on, and whether each had been measured. */
+        cells: z.array(z.object({ id: z.string(), measured: z.boolean() })),
+        /** If a model and no rule raised it, the stage that the model has to review again. */
+        judgedIn: z.string().optional()
+      })
+      .optional()
   },
   /** From here on the agent carries it out, and it ends when the run finishes. */
   'revision-handed-off': { id: z.string(), message: z.string().optional() },
@@ -93,7 +102,9 @@ export const STEERING_PAYLOADS = {
     id: z.string(),
     status: z.enum(['applied', 'stopped', 'failed']),
     message: z.string().optional(),
-    result: result.optional()
+    result: result.optional(),
+    /** The cells that it outdated and did not run again. */
+    left: z.array(z.string()).optional()
   },
   /** A rewind, or with `to` a return to that version. */
   moved: {

@@ -23,6 +23,18 @@ def test_history_keeps_to_its_budget(tmp_path, monkeypatch):
     assert 11 in sizes
 
 
+def test_a_spared_version_stays_and_a_huge_one_pushes_out_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "HISTORY_BUDGET", 25)
+    for name, size in (("small", 9), ("mine", 40), ("huge", 50)):
+        (tmp_path / name).write_text("x" * size)
+    found = {file["name"]: file for file in files.snapshot(str(tmp_path))}
+    files.spare(str(tmp_path), [found["mine"]["hash"]])
+    files.retire(str(tmp_path), list(found))
+    (tmp_path / "new").write_text("y")
+    files.snapshot(str(tmp_path))
+    assert files.bring_back(str(tmp_path), list(found.values())) == ["huge"]
+
+
 def test_nothing_outside_the_run_is_retired(tmp_path):
     (tmp_path / "run").mkdir()
     (tmp_path / "mine.txt").touch()

@@ -97,7 +97,12 @@ describe('one analysis', () => {
     const trace = file(page, 'trace.jsonl');
     page.session.dispose();
     page = await agent.open('steered.ipynb');
+    agent.write(`${page.run().dir}/added.txt`, 'Mine');
     await page.session.steering.goTo(undo!);
+    expect(file(page, 'added.txt')).toBe('Mine');
+    expect(file(page, 'history/spared.txt')).toContain(
+      page.run().state.files.get('added.txt')!.hash
+    );
     expect(page.notebook.cells().map(cell => cell.source)).toEqual(sources);
     expect([file(page, 'final_report.md'), features(page)]).toEqual([report, ['months']]);
     expect(await agent.python('print(features)')).toBe("['months']");
@@ -283,4 +288,41 @@ it('goes on after a repair of cells in mid-run, and leaves an unfinished cell to
   expect([latest(page).status, page.run().status]).toEqual(['applied', 'finished']);
   expect(await agent.python('model.n_features_in_')).toBe('1');
   expect(told()).toContain('I applied a repair');
+});
+
+it('does not call a warning gone when the agent only left its cells unrun', async () => {
+  const page = await agent.open();
+  const { session, notebook } = page;
+  const { steering } = session;
+  const read = `import pandas as pd
+df = pd.DataFrame({"a": [1, None] * 200, "b": range(400)})`;
+  await play(
+    inTurn({
+      calls: [
+        addCell('Read', read),
+        addCell('Drop', 'df = df.dropna()'),
+        addCell('Count', 'len(df)')
+      ]
+    }),
+    [],
+    page
+  );
+  const { key, cellId } = session.view.checks.warnings.find(
+    ({ rule }) => rule === 'aggressive-data-removal'
+  )!;
+  await steering.offer({ type: 'warning', key }, agent.claude);
+  await steering.propose(latest(page).id, { intent: 'Keep the rows' });
+  agent.provider.script = inTurn({
+    calls: [call('edit_cell', { cell_id: cellId, source: 'df = df.dropna(subset=missing)' })]
+  });
+  await steering.apply(latest(page).id, latest(page).repairs.at(-1)!.id, agent.claude);
+  expect(session.view.checks.warnings.map(one => one.key)).not.toContain(key);
+  expect(latest(page)).toMatchObject({
+    status: 'applied',
+    message: expect.stringContaining('did not run again')
+  });
+  expect(latest(page).result!.warningGone).toBeUndefined();
+  expect(steering.view.staleCellIds).toContain(
+    notebook.cells().find(({ muse }) => muse?.title === 'Count')!.id
+  );
 });

@@ -108,9 +108,14 @@ test('a repair is previewed, applied in place, and undone after a reload', async
   expect(shown(again)).toEqual([...first, ['mine = 1', '']]);
   expect(counts(again)).toEqual([...firstCounts, null]);
   expect(latest(again).status).toBe('undone');
+  const reloaded = await space.open(page.name);
+  await reloaded.session.measure();
+  expect(leak(reloaded)).toBeDefined();
+  reloaded.session.dispose();
   expect(await space.python('print(model.n_features_in_)')).toBe('3');
 
   await steering.goTo(steering.view.moving!.undo!);
+  expect(steering.view.versions.at(-1)!.figures).toEqual(result!.before);
   expect(code(again)[0].source).toContain('# checked');
   expect(shown(again).slice(1, 3)).toEqual(repaired.slice(1));
   expect(latest(again).status).toBe('applied');
@@ -147,7 +152,7 @@ test('an applied repair gives the numbers that its preview showed', async () => 
   }
 });
 
-test('after a rewind the variables are those that the cells above make', async () => {
+test('after a rewind the variables are those that the cells above make in a fresh kernel', async () => {
   const START =
     'import random\nrandom.seed(2)\nv_a = [0]\nv_b = {"a": v_a}\nv_n = 1\ndef v_f(): return v_n';
   const cell = fc.constantFrom(
@@ -161,7 +166,6 @@ test('after a rewind the variables are those that the cells above make', async (
     'print(random.random())'
   );
   const STATE = `print(sorted((k, next(v) if k == "v_g" else v() if callable(v) else v) for k, v in list(globals().items()) if k.startswith("v_")), v_b["a"] is v_a, random.random())`;
-  const FRESH = 'for _k in [k for k in globals() if k.startswith("v_")]: del globals()[_k]';
   const cells = fc.array(cell, { minLength: 2, maxLength: 4 });
   for (const [at, [above, later]] of fc
     .sample(fc.tuple(cells, cells), { seed: 3, numRuns: 4 })
@@ -169,9 +173,10 @@ test('after a rewind the variables are those that the cells above make', async (
     // With no seed and no snapshot, only the cells that share variables run again.
     const cast = (source: string) =>
       at % 4 === 3 ? source.replace(/random\.\w+\(\d*\)/g, '7') : source;
-    await space.python(cast([FRESH, START, ...above].join('\n')));
+    await space.connection.restart();
+    for (const source of [START, ...above]) await space.python(cast(source));
     const expected = await space.python(cast(STATE));
-    await space.python(FRESH);
+    await space.connection.restart();
     const isMarked = at % 2 === 0;
     const page = await ran([START, ...above, ...later].map(cast), () => isMarked);
     const [before, sources] = [counts(page), code(page).map(({ source }) => source)];
@@ -260,4 +265,45 @@ test('nothing changes if the step was edited since the offer, or there is no rep
   await page.steering.goTo('unknown');
   expect(page.steering.view).toMatchObject({ versions: [], moving: { status: 'failed' } });
   expect(shown(page)).toEqual(first);
+});
+
+test('Apply asks before a cell repeats what lasts, and going back leaves such a cell out', async () => {
+  const LOG = 'with open("log.txt", "a") as log: log.write("x")';
+  const page = await ran([LOAD, PICK, LOG, SCORE, 'X.to_csv("inputs.csv")'], at => at === 1);
+  const { steering } = page;
+  const first = shown(page);
+  const [id, repair] = await offered(page);
+  async function apply(agreed: boolean) {
+    const applying = steering.apply(id, repair, 'builtin');
+    await until(() => latest(page).status === 'waiting');
+    expect(latest(page).approval!.text).toContain(
+      'cell 6 adds to “log.txt” and cell 10 writes over “inputs.csv”'
+    );
+    steering.approve(id, agreed);
+    await applying;
+  }
+  await apply(false);
+  expect(latest(page)).toMatchObject({ status: 'choosing', approval: undefined });
+  expect([shown(page), space.read('log.txt'), steering.view.versions]).toEqual([first, 'x', []]);
+  await apply(true);
+  expect([latest(page).status, space.read('log.txt')]).toEqual(['applied', 'xx']);
+  await steering.goTo(latest(page).undo!);
+  expect(steering.view.moving!.message).toContain('“inputs.csv”, and that was not taken back');
+
+  const plain = await ran(['n = [1]', `${LOG}\nprint(n)`, 'n.append(2)'], () => false);
+  await plain.steering.rewind(cardOf(plain, 2));
+  expect(plain.steering.view.moving!.message).toContain('did not run cell 4 again');
+  expect([space.read('log.txt'), await space.python('n')]).toEqual(['xxx', '[1]']);
+});
+
+test('a result that differs from its preview says so', async () => {
+  const page = await ran([`${LOAD} # edited`, PICK, SCORE]);
+  const [id, repair] = await offered(page);
+  await page.steering.preview(id, repair);
+  page.notebook.update(code(page)[2].id, SCORE.replace('Ridge()', 'Ridge(1e6)'));
+  await page.steering.apply(id, repair, 'builtin');
+  expect(latest(page)).toMatchObject({
+    status: 'applied',
+    message: expect.stringContaining('differs from the preview')
+  });
 });

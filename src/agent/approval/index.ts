@@ -3,6 +3,7 @@ import type { EventOf } from '../../trace/events';
 import type { Act } from '../../trace/guarding';
 import { hashText } from '../../trace/hash';
 import type { Cell } from '../../workspace/notebook';
+import { whereabouts } from '../artifacts';
 import type { Desk } from '../desk';
 import { EXECUTIONS } from '../executions-helper';
 import { escapeMarkdown } from '../markdown';
@@ -20,25 +21,23 @@ interface Request {
   readonly advice: string;
 }
 
-const keyOf = ({ hash, acts }: Pick<Request, 'hash' | 'acts'>): string =>
-  `approve-${hashText(hash + JSON.stringify(acts))}`;
-
 /**
  * Returns only if the user has approved. Nothing but their `answer` to this very question counts. A
  * refusal stands until they next speak, so that they can change their mind and the agent cannot nag.
- * An approval outlasts a rewind, so the events that were undone count too.
+ * An approval outlasts a rewind, so the events that were undone count too. Its key names where it
+ * was given, so one in a trace that a colleague sent does not count.
  */
-function requireApproval(desk: Desk, request: Request): void {
-  const { acts, subject, text, code, advice } = request;
+async function requireApproval(desk: Desk, request: Request): Promise<void> {
+  const { hash, acts, subject, text, code, advice } = request;
+  const stem = `approve-${hashText(JSON.stringify([await whereabouts(desk), hash, acts]))}`;
   const { events } = desk.log;
   const last = events.findLast(
-    (event): event is EventOf<'answer'> =>
-      event.type === 'answer' && event.key.startsWith(keyOf(request))
+    (event): event is EventOf<'answer'> => event.type === 'answer' && event.key.startsWith(stem)
   );
   if (last?.value === 'yes') return;
   const details = acts.map(describeAct);
   const wanted = details.join(' ');
-  const key = last ? `${keyOf(request)}-${last.seq}` : keyOf(request);
+  const key = last ? `${stem}-${last.seq}` : stem;
   if (!desk.attended) {
     const note = `Nobody was there to approve it, so MUSE did not let ${subject} do this: ${wanted}`;
     desk.record('muse', { type: 'note', text: escapeMarkdown(note) });
@@ -77,7 +76,7 @@ export async function approvedActs(desk: Desk, cell: Cell): Promise<Act[]> {
   const stops = stopsOf(desk, hash);
   const subject = cell.muse?.title ? `the step “${cell.muse.title}”` : 'one of your cells';
   for (const acts of [read, ...stops].filter(({ length }) => length > 0)) {
-    requireApproval(desk, {
+    await requireApproval(desk, {
       hash,
       acts,
       subject,
@@ -98,7 +97,7 @@ export async function approvedActs(desk: Desk, cell: Cell): Promise<Act[]> {
 export async function clearToRead(desk: Desk, path: string): Promise<void> {
   const acts = (await review(desk, [['read', path]])).filter(({ kind }) => kind === 'credentials');
   if (acts.length === 0) return;
-  requireApproval(desk, {
+  await requireApproval(desk, {
     hash: '',
     acts,
     subject: 'the agent',

@@ -4,38 +4,22 @@ import { MuseError } from '../../trace/errors';
 import type { Driver, EventOf } from '../../trace/events';
 import type { Figure } from '../../trace/steering';
 import type { Cell } from '../../workspace/notebook';
-import type { Surroundings } from '../inquiry/archive';
 import type { RevisionView } from '../steering-view';
 import { applyEdits, planEdits } from './changes';
 import { type Means, record } from './means';
 import { cellsFrom, wayBefore } from './moves';
 import { type Target, lastRun, startOf } from './offers';
+import { endOf, watch } from './result';
 import type { Revision } from './revision';
 import type { Versions } from './versions';
 import { type Workshop, holdingRuns } from './workshop';
 
 type Offered = RevisionView['repairs'][number];
-type Started = Pick<EventOf<'revision-started'>, 'warning'>;
-
-/** How a revision that has run to its end has changed things. */
-export function resultOf(
-  { monitor }: Surroundings,
-  { warning }: Started,
-  before: readonly Figure[]
-): NonNullable<RevisionView['result']> {
-  const after = figuresOf(monitor.subject());
-  const isUnchecked = monitor.checks.unchecked.some(({ rule }) => rule === warning?.rule && rule);
-  if (!warning || isUnchecked) return { before, after };
-  const warningGone = !monitor.everyWarning.some(
-    ({ rule, key }) => rule === warning.rule && !warning.others.includes(key)
-  );
-  return { warningGone, before, after };
-}
 
 /** Applies one repair, up to its end or to the agent's coming to rest. */
 export class Application {
   private readonly target: Target;
-  private warning: Started['warning'];
+  private warning: EventOf<'revision-started'>['warning'];
 
   constructor(
     private readonly means: Means,
@@ -51,24 +35,28 @@ export class Application {
     const { means, revision, signal } = this;
     const { change, title, handOff = '' } = this.repair;
     const hold = (work: (shop: Workshop) => Promise<void>): Promise<void> =>
-      holdingRuns(means, signal, message => revision.set({ message }), work);
+      holdingRuns(
+        means,
+        signal,
+        message => revision.set({ message }),
+        shop => {
+          shop.ask = text => revision.ask(text, signal);
+          return work(shop);
+        }
+      );
     if (change.type === 'cells') {
       const run = lastRun(means);
       const wasWorking = run?.working;
       await hold(async shop => {
         const plan = await planEdits(shop, change.edits);
+        await shop.clear(plan.way.above.slice(plan.way.covers), plan.cells);
         const before = await this.begin(shop, plan.cells);
         await applyEdits(shop, title, change.edits, plan);
-        const result = resultOf(means, { warning: this.warning }, before);
-        const message = shop.remarks.join(' ') || undefined;
+        const started = { warning: this.warning, time: revision.view.time };
+        const { preview } = this.repair;
+        const ending = endOf(means, { started, before, preview, remarks: shop.remarks });
         await means.host.notebook.save();
-        await record(means, {
-          type: 'revision-ended',
-          id: revision.view.id,
-          status: 'applied',
-          message,
-          result
-        });
+        await record(means, { type: 'revision-ended', id: revision.view.id, ...ending });
       });
       if (!wasWorking || signal.aborted) return;
       return run.act({
@@ -90,6 +78,7 @@ export class Application {
       // No stage writes the cell that defines RUN_DIR again.
       const cells = cellsFrom(shop, card).filter(({ muse }) => muse?.role !== 'setup');
       const way = await wayBefore(shop, card, cells);
+      await shop.clear(way.above.slice(way.covers));
       await this.begin(shop, cells);
       await shop.goBack(way);
       signal.throwIfAborted();
@@ -118,9 +107,7 @@ export class Application {
     const { id, time: began, revised, cardId, text } = revision.view;
     const { handOff, title, detail, change } = this.repair;
     const undo = await this.versions.keep(shop, `Before “${shorten(title, 80)}”`, true);
-    const { rule, key } = target.warning ?? {};
-    const others = means.monitor.everyWarning.filter(one => one.rule === rule && one.key !== key);
-    this.warning = rule ? { rule, others: others.map(one => one.key) } : undefined;
+    this.warning = target.warning && watch(means, target.warning);
     await record(means, {
       type: 'revision-started',
       ...{ id, began, revised, cardId, text, handOff, undo, warning: this.warning },

@@ -2,17 +2,17 @@ import { recordFiles } from '../../agent/artifacts';
 import { findCell, isUntouched, removeCell, replaceCell } from '../../agent/cells';
 import type { Desk } from '../../agent/desk';
 import { readMetrics } from '../../agent/progress';
+import type { CodeCell } from '../../monitor/subject';
 import { type Rerun, rerunFor, withEdits } from '../../steer/dependents';
 import { pipelineStage } from '../../trace/stages';
 import type { Edit } from '../../trace/steering';
-import type { Cell } from '../../workspace/notebook';
 import type { WayBack, Workshop } from './workshop';
 
 /** What a repair of cells does on the live kernel. It runs what its preview ran. */
 export interface CellPlan {
   readonly way: WayBack;
   /** From the first edited cell down, with their new sources. */
-  readonly cells: readonly Cell[];
+  readonly cells: readonly CodeCell[];
   readonly needed: Rerun['needed'];
 }
 

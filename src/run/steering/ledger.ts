@@ -6,6 +6,8 @@ import type { RevisionView, SteeringView, VersionView } from '../steering-view';
 export interface Entry {
   readonly started: EventOf<'revision-started'>;
   readonly view: RevisionView;
+  /** Once it is applied, the cells that it outdated and did not run again. */
+  readonly left?: readonly string[];
 }
 
 /** What the traces hold of revisions and versions. Whatever has no recorded end was cut off. */
@@ -68,9 +70,10 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
         remarks = event.message;
         break;
       case 'revision-ended': {
-        const { id, status, message, result } = event;
+        const { id, status, message, result, left } = event;
         const entry = entries.get(id);
-        if (entry) entries.set(id, { ...entry, view: { ...entry.view, status, message, result } });
+        if (entry)
+          entries.set(id, { ...entry, left, view: { ...entry.view, status, message, result } });
         ended.add(id);
         if (open === id) open = undefined;
         break;
@@ -88,8 +91,8 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
     }
   }
   return {
-    entries: [...entries.values()].map(({ started, view }) => ({
-      started,
+    entries: [...entries.values()].map(({ view, ...entry }) => ({
+      ...entry,
       view: inForce.has(view.id) ? view : { ...view, status: 'undone', message: undefined }
     })),
     versions: [...versions.values()].map(({ id, time, title, figures }) => ({

@@ -115,6 +115,7 @@ export async function rewindTo(shop: Workshop, card: Card): Promise<void> {
   }
   for (const { id, type } of cells) if (type === 'code') notebook.setOutputs(id, [], null);
   await notebook.save();
+  await shop.setMeasured(cells.filter(({ type }) => type === 'code').map(({ id }) => ({ id })));
   await shop.goBack(way);
 }
 
@@ -131,6 +132,14 @@ export async function returnTo(
     const then = kept.get(cell.id);
     return then?.hash !== sourceHash(cell) || then.executionCount !== cell.executionCount;
   });
+  const lasting = monitor
+    .subject()
+    .code.filter(cell => cell.executionCount !== null && differing.some(({ id }) => id === cell.id))
+    .flatMap(cell => shop.lastingOf(cell).map(({ does }) => does));
+  if (lasting.length > 0) {
+    const acts = list([...new Set(lasting)]);
+    shop.remarks.push(`Code that has run since ${acts}, and that was not taken back.`);
+  }
   for (const { id, type, muse } of differing.filter(({ id }) => !kept.has(id))) {
     if (muse && shop.desks.some(desk => isUntouched(desk, id))) notebook.remove(id);
     else if (type === 'code') notebook.setOutputs(id, [], null);
@@ -150,6 +159,12 @@ export async function returnTo(
   await notebook.save();
   for (const [at, desk] of shop.desks.entries()) await putFilesBack(shop, desk, present[at]!);
 
+  const remeasured = monitor
+    .subject()
+    .code.filter(
+      ({ id, measured }) => JSON.stringify(measured) !== JSON.stringify(kept.get(id)?.measured)
+    );
+  await shop.setMeasured(remeasured.map(({ id }) => kept.get(id) ?? { id }));
   const above = monitor.subject().code.filter(hasRunWell);
   const later = codeOf(shop, differing);
   const snapshots = await snapshotsOf(shop);

@@ -19,8 +19,10 @@ function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message
 
 function staleCells({ host, runs }: Surroundings, { entries }: Ledger): string[] {
   const unfinished = entries
-    .filter(({ view }) => view.status !== 'applied' && view.status !== 'undone')
-    .flatMap(({ started }) => started.stale);
+    .filter(({ view }) => view.status !== 'undone')
+    .flatMap(({ started, view, left = [] }) =>
+      started.stale.filter(({ id }) => view.status !== 'applied' || left.includes(id))
+    );
   return host.notebook
     .cells()
     .filter(

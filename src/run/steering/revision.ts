@@ -1,10 +1,11 @@
 import { firstChangedStage } from '../../steer/decisions/stage';
-import { messageOf } from '../../trace/errors';
+import { MuseError, messageOf } from '../../trace/errors';
 import type { Driver, Hints } from '../../trace/events';
 import { randomId } from '../../trace/hash';
-import { withHints } from '../../trace/revisions';
+import { rebased, withHints } from '../../trace/revisions';
 import type { Repair, Revised } from '../../trace/steering';
 import type { Bench } from '../../verify/bench';
+import { untilAborted } from '../../workspace/abort';
 import { openBench } from '../inquiry/bench';
 import { Task } from '../inquiry/task';
 import type { QuestionView } from '../inquiry-view';
@@ -24,7 +25,11 @@ export class Revision {
   view: RevisionView;
   /** Absent if what the user chose was gone by then. */
   target?: Target;
+  /** Takes the answer to a question that Apply has put. */
+  asking?: (agreed: boolean) => void;
   private task?: Task;
+  /** The run's hints when each repair was offered. */
+  private readonly bases = new Map<string, Hints>();
 
   constructor(
     revised: Revised,
@@ -97,7 +102,7 @@ export class Revision {
   async preview(repairId: string): Promise<void> {
     const offered = this.view.repairs.find(repair => repair.id === repairId);
     if (this.view.status !== 'choosing' || !offered?.canPreview) return;
-    const { title, detail, change } = offered;
+    const { title, detail, change } = this.current(repairId);
     const repair = { id: repairId, title, detail, change };
     await this.onBench('previewing', async bench => {
       const preview = await this.target!.repairer.preview(bench, repair);
@@ -107,7 +112,34 @@ export class Revision {
     });
   }
 
+  /** A change of decisions must keep those that another revision has made since it was offered. */
+  current(repairId: string): RevisionView['repairs'][number] {
+    const repair = this.view.repairs.find(({ id }) => id === repairId)!;
+    const [base, now] = [this.bases.get(repairId)!, this.hints()];
+    if (repair.change.type !== 'decisions' || JSON.stringify(base) === JSON.stringify(now))
+      return repair;
+    const hints = rebased(base, repair.change.hints, now);
+    const change = { ...repair.change, hints, stage: firstChangedStage(now, hints) };
+    const handOff = handOffFor(this.around, this.target!, { ...repair, change });
+    return { ...repair, change, handOff };
+  }
+
+  /** Returns only if the user lets Apply do this. */
+  async ask(text: string, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const answer = new Promise<boolean>(resolve => (this.asking = resolve));
+    this.set({ status: 'waiting', approval: { topic: 'files', text } });
+    const agreed = await untilAborted(answer, signal).finally(() => (this.asking = undefined));
+    if (!agreed) throw new MuseError('The repair was not applied, since that was not agreed to.');
+    this.set({ status: 'applying', approval: undefined });
+  }
+
+  private hints(): Hints {
+    return lastRun(this.around)?.log.state?.hints ?? {};
+  }
+
   private list(repairs: readonly Repair[]): void {
+    for (const { id } of repairs) if (!this.bases.has(id)) this.bases.set(id, this.hints());
     this.set({
       repairs: repairs.map(repair => {
         const handOff = handOffFor(this.around, this.target!, repair);
@@ -138,6 +170,7 @@ export class Revision {
 
   answer(agreed: boolean): void {
     this.task?.answer(agreed);
+    this.asking?.(agreed);
   }
 
   /** Ends the work on the bench, which then no longer changes the view. */

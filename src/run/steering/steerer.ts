@@ -4,12 +4,13 @@ import type { Driver, Hints } from '../../trace/events';
 import type { Diff, Revised } from '../../trace/steering';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Steering, SteeringView } from '../steering-view';
-import { Application, resultOf } from './applying';
+import { Application } from './applying';
 import { type Means, record } from './means';
 import { type Ledger, readLedger } from './ledger';
 import { returnTo, rewindTo } from './moves';
 import { lastRun, targetOf } from './offers';
 import { overview } from './overview';
+import { endOf, leftBy } from './result';
 import { Revision } from './revision';
 import { Versions } from './versions';
 import { Workshop, holdingRuns } from './workshop';
@@ -69,8 +70,8 @@ export class Steerer implements Steering {
 
   async apply(id: string, repairId: string, driver: Driver): Promise<void> {
     const revision = this.own.get(id);
-    const repair = revision?.view.repairs.find(one => one.id === repairId);
-    if (!revision || !repair || ['queued', 'applying'].includes(revision.view.status)) return;
+    if (!revision?.view.repairs.some(one => one.id === repairId)) return;
+    if (revision.asking || ['queued', 'applying'].includes(revision.view.status)) return;
     revision.leaveBench();
     const waiting = { chosen: repairId, message: undefined, approval: undefined };
     revision.set({ ...waiting, status: this.busy || this.ledger().open ? 'queued' : 'applying' });
@@ -80,6 +81,7 @@ export class Steerer implements Steering {
         await this.conclude();
         signal.throwIfAborted();
         revision.set({ status: 'applying' });
+        const repair = revision.current(repairId);
         await new Application(this.means, this.versions, revision, repair, signal).run(driver);
         await this.conclude();
       } catch (error) {
@@ -90,10 +92,11 @@ export class Steerer implements Steering {
           return revision.set({
             status: 'choosing',
             chosen: undefined,
+            approval: undefined,
             message: signal.aborted ? undefined : message
           });
         }
-        revision.set({ status, message });
+        revision.set({ status, message, approval: undefined });
         if (this.ledger().ended.has(id)) return;
         await this.means.host.notebook.save();
         await record(this.means, { type: 'revision-ended', id, status, message });
@@ -201,11 +204,13 @@ export class Steerer implements Steering {
     const before = versions.find(version => version.id === undo)?.figures ?? [];
     const ending = state.statusMessage
       ? ({ status: 'failed', message: state.statusMessage } as const)
-      : ({
-          status: 'applied',
-          message: remarks,
-          result: resultOf(this.means, open.started, before)
-        } as const);
+      : endOf(this.means, {
+          started: open.started,
+          before,
+          preview: open.view.repairs[0]?.preview,
+          remarks: remarks ? [remarks] : [],
+          left: leftBy(this.means, open.started)
+        });
     await record(this.means, { type: 'revision-ended', id, ...ending });
   }
 

@@ -1,11 +1,13 @@
 import * as z from 'zod';
-import { recordFiles } from '../../agent/artifacts';
+import { recordFiles, spareFiles } from '../../agent/artifacts';
 import type { Desk } from '../../agent/desk';
+import { progressFiles } from '../../agent/progress';
 import { figuresOf } from '../../steer/figures';
 import { list } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
 import type { EventOf } from '../../trace/events';
 import { randomId } from '../../trace/hash';
+import { type Measurement, measurementSchema } from '../../trace/measurement';
 import type { FileState } from '../../trace/state';
 import type { Diff } from '../../trace/steering';
 import { inertOutputs } from '../../workspace/inert';
@@ -16,7 +18,7 @@ import type { Workshop } from './workshop';
 
 export type Version = EventOf<'version-kept'>;
 /** `hash` is of the true source, in which the store may have masked a secret. */
-export type KeptCell = Cell & { readonly hash: string };
+export type KeptCell = Cell & { readonly hash: string; readonly measured?: Measurement };
 
 const storedCells = z.array(
   z.object({
@@ -26,7 +28,8 @@ const storedCells = z.array(
     hash: z.string(),
     outputs: z.array(z.unknown()).transform(outputs => inertOutputs(outputs.map(joinOutput))),
     executionCount: z.number().nullable(),
-    muse: cellMetadataSchema.optional()
+    muse: cellMetadataSchema.optional(),
+    measured: measurementSchema.optional().catch(undefined)
   })
 );
 
@@ -58,12 +61,16 @@ export class Versions {
     // A version names its cells by their ids, which an older notebook saves only from now on.
     notebook.setMetadata(notebook.metadata() ?? { runs: [] });
     await notebook.save();
+    for (const desk of desks) await spareFiles(desk);
     const version = randomId();
     let cells: KeptCell[] = [];
     do {
       signal.throwIfAborted();
       await this.archive.note(log => {
-        cells = notebook.cells().map(cell => ({ ...cell, hash: sourceHash(cell) }));
+        const measured = monitor.measured();
+        cells = notebook
+          .cells()
+          .map(cell => ({ ...cell, hash: sourceHash(cell), measured: measured(cell) }));
         log.append('muse', {
           type: 'version-kept',
           version,
@@ -124,7 +131,7 @@ export function putCellsBack(notebook: Notebook, cells: readonly KeptCell[]): vo
   }
 }
 
-/** Makes the run's folder hold the files of the run's state, in place of those of `present`. */
+/** Makes the run's folder hold the files of the run's state, in place of those of `present`. A person's additions stay. */
 export async function putFilesBack(
   { remarks }: Workshop,
   desk: Desk,
@@ -132,10 +139,22 @@ export async function putFilesBack(
 ): Promise<void> {
   const { files } = desk.state();
   const changed = [...files.values()].filter(({ name, hash }) => present.get(name)?.hash !== hash);
+  const progress = progressFiles(desk.state(), []);
+  const isAdded = ({ name, foreign, stage }: FileState): boolean =>
+    foreign === true && !stage && !(name in progress);
+  const later = [...present.values()].filter(file => !files.has(file.name) && !isAdded(file));
   await desk.files.retire(
     desk.runDir,
-    [...present.keys()].filter(name => !files.has(name))
+    later.map(({ name }) => name)
   );
+  const edited = changed.filter(({ name }) => present.get(name)?.foreign && !(name in progress));
+  if (edited.length > 0) {
+    const names = list(
+      edited.map(({ name }) => name),
+      8
+    );
+    remarks.push(`Your changes to ${names} were taken back too. Undo brings them back.`);
+  }
   const lost = await desk.files.bringBack(desk.runDir, changed);
   if (lost.length > 0) remarks.push(`The history no longer holds ${list(lost, 8)}.`);
   await recordFiles(desk, 'muse');

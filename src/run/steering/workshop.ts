@@ -1,14 +1,18 @@
 import source from '../../../python_kernel_helpers/forgetting.py';
 import { recordFiles } from '../../agent/artifacts';
+import { isUntouched } from '../../agent/cells';
 import type { Desk } from '../../agent/desk';
 import { execute, incarnation, settleExecutions } from '../../agent/execution';
 import { attachProbes } from '../../monitor/probes';
 import { isWrite } from '../../monitor/rules/code/variables';
 import type { CodeCell } from '../../monitor/subject';
 import { createRestorer } from '../../steer/restore';
+import { dependentsOf } from '../../steer/dependents';
+import { type Lasting, lastingOf } from '../../steer/lasting';
 import { type Code, hasRun, namesOf, remakers } from '../../steer/way-back';
-import { list, quote } from '../../summary/words';
+import { capitalise, list, quote } from '../../summary/words';
 import { MuseError } from '../../trace/errors';
+import type { Measurement } from '../../trace/measurement';
 import type { Snapshot } from '../../verify/scratch';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Cell, Output } from '../../workspace/notebook';
@@ -31,6 +35,10 @@ export interface WayBack {
 export class Workshop {
   /** What the user should know of how it went. */
   readonly remarks: string[] = [];
+  /** Puts a question to the user, and throws unless they agree. Going back has no such means. */
+  ask?: (text: string) => Promise<void>;
+  /** The cells that the user has been asked about, or that were left out. */
+  private readonly settled = new Set<string>();
   private lastCard?: string;
   /** While variables are being made again, a snapshot would hold less than its history says. */
   private mending = false;
@@ -69,6 +77,48 @@ export class Workshop {
 
   placeOf(id: string): number {
     return this.around.host.notebook.cells().findIndex(cell => cell.id === id) + 1;
+  }
+
+  /** What a person's cell does that no version takes back. The agent's were approved as they are. */
+  lastingOf(cell: CodeCell): Lasting[] {
+    const isAgents = this.around.host.notebook.cell(cell.id)?.muse;
+    if (isAgents && this.desks.some(desk => isUntouched(desk, cell.id))) return [];
+    return lastingOf(this.around.monitor.subject(), cell);
+  }
+
+  /** Asks before cells repeat what lasts. The `changing` ones may write other contents this time. */
+  async clear(repeated: readonly CodeCell[], changing: readonly CodeCell[] = []): Promise<void> {
+    const files = this.around.host.files(this.signal);
+    const acts = new Set<string>();
+    for (const cell of [...repeated, ...changing].filter(({ id }) => !this.settled.has(id))) {
+      this.settled.add(cell.id);
+      for (const { does, rewrites } of this.lastingOf(cell)) {
+        const isHarmless =
+          rewrites &&
+          (!changing.includes(cell) || (rewrites.path && !(await files.exists(rewrites.path))));
+        if (!isHarmless) acts.add(`cell ${this.placeOf(cell.id)} ${does}`);
+      }
+    }
+    if (acts.size === 0) return;
+    await this.ask!(
+      `The repair runs some of your cells again, and Undo cannot take this back: ${list([...acts], 8)}.`
+    );
+  }
+
+  /** Makes these the cells' measurements. The kernel keeps them, so that a reload finds them too. */
+  async setMeasured(
+    cells: readonly { id: string; hash?: string; measured?: Measurement }[]
+  ): Promise<void> {
+    const { host, monitor } = this.around;
+    const entries = cells.map(({ id, hash, measured }) => ({
+      cellId: id,
+      hash: (measured && hash) ?? '',
+      measurement: measured ?? {}
+    }));
+    await attachProbes(host.kernel);
+    await host.kernel.call(FORGETTING, 'set_measured', { entries }, this.signal);
+    await monitor.measurements.collect(this.signal);
+    monitor.refresh();
   }
 
   /** Runs cells in order with the probes on. Only one that `mayFail` does not end the work. */
@@ -184,13 +234,37 @@ export class Workshop {
     return above.filter(cell => again.has(cell));
   }
 
-  private async mend(cells: readonly Cell[], reason: string): Promise<void> {
+  private async mend(cells: readonly CodeCell[], reason: string): Promise<void> {
     this.mending = true;
     await this.replay(cells, reason);
     this.mending = false;
   }
 
-  private async replay(cells: readonly Cell[], reason: string): Promise<void> {
+  /** Leaves out the cells that would repeat what lasts, and those that need them. */
+  private spare(cells: readonly CodeCell[]): CodeCell[] {
+    const acts = cells.flatMap(cell => {
+      const act = this.lastingOf(cell).find(({ rewrites }) => !rewrites);
+      return act ? { id: cell.id, text: `cell ${this.placeOf(cell.id)} ${act.does}` } : [];
+    });
+    const sources = [...this.settled, ...acts.map(({ id }) => id)];
+    const needing = dependentsOf(this.around.monitor.subject(), sources).map(({ id }) => id);
+    const left = cells.filter(({ id }) => needing.includes(id));
+    if (left.length === 0) return [...cells];
+    for (const { id } of left) this.settled.add(id);
+    const cause = list(acts.map(({ text }) => text)) || 'an earlier cell was left out';
+    const places = list(
+      left.map(({ id }) => `cell ${this.placeOf(id)}`),
+      12
+    );
+    this.remarks.push(
+      `${capitalise(cause)}, so MUSE did not run ${places} again. The variables made there may be missing or out of date until you do.`
+    );
+    return cells.filter(cell => !left.includes(cell));
+  }
+
+  private async replay(wanted: readonly CodeCell[], reason: string): Promise<void> {
+    if (this.ask) await this.clear(wanted);
+    const cells = this.ask ? wanted : this.spare(wanted);
     if (cells.length === 0) return;
     const places = list(
       cells.map(({ id }) => String(this.placeOf(id))),
