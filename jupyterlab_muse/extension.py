@@ -30,7 +30,7 @@ def load(app: ServerApp) -> None:
     providers = take_providers(os.environ)
     mask = masker(provider.key for provider in providers.values() if provider.key)
     routes = [*proxy.routes(providers), *runs.routes(mask), ("skills", SkillsHandler, {})]
-    routes.append((r"scratch/([\w-]+)", ScratchHandler, {}))
+    routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
     prefix = re.escape(app.base_url) + "muse/"
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])
     _send_promptly(app.web_app.settings)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from collections.abc import Callable
 from multiprocessing import AuthenticationError
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,9 @@ KINDS = ("list", "run", "rebuild", "release")
 class ScratchHandler(APIHandler):
     auth_resource = "kernels"
 
-    def initialize(self) -> None:
+    def initialize(self, mask: Callable[[Any], Any]) -> None:
+        # The kernel does not know the server's keys, yet a cell can read one from a file.
+        self._mask = mask
         self._left = threading.Event()
 
     def on_connection_close(self) -> None:
@@ -58,7 +61,7 @@ class ScratchHandler(APIHandler):
                 event = await asyncio.wait_for(events.get(), KEEP_ALIVE)
             except asyncio.TimeoutError:
                 event = {"type": "waiting"}
-            self.write(json.dumps(event) + "\n")
+            self.write(json.dumps(self._mask(event)) + "\n")
             try:
                 await self.flush()
             except StreamClosedError:

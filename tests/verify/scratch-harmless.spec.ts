@@ -1,9 +1,11 @@
 import { markNext } from '../../src/jupyter/probing';
 import { eventually, type Scratch, startScratch } from '../support/scratch';
 
+const KEY = 'plum-orchard-lantern-42';
+
 let ws: Scratch;
 beforeAll(async () => {
-  ws = await startScratch({ OPENBLAS_NUM_THREADS: '2' });
+  ws = await startScratch({ OPENBLAS_NUM_THREADS: '2', MUSE_ANTHROPIC_API_KEY: KEY });
   await ws.python(`
 import ctypes, fcntl, gc, mmap, os, socket, sqlite3, subprocess, tempfile, threading, time
 from concurrent.futures import ThreadPoolExecutor
@@ -111,4 +113,11 @@ hooks['before'].append(linger)`);
     await eventually(() => ws.python('1').catch(() => false));
     expect(await isFork()).toBe(true);
   });
+});
+
+it('masks a key that only the server knows, when a scratch cell reads it from a file', async () => {
+  ws.write('notes.txt', `before ${KEY} after`);
+  const { text, value } = await ws.run("print(open('notes.txt').read()); open('notes.txt').read()");
+  expect(text).toMatch(/^before .* after/);
+  expect(`${text} ${value}`).not.toContain(KEY);
 });
