@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import io
 import os
 import pickle
@@ -18,7 +17,7 @@ from .restore_arrays import Buffers
 from .restore_memory import Memory
 from .restore_settings import PROBES, SETTINGS, get_setting, put_setting
 from .scratch_copy import variables
-from .scratch_fork import unwarned
+from .scratch_fork import uncollected, unwarned
 from .scratch_processes import kill_family, waiting_since
 from .scratch_wire import Channel, Message, dial
 from .snapshot_history import history
@@ -135,18 +134,6 @@ def _unpickle(unpickler: _Unpickler, names: list[str]) -> Message:
     return settings
 
 
-@contextlib.contextmanager
-def _uncollected() -> Iterator[None]:
-    """Loading makes many objects and no garbage."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
 def prepare(snapshot: str) -> None:
     """Keeps the state that is about to be left, and not at the cost of the one to go back to."""
     _keeper().ask({"kind": "mark", "snapshot": snapshot, "mark": "rewind"})
@@ -158,7 +145,8 @@ def restore(snapshot: str) -> list[Message]:
     before, ran = variables(_shell), history().ran
     earlier: Message = {}
     problems: Message = {}
-    with unwarned(), _uncollected():
+    # Loading makes many objects and no garbage.
+    with unwarned(), uncollected():
         for name in SETTINGS:
             # The working folder may have been deleted.
             with contextlib.suppress(OSError):
