@@ -51,7 +51,7 @@ export class NotebookSession implements Session {
       runs: () => this.runs,
       cards: () => this.view.cards
     };
-    this.inquiry = new Inquiries(around);
+    this.inquiry = new Inquiries(around, () => this.steering.view.staleCellIds);
     this.steering = new Steerer({
       ...around,
       archive: this.inquiry.archive,
@@ -313,8 +313,8 @@ export class NotebookSession implements Session {
 
   private changed(): void {
     this.current = undefined;
-    this.inquiry.recheck();
     this.steering.changed();
+    this.inquiry.recheck();
     for (const listener of this.listeners) listener();
   }
 }

@@ -1,4 +1,4 @@
-import { firstChangedStage } from '../../src/steer/decisions/stage';
+import { firstChangedStage } from '../../src/steer/decisions/changes';
 import type { Hints } from '../../src/trace/hints';
 import { csv } from '../analyst/tables';
 import { startWorkspace, type Workspace } from '../support/workspace';
@@ -41,7 +41,8 @@ test('a decision is previewed, applied in place with the same numbers, and undon
   const { id, repairs } = await offer('cleaning');
   expect(repairs.map(({ title }) => title)).toEqual(['Remove the rows that lack an input']);
   await steering.propose(id, { hints: { missing: 'drop', models: ['linear'] } });
-  const own = revision().repairs.at(-1)!.id;
+  const { id: own, detail } = revision().repairs.at(-1)!;
+  expect(detail).toBe('Missing inputs: “drop”. Models: “linear”.');
 
   await steering.preview(id, own);
   expect(revision().message).toBeUndefined();

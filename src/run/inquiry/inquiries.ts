@@ -34,9 +34,12 @@ export class Inquiries implements Inquiry {
   /** The last run's files when the results were last compared with them. */
   private runFiles?: object;
 
-  constructor(private readonly around: Surroundings) {
+  constructor(
+    private readonly around: Surroundings,
+    outdatedCells: () => readonly string[]
+  ) {
     this.archive = new Archive(around, () => this.recheck());
-    this.standing = new Standing(around, this.archive);
+    this.standing = new Standing(around, this.archive, outdatedCells);
     this.speakers = new Speakers(around.host);
   }
 

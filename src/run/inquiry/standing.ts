@@ -27,7 +27,9 @@ export class Standing {
 
   constructor(
     private readonly around: Surroundings,
-    private readonly archive: Archive
+    private readonly archive: Archive,
+    /** The cells that a revision has outdated, though they have not changed yet. */
+    private readonly outdated: () => readonly string[]
   ) {}
 
   /** One look at a time, so that a slow answer cannot replace a newer one. */
@@ -42,11 +44,12 @@ export class Standing {
   of(exchange: Exchange): Exchange {
     if (exchange.kind === 'question' || exchange.outcomes.length === 0) return exchange;
     const { host, monitor } = this.around;
+    const outdated = this.outdated();
     const outcomes = exchange.outcomes.map(outcome => ({
       ...outcome,
       stale: isStale(
         outcome.basis,
-        id => host.notebook.cell(id),
+        id => (outdated.includes(id) ? undefined : host.notebook.cell(id)),
         path => this.files.get(path)
       ),
       doubts: [...outcome.doubts, ...laterDoubts(outcome, monitor.everyWarning)]

@@ -1,4 +1,4 @@
-import { firstChangedStage } from '../../steer/decisions/stage';
+import { describeChoices, firstChangedStage } from '../../steer/decisions/changes';
 import { MuseError, messageOf } from '../../trace/errors';
 import type { Driver, Hints } from '../../trace/events';
 import { randomId } from '../../trace/hash';
@@ -87,7 +87,7 @@ export class Revision {
       repair = {
         id: repairId,
         title: 'Your own choices',
-        detail: 'The analysis is done again with them.',
+        detail: describeChoices(state.hints, hints),
         change
       };
     } else {

@@ -3,7 +3,7 @@ import type { RunState } from '../../trace/state';
 import type { Repairer } from '../repairer';
 import { alternativesFor, curesFor } from './alternatives';
 import { previewDecisions } from './preview';
-import { firstChangedStage } from './stage';
+import { firstChangedStage } from './changes';
 
 /** Repairs of a stage that the built-in analyst wrote, as changes to its decisions. */
 export function analystRepairer(current: () => RunState, stage: string): Repairer {
