@@ -33,7 +33,8 @@ python = sys.executable
 if os.geteuid() == 0:
     home = Path.cwd().parent
     # Never the copies, whose files are hard links to the originals.
-    for path in [home, Path.cwd(), home / "runtime", sys.argv[1]]:
+    profile = home / "ipython" / "profile_default"
+    for path in [home, Path.cwd(), home / "runtime", profile.parent, profile, sys.argv[1]]:
         os.chown(path, NOBODY, NOBODY)
     prefix = Path(sys.base_prefix).resolve()
     base = readable(prefix, home / "python", "site-packages", "test", "include", "*.a")

@@ -43,6 +43,13 @@ export async function startWorkspace(env: NodeJS.ProcessEnv = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'muse-')));
   const dir = path.join(home, 'work');
   fs.mkdirSync(dir);
+  // IPython draws a tip from the cells' own random numbers whenever a client connects.
+  const profile = path.join(home, 'ipython', 'profile_default');
+  fs.mkdirSync(profile, { recursive: true });
+  fs.writeFileSync(
+    path.join(profile, 'ipython_config.json'),
+    JSON.stringify({ InteractiveShell: { enable_tip: false } })
+  );
   const jupyter = await startServer(dir, isolatedEnv(home, env));
   const connection = await jupyter.startKernel();
   const kernel = new JupyterKernel(async () => connection);
