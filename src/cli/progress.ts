@@ -31,7 +31,7 @@ export function progressPrinter(
       if (status === 'pending') continue;
       const position = STAGES.findIndex(stage => stage.id === id) + 1;
       const heading = position > 0 ? `[${position}/${STAGES.length}] ${title}` : title;
-      once(`start ${seq}`, status === 'running' ? state.seq : seq, '', heading);
+      once(`start ${seq}`, status === 'running' && activity ? state.seq : seq, '', heading);
       if (endedAt === undefined || !printed.has(`start ${seq}`)) continue;
       const verdict = `${status === 'done' ? 'Done' : 'Failed'} in ${((endedAt - startedAt) / 1000).toFixed(1)} s.`;
       once(
