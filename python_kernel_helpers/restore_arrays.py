@@ -109,7 +109,7 @@ def _array(content: int | bytes, layout: tuple[Any, ...], writeable: bool) -> An
 
     shape, dtype, strides = layout
     if isinstance(content, int):
-        ours = Buffers.current.arrays.get(content)
+        ours: Any = Buffers.current.arrays.get(content)
         fits = ours is not None and (_layout(ours), ours.flags.writeable) == (layout, writeable)
         if fits and Buffers.current.memory.is_same(content, ours.nbytes):
             return ours

@@ -44,9 +44,10 @@ class _Joint(_Pickler):
             parts = super().reducer_override(thing)
             return parts if parts is NotImplemented else _whole_class(thing, *parts)
         if issubclass(kind, types.ModuleType):
-            if sys.modules.get(thing.__name__) is not thing:
+            name = thing.__name__
+            if sys.modules.get(name) is not thing:
                 raise TypeError("it is a module that cannot be imported")
-            return importlib.import_module, (thing.__name__,)
+            return importlib.import_module, (name,)
         if thing is self._shell:
             return importlib.import_module("IPython").get_ipython, ()
         if place := self._place_of(thing):
