@@ -1,5 +1,7 @@
+import { whereabouts } from '../agent/artifacts';
 import type { Desk } from '../agent/desk';
 import type { Catalog, ModelInfo } from '../llm/model';
+import { hashText } from '../trace/hash';
 import { hostOf } from './reviewer';
 
 export const CONSENT = { agree: 'agree', builtin: 'builtin' };
@@ -14,7 +16,9 @@ export async function requireConsent(
   writer?: ModelInfo
 ): Promise<void> {
   const hosts = await Promise.all([agent, writer ?? agent].map(model => hostOf(catalog, model)));
-  const key = `consent ${[...new Set(hosts)].sort().join(' ')}`;
+  // Consent in a trace that came from a colleague is not the user's.
+  const place = hashText(await whereabouts({ ...desk, runDir: `${desk.runDir}/..` }));
+  const key = `consent ${[...new Set(hosts)].sort().join(' ')} ${place}`;
   if (desk.state().answers.has(key)) return;
   const text = [
     `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${hosts[0]}.`,

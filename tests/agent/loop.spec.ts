@@ -119,6 +119,15 @@ it('gives a second goal its own folder, and does not ask for consent again', asy
   ]);
 });
 
+it('asks for consent again in the hands of another user, and sends nothing until then', async () => {
+  const { session, run } = await play(inTurn(), [], await agent.open('shared.ipynb'));
+  const sent = agent.provider.requests.length;
+  await agent.python('import os; home = os.path.expanduser("~"); os.environ["HOME"] = os.getcwd()');
+  await session.send('More', agent.claude);
+  await agent.python('os.environ["HOME"] = home');
+  expect([run().state.question?.topic, agent.provider.requests.length]).toEqual(['consent', sent]);
+});
+
 it('shows the model its error, skips the calls that were to follow, and lets it repair the cell', async () => {
   const { notebook } = await play(
     inTurn(

@@ -345,12 +345,8 @@ test.each([true, false])(
     agent.provider.script = inTurn({
       calls: [call('add_cell', { title: 'Two', source: 'two = 2' })]
     });
-    await page.session.start({
-      text: 'Add a cell',
-      inputs: [],
-      driver: agent.claude,
-      answers: { [`consent ${new URL(agent.provider.env.MUSE_ANTHROPIC_BASE_URL).host}`]: 'agree' }
-    });
+    await page.session.start({ text: 'Add a cell', inputs: [], driver: agent.claude });
+    if (attended) await page.session.answer('agree');
     await agent.python('pass');
     const { id } = page.notebook.cells().find(({ source }) => source === 'two = 2')!;
     const snapshots = await agent.scratchpad.snapshots(new AbortController().signal);
