@@ -9,8 +9,11 @@ import { expect } from '@playwright/test';
 import { NO_PROVIDERS } from '../../tests/support/provider-server';
 
 export const checkout = path.join(__dirname, '..', '..');
-const tools = path.join(checkout, '.venv', process.platform === 'win32' ? 'Scripts' : 'bin');
-const python = path.join(tools, 'python');
+/** A program of a Python environment. */
+export const toolOf = (environment: string, name: string) =>
+  path.join(environment, process.platform === 'win32' ? 'Scripts' : 'bin', name);
+export const venv = path.join(checkout, '.venv');
+const python = toolOf(venv, 'python');
 
 export const runPython = (...args: string[]) => execFileSync(python, args);
 
@@ -21,7 +24,10 @@ export function writeJson(file: string, value: unknown) {
 
 export type LabServer = Awaited<ReturnType<typeof startLab>>;
 
-export async function startLab(extraEnv: Record<string, string> = {}) {
+export async function startLab(
+  extraEnv: NodeJS.ProcessEnv = {},
+  { environment = venv, app = 'jupyterlab' as 'jupyterlab' | 'notebook' } = {}
+) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'muse-ui-'));
   const [root, runtime, settings, data] = ['root', 'runtime', 'settings', 'data'].map(name =>
     path.join(home, name)
@@ -49,11 +55,12 @@ export async function startLab(extraEnv: Record<string, string> = {}) {
   const log = path.join(home, 'server.log');
   const output = fs.openSync(log, 'w');
   const server = spawn(
-    python,
+    toolOf(environment, 'python'),
     [
-      ...['-m', 'jupyterlab', '--no-browser', '--allow-root', '--ip=127.0.0.1', '--port=0'],
+      ...['-m', app, '--no-browser', '--allow-root', '--ip=127.0.0.1', '--port=0'],
       '--ServerApp.base_url=/user/test/',
       '--LabApp.expose_app_in_browser=True',
+      '--JupyterNotebookApp.expose_app_in_browser=True',
       '--LabApp.extension_manager=readonly',
       '--LabApp.news_url=None',
       '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate'
@@ -64,7 +71,7 @@ export async function startLab(extraEnv: Record<string, string> = {}) {
       env: {
         ...process.env,
         ...NO_PROVIDERS,
-        PATH: tools + path.delimiter + process.env.PATH,
+        PATH: toolOf(environment, '') + path.delimiter + process.env.PATH,
         // Boosting's threads spin while they wait, and crawl when the browser needs the cores.
         OMP_NUM_THREADS: '1',
         JUPYTER_TOKEN: token,
