@@ -16,6 +16,10 @@ class Provider:
     endpoint: str
     # Why the settings cannot be used, for the user. Nothing is sent while there is one.
     problem: str = ""
+    # The ids that may be used, as `fnmatch` patterns. With none, any may.
+    models: tuple[str, ...] = ()
+    # The hub service that holds the provider's key. `key` is then this server's hub token.
+    hub: str = ""
 
 
 @dataclass(frozen=True)
