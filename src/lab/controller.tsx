@@ -171,8 +171,8 @@ export class Controller implements Host {
   async start(driver: Driver): Promise<void> {
     const draft = draftOf(this.state.value);
     try {
-      const panel =
-        this.services.notebooks.currentWidget ?? (await this.files.newNotebook(draft.files[0]!));
+      const panel = this.services.notebooks.currentWidget ?? (await this.files.newNotebook(draft));
+      if (!panel) return this.state.set({ draft: undefined });
       const { session, notebook } = await this.documents.open(panel);
       const folder = PathExt.dirname(notebook.path);
       const inputs = draft.files.map(path => PathExt.relative(`/${folder}`, `/${path}`));

@@ -1,9 +1,12 @@
+import { Notification } from '@jupyterlab/apputils';
 import { PathExt } from '@jupyterlab/coreutils';
 import { FileBrowserModel, FileDialog } from '@jupyterlab/filebrowser';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Contents } from '@jupyterlab/services';
 import { messageOf, MuseError } from '../trace/errors';
+import type { Draft } from '../ui/host';
 import type { Services } from './controller';
+import { hasPagePerDocument } from './pages';
 
 /** What JupyterLab's upload throws when the user declines to overwrite, or to send a large file. */
 const DECLINED = ['File not uploaded', 'Cancelled large file upload'];
@@ -54,9 +57,13 @@ export class DataFiles {
     }
   }
 
-  /** Makes and opens a Python notebook beside a data file, under the first free name like its own. */
-  async newNotebook(dataPath: string): Promise<NotebookPanel> {
-    const { documents } = this.services;
+  /**
+   * Makes and opens a Python notebook beside the first data file, under the first free name like
+   * its own. Gives nothing if it opens on another page, to which it then carries the goal.
+   */
+  async newNotebook({ text, files }: Draft): Promise<NotebookPanel | undefined> {
+    const { app, documents, trans } = this.services;
+    const dataPath = files[0]!;
     const { contents, kernelspecs } = documents.services;
     const folder = PathExt.dirname(dataPath);
     const stem = PathExt.basename(dataPath).replace(/(?<=.)\.\w+(\.gz)?$/i, '');
@@ -72,7 +79,18 @@ export class DataFiles {
     const python = [specs[kernelspecs.specs?.default ?? ''], ...Object.values(specs)].find(
       spec => spec?.language.toLowerCase() === 'python'
     );
-    return documents.open(path, 'Notebook', python && { name: python.name }) as NotebookPanel;
+    const open = (): NotebookPanel =>
+      documents.open(path, 'Notebook', python && { name: python.name }) as NotebookPanel;
+    if (!hasPagePerDocument(app)) return open();
+
+    const empty = await contents.get(path);
+    const inputs = files.map(file => PathExt.relative(`/${folder}`, `/${file}`));
+    empty.content.metadata.muse_goal = { text, inputs };
+    await contents.save(path, empty);
+    open();
+    Notification.info(trans.__('%1 opens in a new tab. Press Start there.', name), {
+      autoClose: 10_000
+    });
   }
 
   private pathsOf(items: readonly Contents.IModel[]): string[] {

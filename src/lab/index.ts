@@ -11,6 +11,7 @@ import { INotebookTracker } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
 import { addCommands } from './commands';
+import { showOnOwnPage } from './pages';
 import { MusePanel } from './panel';
 
 const ID = 'jupyterlab-muse:plugin';
@@ -61,6 +62,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     app.shell.add(panel, 'right', { rank: 50, type: 'MUSE' });
     restorer?.add(panel, panel.id);
     addCommands(app, panel, notebooks, trans, palette, browsers);
+    showOnOwnPage(app, notebooks);
   }
 };
 

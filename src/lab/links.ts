@@ -1,8 +1,9 @@
-import { PathExt } from '@jupyterlab/coreutils';
+import { PathExt, URLExt } from '@jupyterlab/coreutils';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Link } from '../summary/card';
 import { MuseError } from '../trace/errors';
 import type { Services } from './controller';
+import { hasPagePerDocument } from './pages';
 
 /** Viewers by extension. A web page or an SVG opens as text, since showing one may fetch more. */
 const VIEWERS = new Map([
@@ -66,7 +67,10 @@ export async function openFile(
     throw missing;
   });
   if (type === 'directory' || BINARY.test(path)) {
-    await app.commands.execute('filebrowser:go-to-path', { path });
+    if (hasPagePerDocument(app)) {
+      const folder = URLExt.encodeParts(type === 'directory' ? path : PathExt.dirname(path));
+      window.open(URLExt.join(documents.services.serverSettings.baseUrl, 'tree', folder));
+    } else await app.commands.execute('filebrowser:go-to-path', { path });
     return;
   }
   const viewer = VIEWERS.get(PathExt.extname(path).toLowerCase()) ?? 'default';

@@ -15,6 +15,7 @@ import {
 import type { NotebookDocument } from '../ui/host';
 import { notebookMetadataSchema } from '../workspace/notebook';
 import type { Services } from './controller';
+import { hasPagePerDocument } from './pages';
 import { inItsLine } from './selection';
 import type { Spot } from './spots';
 
@@ -139,7 +140,7 @@ export class Targets {
 
   /** A run's file goes with the notebook that made it. Against another, its numbers would fail. */
   private notebookFor(path: string): NotebookPanel {
-    const { notebooks, trans } = this.services;
+    const { app, notebooks, trans } = this.services;
     const made = ({ context }: NotebookPanel): boolean => {
       const { runs = [] } =
         notebookMetadataSchema.safeParse(context.model.getMetadata('muse')).data ?? {};
@@ -153,7 +154,12 @@ export class Targets {
       current && (!path.includes('.muse/') || made(current)) ? current : notebooks.find(made);
     if (panel) return panel;
     throw new MuseError(
-      trans.__('Open the notebook that %1 belongs to, and try again.', PathExt.basename(path))
+      hasPagePerDocument(app)
+        ? trans.__(
+            'This works only beside the notebook. Ask about %1 in the notebook’s tab, where “Verify everything” checks the report.',
+            PathExt.basename(path)
+          )
+        : trans.__('Open the notebook that %1 belongs to, and try again.', PathExt.basename(path))
     );
   }
 }
