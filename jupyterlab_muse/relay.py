@@ -1,6 +1,7 @@
 """Streams a provider's answer to the page. Any Tornado server can use it, given a login."""
 
 import asyncio
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
 
 from tornado import web
@@ -11,13 +12,25 @@ from .upstream import ForwardError, Upstream
 # Seconds. Reverse proxies commonly drop a connection that is idle for a minute.
 KEEP_ALIVE = 15.0
 
+Forward = Callable[
+    [str, str, Mapping[str, str], Mapping[str, str], bytes], AsyncGenerator[bytes, None]
+]
+
 
 class Relay:
     """One request. The handler awaits `run`, and calls `cancel` if its client goes away."""
 
-    def __init__(self, handler: web.RequestHandler, upstream: Upstream, path: str) -> None:
+    def __init__(
+        self,
+        handler: web.RequestHandler,
+        upstream: Upstream,
+        path: str,
+        forward: Forward | None = None,
+    ) -> None:
+        """`forward` stands in for the upstream's own, to check or count what passes."""
         self._handler = handler
         self._upstream = upstream
+        self._forward = forward or upstream.forward
         self._method = str(handler.request.method)
         if not upstream.allows(self._method, path):
             raise web.HTTPError(404)
@@ -45,7 +58,7 @@ class Relay:
         request = self._handler.request
         query = {name: self._handler.get_query_argument(name) for name in request.query_arguments}
         async with aclosing(
-            self._upstream.forward(self._method, path, query, request.headers, request.body)
+            self._forward(self._method, path, query, request.headers, request.body)
         ) as answer:
             async for data in answer:
                 await self._write(data)

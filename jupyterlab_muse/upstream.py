@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +20,9 @@ from .providers import Provider
 SILENCE = 300.0
 _CONNECTING = 15.0
 
+# Tells a hub's service where the user has been told that the request goes.
+ENDPOINT_HEADER = "x-muse-endpoint"
+
 # A shorter key is a local server's placeholder, and would also match the model's own words.
 _SHORTEST_KEY = 8
 _WHOLE_EVENTS = re.compile(rb".*(?:\n\n|\r\n\r\n)", re.S)
@@ -28,6 +32,8 @@ _WHOLE_EVENTS = re.compile(rb".*(?:\n\n|\r\n\r\n)", re.S)
 class _Api:
     # Method to the pattern of the one path that it may be used on.
     paths: Mapping[str, str]
+    # The field of a listing that holds the models, and the field of each that names it.
+    listing: tuple[str, str]
     query: tuple[str, ...]
     headers: tuple[str, ...]
     key_header: str
@@ -39,6 +45,7 @@ class _Api:
 _APIS = {
     "anthropic": _Api(
         paths={"GET": "v1/models", "POST": "v1/messages"},
+        listing=("data", "id"),
         query=("limit", "after_id"),
         headers=("anthropic-version",),
         key_header="authorization",
@@ -46,7 +53,8 @@ _APIS = {
         error_event=b"event: error\n",
     ),
     "gemini": _Api(
-        paths={"GET": "v1/models", "POST": r"v1/models/\w[\w.-]*:streamGenerateContent"},
+        paths={"GET": "v1/models", "POST": r"v1/models/(\w[\w.-]*):streamGenerateContent"},
+        listing=("models", "name"),
         query=("pageSize", "pageToken", "alt"),
         headers=(),
         key_header="x-goog-api-key",
@@ -65,8 +73,23 @@ class ForwardError(Exception):
         self.body = json.dumps({"error": {**error, "code": code}}).encode()
 
 
+class Silence(ForwardError):
+    """The provider took the request, and may have worked on it, but stopped answering."""
+
+
+def parse_request(body: bytes) -> dict[str, Any]:
+    try:
+        request = json.loads(body)
+    except ValueError:
+        request = None
+    if not isinstance(request, dict):
+        raise ForwardError(400, {"message": "The request is not a JSON object."})
+    return request
+
+
 class Upstream:
     def __init__(self, name: str, provider: Provider, mask: Callable[[Any], Any]) -> None:
+        self._name = name
         self._api = _APIS[name]
         self._provider = provider
         self._mask = mask
@@ -74,12 +97,16 @@ class Upstream:
     @cached_property
     def _client(self) -> httpx2.AsyncClient:
         local = urlsplit(self._provider.endpoint).hostname in ("localhost", "127.0.0.1", "::1")
+        # A hub's service carries every user's streams at once.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+        direct = local or self._provider.hub
         try:
             return httpx2.AsyncClient(
                 timeout=httpx2.Timeout(SILENCE, connect=_CONNECTING),
+                limits=limits,
                 follow_redirects=False,
                 # A client that is given its transport uses no proxy from the environment.
-                transport=httpx2.AsyncHTTPTransport() if local else None,
+                transport=httpx2.AsyncHTTPTransport(limits=limits) if direct else None,
             )
         except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
             message = (
@@ -109,13 +136,16 @@ class Upstream:
             raise ForwardError(400, {"type": "muse_setup", "message": provider.problem})
         sent = {name: headers[name] for name in api.headers if name in headers}
         sent["content-type"] = "application/json"
-        if provider.key:
+        if provider.hub:
+            sent |= {"authorization": f"Bearer {provider.key}", ENDPOINT_HEADER: provider.endpoint}
+        elif provider.key:
             sent[api.key_header] = api.key_prefix + provider.key
-        content = await asyncio.to_thread(self._masked_body, body) if method == "POST" else None
+        base = f"{provider.hub.rstrip('/')}/{self._name}" if provider.hub else provider.endpoint
+        content = await asyncio.to_thread(self._content, path, body) if method == "POST" else None
         try:
             async with self._client.stream(
                 method,
-                f"{provider.endpoint}/{path}",
+                f"{base}/{path}",
                 params={name: query[name] for name in api.query if name in query},
                 headers=sent,
                 content=content,
@@ -123,6 +153,9 @@ class Upstream:
                 if not response.is_success:
                     await response.aread()
                     raise self._error_of(response)
+                if method == "GET" and provider.models:
+                    yield self._allowed_of(self._without_key(await response.aread()))
+                    return
                 # Holding back half an event keeps a key from slipping through in two pieces.
                 held = b""
                 async for chunk in response.aiter_bytes():
@@ -132,15 +165,39 @@ class Upstream:
                         yield self._without_key(events[0])
                 yield self._without_key(held)
         except httpx2.HTTPError as error:
-            reason = "it fell silent" if isinstance(error, httpx2.ReadTimeout) else str(error)
-            message = self._mask(reason or type(error).__name__)
-            raise ForwardError(502, {"type": "muse_unreachable", "message": message}) from None
+            silent = isinstance(error, httpx2.ReadTimeout)
+            message = "it fell silent" if silent else self._mask(str(error) or type(error).__name__)
+            kind = "muse_hub_unreachable" if provider.hub and not silent else "muse_unreachable"
+            failure = Silence if silent else ForwardError
+            raise failure(502, {"type": kind, "message": message}) from None
 
-    def _masked_body(self, body: bytes) -> bytes:
+    def model_of(self, path: str, request: Mapping[str, Any]) -> str:
+        """Gemini's model is in the path, and Claude's in the request."""
+        named = re.fullmatch(self._api.paths["POST"], path, re.ASCII)
+        return str(named[1] if named and named.groups() else request.get("model"))
+
+    def _allows_model(self, model: str) -> bool:
+        patterns = self._provider.models
+        return not patterns or any(fnmatchcase(model, pattern) for pattern in patterns)
+
+    def _allowed_of(self, listing: bytes) -> bytes:
+        field, name = self._api.listing
         try:
-            request = json.loads(body)
-        except ValueError:
-            raise ForwardError(400, {"message": "The request is not JSON."}) from None
+            page = json.loads(listing)
+            page[field] = [
+                model
+                for model in page.get(field, [])
+                if self._allows_model(model[name].removeprefix("models/"))
+            ]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise ForwardError(404, {"message": "The answer is not a list of models."}) from None
+        return json.dumps(page).encode()
+
+    def _content(self, path: str, body: bytes) -> bytes:
+        request = parse_request(body)
+        if not self._allows_model(model := self.model_of(path, request)):
+            message = f"Your administrator does not allow “{model}”. Choose another model."
+            raise ForwardError(400, {"type": "muse_setup", "message": self._mask(message)})
         text = json.dumps(self._masked(request), ensure_ascii=False, separators=(",", ":"))
         # Text cut to a length may end in half a surrogate pair, which providers reject.
         return text.encode(errors="replace")
@@ -174,4 +231,9 @@ class Upstream:
             error = {"message": str(error)}
         if "retry-after" in response.headers:
             error["retry_after"] = response.headers["retry-after"]
-        return ForwardError(response.status_code, self._mask(error))
+        if not self._provider.hub:
+            return ForwardError(response.status_code, self._mask(error))
+        # The service gives each error a code, which is the provider's status if it relays one.
+        if not isinstance(error.get("code"), int):
+            error |= {"code": 502, "type": "muse_hub_unreachable"}
+        return ForwardError(error["code"], self._mask(error))

@@ -9,7 +9,9 @@ const providerError = z.object({
   type: z.string().catch(''),
   message: z.string().catch(''),
   details: z.unknown().optional(),
-  retry_after: z.string().optional()
+  retry_after: z.string().optional(),
+  /** When the hub's quota starts again, in seconds since 1970. */
+  resets: z.number().optional().catch(undefined)
 });
 
 /** Why one attempt failed. */
@@ -70,11 +72,25 @@ function quoted(message: string): string {
   return line && ` It said: “${line.length > 300 ? `${line.slice(0, 300)}…` : line}”`;
 }
 
+function overQuota({ message, error: { resets = 0 } }: Failure): ModelError {
+  const when = new Date(resets * 1000).toLocaleString('en-GB', {
+    weekday: 'long',
+    day: 'numeric',
+    month: 'long',
+    hour: '2-digit',
+    minute: '2-digit'
+  });
+  return new ModelError(
+    'rejected',
+    `${message} It starts again on ${when}, your time. Your work is kept: go on then, ask your administrator for more, or use the built-in analyst, which needs no tokens.`
+  );
+}
+
 /**
  * What to tell the user if no later attempt succeeds. Only an `unavailable` request is worth
  * sending again.
  */
-export function explain(failure: Failure, { provider, endpoint }: ProviderSetup): ModelError {
+export function explain(failure: Failure, { provider, endpoint, hub }: ProviderSetup): ModelError {
   const { code = STATUSES[failure.error.type] ?? 500, type } = failure.error;
   const { facts } = failure;
   const prefix = `MUSE_${provider.toUpperCase()}`;
@@ -96,6 +112,19 @@ export function explain(failure: Failure, { provider, endpoint }: ProviderSetup)
     );
   }
   if (type === 'muse_setup') return new ModelError('rejected', failure.message);
+  if (type === 'muse_quota') return overQuota(failure);
+  if (type === 'muse_hub_unreachable') {
+    return new ModelError(
+      'unavailable',
+      `Your organisation's JupyterHub did not pass the request on to the model (${failure.message}). Try again in a few minutes, and tell your administrator if this goes on.`
+    );
+  }
+  if (hub && ([401, 402, 403].includes(code) || NO_CREDIT.test(facts) || BAD_KEY.test(facts))) {
+    return new ModelError(
+      'key',
+      `${service} no longer accepts your organisation's ${NAMES[provider]} key, or its credit is used up. Tell your administrator.${said}`
+    );
+  }
   if (type === 'muse_unreachable') {
     return new ModelError(
       'unavailable',

@@ -90,6 +90,8 @@ export interface ProviderSetup {
   readonly provider: ProviderId;
   /** Where the server sends the requests, to tell the user. */
   readonly endpoint: string;
+  /** Whether they go by way of the hub's service, which holds the organisation's key. */
+  readonly hub?: boolean;
 }
 
 /** The server's key proxy. */

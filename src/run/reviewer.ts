@@ -13,7 +13,8 @@ export async function reviewer({ server, settings }: Host): Promise<ModelInfo | 
 /** Where the server sends a model's requests. */
 export async function hostOf(catalog: Catalog, { provider }: ModelInfo): Promise<string> {
   const setups = await catalog.providers();
-  return new URL(setups.find(setup => setup.provider === provider)!.endpoint).host;
+  const { endpoint, hub } = setups.find(setup => setup.provider === provider)!;
+  return new URL(endpoint).host + (hub ? " (through your organisation's JupyterHub)" : '');
 }
 
 /** Opens the reviewer so that what it is sent passes the kernel's masking too, if there is a kernel. */
