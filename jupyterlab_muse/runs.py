@@ -10,6 +10,7 @@ from typing import Any
 
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler
+from jupyter_server.gateway.gateway_client import GatewayClient
 from tornado import web
 
 from .peeking import peek
@@ -108,9 +109,21 @@ class BesideHandler(RunHandler):
             self.finish(trace.mask(await asyncio.to_thread(peek, root, home, name, what)))
 
 
+class GatewayHandler(APIHandler):
+    """Whether kernels come from a gateway, and so may see none of this server's files."""
+
+    auth_resource = "kernels"
+
+    @web.authenticated
+    @authorized
+    def get(self) -> None:
+        self.finish({"inUse": GatewayClient.instance().gateway_enabled})
+
+
 def routes(mask: Callable[[Any], Any]) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
     shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask))}
     return [
+        ("run/gateway", GatewayHandler, {}),
         ("run/trace", TraceHandler, shared),
         ("run/lease", LeaseHandler, shared),
         (r"run/(blobs/[0-9a-f]{32}|history/\w+\.ipynb)", FileHandler, shared),

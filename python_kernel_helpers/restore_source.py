@@ -17,6 +17,7 @@ from .restore_arrays import reduce_array, reduce_column
 from .restore_memory import lend
 from .restore_settings import SETTINGS, get_setting
 from .scratch_copy import _fill, _fill_function, _is_importable, _names_in, _Pickler, variables
+from .scratch_dask import reduce_to_live
 from .scratch_wire import Channel, Message
 
 _FUNCTION_PARTS = (
@@ -50,6 +51,8 @@ class _Joint(_Pickler):
             return importlib.import_module, (name,)
         if thing is self._shell:
             return importlib.import_module("IPython").get_ipython, ()
+        if (live := reduce_to_live(thing)) is not NotImplemented:
+            return live
         if place := self._place_of(thing):
             return _global, place
         if kind is getattr(sys.modules.get("numpy"), "memmap", None) and thing.filename:

@@ -22,6 +22,7 @@ import types
 from collections.abc import Callable, Iterable
 from typing import IO, Any
 
+from . import scratch_dask
 from .scratch_wire import Message
 
 # It is no variable's name, and is always copied.
@@ -105,6 +106,8 @@ class _Pickler(pickle.Pickler):
             return _read_only, (dict(thing),)
         if kind.__module__.startswith("polars."):
             return _polars(thing)
+        if (parts := scratch_dask.reduce(thing)) is not NotImplemented:
+            return parts
         if kind.__module__ == "dataclasses":
             for name in _SENTINELS:
                 if getattr(dataclasses, name, None) is thing:
@@ -207,6 +210,7 @@ def _settings() -> Message:
         "random": random.getstate(),
         "numpy": numpy and numpy.get_state(),
         "sklearn": sklearn and sklearn.get_config(),
+        "dask": scratch_dask.default_client(),
     }
 
 

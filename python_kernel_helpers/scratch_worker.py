@@ -17,6 +17,7 @@ from .restore_source import serve
 from .scratch_audit import Audit
 from .scratch_confine import confine
 from .scratch_copy import restore, save, variables
+from .scratch_dask import disconnect_clients
 from .scratch_fork import (
     can_fork,
     fork,
@@ -173,6 +174,7 @@ def _work(shell: Any, channel: Channel) -> None:
         os.close(alarm)
     if shell:
         use_one_thread()
+        disconnect_clients()
     shell = shell or _new_shell(job)
     cells = Cells(shell, channel)
     copies = os.path.join(job["private"], "variables")

@@ -1,6 +1,7 @@
 import type { SkillFile } from '../agent/skills';
 import type { PythonParser } from '../dataflow/parser';
 import type { Catalog } from '../llm/model';
+import type { Aspect, Peeked } from '../trace/peek';
 import type { TraceStore } from '../trace/store';
 import type { Scratchpad } from '../verify/scratch';
 import type { KeeperEvent } from '../verify/scratch-link';
@@ -21,12 +22,22 @@ export interface Server {
   relay(kernelId: string, request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }
 
+/** The folder of a kernel that runs on another computer than the server. */
+export interface Remote {
+  /** Makes a run's folder there. False if another notebook has one of that name. */
+  claim(dir: string): Promise<boolean>;
+  /** It answers while the kernel is busy. */
+  readonly peek: (what: Aspect, path: string) => Promise<Peeked>;
+}
+
 /** What JupyterLab or the command line gives a session. */
 export interface Host {
   readonly server: Server;
   readonly notebook: Notebook;
   readonly kernel: Kernel;
   readonly files: (signal: AbortSignal) => Files;
+  /** Undefined if the kernel shares the server's disk. */
+  readonly remote?: () => Promise<Remote | undefined>;
   readonly scratchpad: Scratchpad;
   readonly parser: PythonParser;
   readonly settings: () => Settings;

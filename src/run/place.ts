@@ -13,6 +13,8 @@ export async function freeFolder(host: Host, runs: readonly { dir: string }[]): 
     const dir = `${name}${number > 1 ? `-${number}` : ''}.muse`;
     if (runs.some(run => run.dir === dir)) continue;
     const { lines, leased } = await host.server.store(() => parent + dir).read(0);
-    if (lines.length === 0 && !leased) return dir;
+    if (lines.length > 0 || leased) continue;
+    const remote = await host.remote?.();
+    if (!remote || (await remote.claim(dir))) return dir;
   }
 }

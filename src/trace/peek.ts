@@ -2,6 +2,8 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { MuseError } from './errors';
 import type { TraceStore } from './store';
 
+export type Aspect = 'hash' | 'start' | 'text' | 'image';
+
 /** All of it is absent if there is no such file. */
 export interface Peeked {
   readonly hash?: string;
@@ -10,20 +12,29 @@ export interface Peeked {
   readonly more?: boolean;
   /** An image of any format, as base64. */
   readonly 'image/png'?: string;
+  /** Why it cannot be had, though it is there. */
+  readonly problem?: string;
 }
 
 /**
- * A file as the server sees it, by its path from the folder that holds the store's. Throws a
- * MuseError that says why, if it is there and cannot be had.
+ * A file by its path from the folder that holds the store's. Throws a MuseError that says why, if
+ * it is there and cannot be had. `remotely` asks a kernel that shares no disk with the server.
  */
 export async function peek(
   store: TraceStore,
-  what: 'hash' | 'start' | 'text' | 'image',
-  path: string
+  what: Aspect,
+  path: string,
+  remotely?: (what: Aspect, path: string) => Promise<Peeked>
 ): Promise<Peeked> {
   // In hexadecimal, no proxy takes the path's dots and slashes for the address's own.
-  const answer = await store.get(`beside/${what}/${bytesToHex(utf8ToBytes(path))}`);
-  const { problem, ...file } = JSON.parse(answer) as Peeked & { problem?: string };
-  if (problem) throw new MuseError(`${path} ${problem}.`);
-  return file;
+  const onServer = async (): Promise<Peeked> =>
+    JSON.parse(await store.get(`beside/${what}/${bytesToHex(utf8ToBytes(path))}`)) as Peeked;
+  const places = remotely ? [() => remotely(what, path), onServer] : [onServer];
+  // Data counts as the cells read it, and a report as its reader sees it, who may have edited it.
+  for (const place of path.endsWith('.md') ? places.reverse() : places) {
+    const file = await place();
+    if (file.problem) throw new MuseError(`${path} ${file.problem}.`);
+    if (Object.keys(file).length > 0) return file;
+  }
+  return {};
 }

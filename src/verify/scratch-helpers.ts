@@ -1,3 +1,5 @@
+import aside from '../../python_kernel_helpers/aside.py';
+import peeking from '../../jupyterlab_muse/peeking.py';
 import arrays from '../../python_kernel_helpers/restore_arrays.py';
 import memory from '../../python_kernel_helpers/restore_memory.py';
 import settings from '../../python_kernel_helpers/restore_settings.py';
@@ -6,6 +8,7 @@ import runtime from '../../python_kernel_helpers/runtime.py';
 import audit from '../../python_kernel_helpers/scratch_audit.py';
 import confine from '../../python_kernel_helpers/scratch_confine.py';
 import copy from '../../python_kernel_helpers/scratch_copy.py';
+import dask from '../../python_kernel_helpers/scratch_dask.py';
 import fork from '../../python_kernel_helpers/scratch_fork.py';
 import jobs from '../../python_kernel_helpers/scratch_jobs.py';
 import keeper from '../../python_kernel_helpers/scratch_keeper.py';
@@ -37,6 +40,7 @@ const PARTS = {
   scratch_threads: threads,
   scratch_fork: fork,
   scratch_shell: shell,
+  scratch_dask: dask,
   scratch_copy: copy,
   restore_memory: memory,
   restore_arrays: arrays,
@@ -59,3 +63,13 @@ export const SNAPSHOTS: Helper = {
 
 /** Once `attach` is called, the kernel notes which cell ran, and whether it ran well. */
 export const HISTORY: Helper = { name: 'snapshot_history', source: history };
+
+/** The way to the keeper and the files of a kernel on another computer. */
+export const ASIDE: Helper = {
+  name: 'aside',
+  source: aside,
+  imports: [
+    { name: 'scratch_wire', source: wire },
+    { name: 'peeking', source: peeking }
+  ]
+};

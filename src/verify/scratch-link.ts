@@ -3,7 +3,7 @@ import { randomId } from '../trace/hash';
 import { untilAborted } from '../workspace/abort';
 import type { Kernel } from '../workspace/kernel';
 import type { OutputMessage } from '../workspace/outputs';
-import { SNAPSHOTS } from './scratch-helpers';
+import { ASIDE, SNAPSHOTS } from './scratch-helpers';
 import type { Ending } from './scratch-wording';
 
 /** What the keeper, the process that owns a kernel's snapshots, sends in answer to a request. */
@@ -23,7 +23,7 @@ export interface ScratchLink {
   mark(): Promise<void>;
   /** As the kernel last said, which may be out of date. */
   seemsIdle(): Promise<boolean>;
-  /** Through the server, which answers while the kernel is busy. */
+  /** Through the server or the kernel's control channel, which answer while the kernel is busy. */
   relay(request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }
 
@@ -39,9 +39,9 @@ export class Keeper {
   constructor(private readonly link: ScratchLink) {}
 
   /** Aborting stops the wait, and never interrupts the kernel. */
-  call<T>(name: string, args: object, signal: AbortSignal): Promise<T> {
+  call<T>(name: string, args: object, signal: AbortSignal, helper = SNAPSHOTS): Promise<T> {
     signal.throwIfAborted();
-    return untilAborted(this.link.kernel.call<T>(SNAPSHOTS, name, args), signal);
+    return untilAborted(this.link.kernel.call<T>(helper, name, args), signal);
   }
 
   /** The request's result, or undefined if the server finds no keeper. */
@@ -62,23 +62,31 @@ export class Keeper {
     const result = await this.direct<T>(request, signal, onEvent);
     if (result) return result;
     await this.call('start', {}, signal);
-    return (
+    const send = <R>(name: string, args: object, until: AbortSignal): Promise<R> =>
+      this.call(name, args, until, ASIDE);
+    const answer =
       (await this.direct<T>(request, signal, onEvent)) ??
-      (await follow<T>(this.throughKernel(request, signal), onEvent))!
-    );
+      (await follow<T>(throughKernel(send, request, signal), onEvent));
+    if (!answer) throw new MuseError(GONE);
+    return answer;
   }
+}
 
-  private async *throughKernel(
-    request: KeeperRequest,
-    signal: AbortSignal
-  ): AsyncIterable<KeeperEvent> {
-    const call = randomId(8);
-    try {
-      await this.call('open_call', { call, request: JSON.stringify(request) }, signal);
-      for (;;) yield* await this.call<KeeperEvent[]>('read_call', { call }, signal);
-    } finally {
-      if (signal.aborted) this.link.kernel.call(SNAPSHOTS, 'close_call', { call }).catch(() => {});
+/** Passes a request to the keeper by calls of `aside.py`, where the server cannot reach it. */
+export async function* throughKernel(
+  send: <T>(name: string, args: object, signal: AbortSignal) => Promise<T | undefined>,
+  request: object,
+  signal: AbortSignal
+): AsyncIterable<KeeperEvent> {
+  const call = randomId(8);
+  try {
+    if (!(await send('open_call', { call, request: JSON.stringify(request) }, signal))) {
+      return yield { type: 'absent' };
     }
+    for (let events; (events = await send<KeeperEvent[]>('read_call', { call }, signal));)
+      yield* events;
+  } finally {
+    if (signal.aborted) send('close_call', { call }, new AbortController().signal).catch(() => {});
   }
 }
 

@@ -1,6 +1,6 @@
 import { type EventBody, TRACE_FORMAT, type TraceEvent } from '../../trace/events';
 import type { TraceLog } from '../../trace/log';
-import { type Peeked, peek } from '../../trace/peek';
+import { type Aspect, type Peeked, peek } from '../../trace/peek';
 import type { Card } from '../../summary/card';
 import type { Host } from '../host';
 import type { Monitor } from '../monitor';
@@ -48,11 +48,12 @@ export class Archive {
       .catch(() => undefined);
   }
 
-  peek(what: Parameters<typeof peek>[1], path: string): Promise<Peeked> {
-    return peek(this.checks().log.store, what, path);
+  async peek(what: Aspect, path: string): Promise<Peeked> {
+    const remote = await this.around.host.remote?.();
+    return peek(this.checks().log.store, what, path, remote?.peek);
   }
 
-  /** Empty for a file that the server cannot see. */
+  /** Empty for a file that cannot be seen. */
   hashOf(path: string): Promise<string> {
     return this.peek('hash', path).then(
       ({ hash = '' }) => hash,
