@@ -2,13 +2,20 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Any
 
+from jupyter_core.paths import jupyter_data_dir
+from jupyter_server.base.handlers import APIHandler
 from jupyter_server.serverapp import ServerApp
-
-from python_kernel_helpers.masking import masker
+from tornado import web
+from traitlets import TraitError
 
 from . import proxy, runs
+from .keys import Keys
+from .models import Models
+from .policy import read_policy
+from .private import keep_private
 from .providers import take_providers
 from .scratch import ScratchHandler
 from .skills import SkillsHandler
@@ -26,11 +33,38 @@ def _send_promptly(settings: dict[str, Any]) -> None:
     settings["kernel_websocket_connection_class"] = PromptConnection
 
 
+class _MisconfiguredHandler(APIHandler):
+    def initialize(self, message: str) -> None:
+        self._message = message
+
+    @web.authenticated
+    def get(self) -> None:
+        self.set_status(422)
+        self.finish({"message": self._message})
+
+    post = put = delete = get
+
+
 def load(app: ServerApp) -> None:
-    providers = take_providers(os.environ)
-    mask = masker(provider.key for provider in providers.values() if provider.key)
-    routes = [*proxy.routes(providers), *runs.routes(mask), ("skills", SkillsHandler, {})]
-    routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
+    environment = take_providers(os.environ)
+    keys = Keys(Path(jupyter_data_dir(), "muse-keys"))
     prefix = re.escape(app.base_url) + "muse/"
+    try:
+        policy = read_policy(app.config)
+    except TraitError as error:
+        message = f"MUSE is off until the administrator corrects its configuration. {error}"
+        app.log.error(message)
+        keep_private(app, [keys.folder])
+        route = (prefix + ".*", _MisconfiguredHandler, {"message": message})
+        app.web_app.add_handlers(".*$", [route])
+        return
+    keep_private(app, [keys.folder, *policy.key_files.values()])
+    if policy.snapshot_memory_mb is not None:
+        # Kernels inherit it, and a gateway passes on the names that start this way.
+        os.environ["KERNEL_MUSE_SNAPSHOT_MEMORY_MB"] = str(policy.snapshot_memory_mb)
+    models = Models(policy, environment, keys)
+    mask = models.mask
+    routes = [*proxy.routes(models), *runs.routes(mask), ("skills", SkillsHandler, {})]
+    routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])
     _send_promptly(app.web_app.settings)

@@ -9,10 +9,11 @@ import os
 import secrets
 import sys
 import threading
+from contextlib import redirect_stdout
 
 from jupyter_server.serverapp import ServerApp
 from tornado.netutil import bind_sockets
-from traitlets.config import Config
+from traitlets.config import Application, Config
 
 from .extension import load
 
@@ -22,7 +23,13 @@ class HeadlessApp(ServerApp):
         """Other extensions would only slow the start."""
 
     def load_config_file(self, *arguments: object, **options: object) -> None:
-        """The user's settings are for their own server, and may open it to the network."""
+        """Only MUSE's part. The rest is for the user's server, and may open it to the network."""
+        files = Application()
+        # The first line of output is for the command.
+        with redirect_stdout(sys.stderr):
+            for name in ("jupyter_config", self.config_file_name, "jupyter_lab_config"):
+                files.load_config_file(name, self.config_file_paths)
+        self.config.MUSE = files.config.MUSE
 
 
 def main() -> None:

@@ -41,6 +41,12 @@ _USUAL = {
         "GOOGLE_GEMINI_BASE_URL",
     ),
 }
+ENDPOINTS = {name: usual.endpoint for name, usual in _USUAL.items()}
+
+ADDRESS_RULE = (
+    "must be an address such as http://localhost:8080, with no user name, password or query"
+)
+KEY_RULE = "holds a character that no key has, such as a line break or a curly quote"
 
 
 def take_providers(environ: MutableMapping[str, str]) -> dict[str, Provider]:
@@ -56,19 +62,12 @@ def take_providers(environ: MutableMapping[str, str]) -> dict[str, Provider]:
         if not key and not _read(environ, url_variable):
             key_variable = next((each for each in usual.key_variables if _read(environ, each)), "")
             key, url_variable = _read(environ, key_variable), usual.url_variable
-        # Local servers often give their address with the version, which each path already has.
-        endpoint = _read(environ, url_variable).rstrip("/").removesuffix("/v1") or usual.endpoint
-        if not _is_plain_address(endpoint):
-            problem = (
-                f"{url_variable} must be an address such as http://localhost:8080, with no user "
-                "name, password or query. Correct it and restart Jupyter."
-            )
+        endpoint = endpoint_in(_read(environ, url_variable) or usual.endpoint)
+        if not endpoint:
+            problem = f"{url_variable} {ADDRESS_RULE}. Correct it and restart Jupyter."
             providers[name] = Provider(key, f"the address in {url_variable}", problem)
-        elif not (key.isascii() and key.isprintable()):
-            problem = (
-                f"{key_variable} holds a character that no key has, such as a line break or a "
-                "curly quote. Copy the key again and restart Jupyter."
-            )
+        elif not is_key(key):
+            problem = f"{key_variable} {KEY_RULE}. Copy the key again and restart Jupyter."
             providers[name] = Provider(key, endpoint, problem)
         elif key or endpoint != usual.endpoint:
             providers[name] = Provider(key, endpoint)
@@ -92,10 +91,18 @@ def _take(environ: MutableMapping[str, str], name: str) -> str:
     return value
 
 
-def _is_plain_address(url: str) -> bool:
+def is_key(key: str) -> bool:
+    return key.isascii() and key.isprintable()
+
+
+def endpoint_in(address: str) -> str:
+    """The address as an endpoint, or nothing if it breaks ADDRESS_RULE."""
+    # Local servers often give their address with the version, which each path already has.
+    url = address.rstrip("/").removesuffix("/v1")
     try:
         parts = urlsplit(url)
         reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        return False
-    return reachable and url.isprintable() and not any(mark in url for mark in "@?# ")
+        return ""
+    plain = url.isprintable() and not any(mark in url for mark in "@?# \\")
+    return url if reachable and plain else ""

@@ -51,6 +51,12 @@ def _megabytes(name: str) -> int | None:
     return int(value) * 2**20 if value else None
 
 
+def _budget() -> int | None:
+    """The administrator's limit, which the user's variable can only lower."""
+    given = map(_megabytes, ("KERNEL_MUSE_SNAPSHOT_MEMORY_MB", "MUSE_SNAPSHOT_MEMORY_MB"))
+    return min((size for size in given if size is not None), default=None)
+
+
 def _view() -> Message:
     """The notebook's folder, or the one that a cell has moved to if that lies outside it."""
     root = Path(_shell.starting_dir).resolve()
@@ -95,7 +101,7 @@ class _Keeper:
         self.route = _choice("MUSE_SCRATCH_ROUTE", _ROUTES)
         settings: Message = {
             "strongest": _choice("MUSE_SCRATCH_ISOLATION", LEVELS),
-            "budget": _megabytes("MUSE_SNAPSHOT_MEMORY_MB"),
+            "budget": _budget(),
             "memory": _megabytes("MUSE_SCRATCH_MEMORY_MB"),
         }
         short = WINDOWS or len(tempfile.gettempdir()) <= _LONGEST_SOCKET_FOLDER

@@ -18,6 +18,9 @@ from tornado.testing import bind_unused_port
 from traitlets.config import Config
 
 from jupyterlab_muse import proxy, relay, upstream
+from jupyterlab_muse.keys import Keys
+from jupyterlab_muse.models import Models
+from jupyterlab_muse.policy import MUSE
 from jupyterlab_muse.providers import Provider
 
 KEY = "key-of-the-provider"
@@ -66,7 +69,7 @@ def run(tmp_path, monkeypatch):
         app = ServerApp(config=config)
         monkeypatch.setattr(app, "init_signal", lambda: None)
         app.initialize(argv=[], find_extensions=False, new_httpserver=False)
-        routes = proxy.routes({"anthropic": setup, "gemini": setup})
+        routes = proxy.routes(Models(MUSE(), {"anthropic": setup, "gemini": setup}, Keys(tmp_path)))
         app.web_app.add_handlers(
             ".*$", [(f"/user/ada/muse/{path}", *rest) for path, *rest in routes]
         )
