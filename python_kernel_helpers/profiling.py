@@ -6,6 +6,7 @@ import importlib.util
 import json
 import math
 import re
+import unicodedata
 from typing import Any
 
 # Text that people type where they have no value.
@@ -23,14 +24,25 @@ BLANKS = {
     "null",
     "#value!",
     "#div/0!",
+    *("#ref!", "#num!", "#name?", "#null!", "#nv", "#n/d", "#wert!", "#valeur!"),
+    *("\\n", "(blank)", "(null)", "–", "—"),
 }
 NINES = [sign * (10**digits - 1) for digits in range(1, 10) for sign in (1, -1)]
-_SYMBOLS = "$€£¥₹% \u00a0\u202f'"
+_SYMBOLS = "$€£¥₹₩₽₺₪₫฿% \u00a0\u202f'’"
+# Letters before a number are more often part of a code than a currency.
+_CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|SGD|HKD|AED"
+_UNIT = (
+    rf"^[-−(\s]*({_CURRENCIES}|Rs\.?|Rp|RM|[A-Z]{{1,2}}\$)[-−(\s]*\d"
+    r"|\d\s?((?:°|[^\W\d_])[^\d\s()-]{0,7})[-)\s]*$"
+)
+# The ways to write a minus, each as a pattern and what makes it the plain one.
+_MINUSES = [("[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1")]
 _NUMBER_STYLES = {
     ".": r"[-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?",
     ",": r"[-+]?(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?",
 }
 _INNER_DATE = r"((?:19|20)\d\d[-/][01]\d[-/][0-3]\d)"
+_GLANCE = 20_000
 _MOST_CLASSES = 50
 _MOST_SPELLINGS = 30
 
@@ -134,11 +146,9 @@ def _repair_text(values: Any, repairs: list[dict[str, Any]]) -> Any:
     style = _number_style(counts)
     if style:
         repairs.append({"kind": "number", **style})
-        if style["brackets"]:
-            values = values.str.replace("(", "-", regex=False)
-        if style["strip"]:
-            values = values.str.replace(f"[{style['strip']}]", "", regex=True)
-        values = values.str.replace(",", ".") if style["decimalComma"] else values
+        values = values.str.normalize("NFKC") if style["wide"] else values
+        for pattern, plain in style["steps"]:
+            values = values.str.replace(pattern, plain, regex=True)
         return pd.to_numeric(values, errors="coerce").astype(float)
 
     if len(counts) > counts.sum() / 2 and counts.index[:100].str.contains(r"\d{4}[-/]\d").all():
@@ -153,41 +163,62 @@ def _repair_text(values: Any, repairs: list[dict[str, Any]]) -> Any:
     usual: dict[str, str] = {}
     # The commonest spelling stands for the others.
     for text in sorted(counts.index, key=counts.to_dict().__getitem__, reverse=True):
-        usual.setdefault(" ".join(text.lower().split()), text)
-    pairs = [(text, usual[" ".join(text.lower().split())]) for text in counts.index]
+        usual.setdefault(_folded(text), text)
+    pairs = [(text, usual[_folded(text)]) for text in counts.index]
     variants = sorted(pair for pair in pairs if pair[0] != pair[1])
     if len(variants) > _MOST_SPELLINGS:
         repairs.append({"kind": "fold"})
-        return values.str.split().str.join(" ").str.lower().astype("string")
+        return values.str.normalize("NFC").str.split().str.join(" ").str.lower().astype("string")
     if variants:
         repairs.append({"kind": "spellings", "variants": variants})
         return values.replace(dict(variants))
     return values
 
 
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def _common_unit(texts: Any, counts: Any) -> str | None:
+    """The one unit that all the numbers have. Among several, such as g and kg, none can go."""
+    units = set()
+    for text in texts:
+        if match := re.search(_UNIT, text):
+            units.add(match[1] or match[2])
+        elif re.search("[1-9]", text):
+            return None
+    return units.pop() if len(units) == 1 and len(counts) > 10 else None
+
+
 def _number_style(counts: Any) -> dict[str, Any] | None:
-    """How to read the text as numbers, if nearly all of it is numbers."""
-    commonest = counts.iloc[:20_000]
-    bare = commonest.index.str.replace(f"[{_SYMBOLS})]", "", regex=True)
-    bare = bare.str.replace(r"^\(", "-", regex=True)
+    """How to read the text as numbers, if nearly all of it is numbers: replacements, in order."""
+    if len(counts) > _GLANCE and not _number_style(counts.iloc[:_GLANCE]):
+        return None
+    wide = bool(counts.index.str.contains("[０-９]").any())
+    bare = counts.index.str.normalize("NFKC") if wide else counts.index
+    unit = _common_unit(bare, counts)
+    symbols = "".join(sorted(set(_SYMBOLS) & set("".join(bare))))
+    rules = [(re.escape(unit or ""), ""), (symbols and f"[{symbols}]", ""), *_MINUSES]
+    steps = []
+    for pattern, plain in rules:
+        changed = bare.str.replace(pattern, plain, regex=True) if pattern else bare
+        if not changed.equals(bare):
+            steps.append((pattern, plain))
+        bare = changed
     # A leading zero marks a code, such as a postcode.
-    if commonest[bare.str.match(r"0\d")].sum() > 0.01 * commonest.sum():
+    if counts[bare.str.match(r"0\d")].sum() > 0.01 * counts.sum():
         return None
-    shares = {
-        mark: commonest[bare.str.fullmatch(pattern)].sum() / commonest.sum()
-        for mark, pattern in _NUMBER_STYLES.items()
-    }
-    mark = max(shares, key=shares.__getitem__)
-    unread = ~bare.str.fullmatch(_NUMBER_STYLES[mark])
+    fits = {mark: bare.str.fullmatch(pattern) for mark, pattern in _NUMBER_STYLES.items()}
+    mark = max(fits, key=lambda mark: counts[fits[mark]].sum())
     # Among a few values, one such as "3+" is a category and no typing error.
-    if shares[mark] < 0.9 or (unread.any() and len(commonest) <= 10):
+    if counts[fits[mark]].sum() < 0.9 * counts.sum() or (
+        len(counts) <= 10 and not fits[mark].all()
+    ):
         return None
-    used = set("".join(counts.index))
-    thousands = "," if mark == "." else "."
+    marks = [(",", "")] if mark == "." else [("[.]", ""), (",", ".")]
     return {
-        "strip": "".join(sorted(used & set(f"{_SYMBOLS}){thousands}"))),
-        "brackets": "(" in used,
-        "decimalComma": mark == ",",
+        "wide": wide,
+        "steps": steps + [each for each in marks if bare.str.contains(each[0]).any()],
     }
 
 

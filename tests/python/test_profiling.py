@@ -22,6 +22,12 @@ def measure(tmp_path):
         (["1.200,50 €", "3,25 €"], 3.25, 1200.5),
         (["12%", "7.5 %", "?"], 7.5, 12),
         (["(1,200)", "1,00,000"], -1200, 100_000),
+        ([*map(str, range(30)), "−5", "６０"], -5, 60),
+        ([*map(str, range(30)), "1,200.5-"], -1200.5, 29),
+        ([" $(1,200.00)", " $3.00 "], -1200, 3),
+        ([f"{n},5 kr" for n in range(-3, 12)], -3.5, 11.5),
+        ([f"-R$ {n}" for n in range(1, 13)], -12, -1),
+        ([*(f"{n}kg" for n in range(1, 13)), "0", "\\N"], 0, 12),
         ([*map(str, range(30)), "oops"], 0, 29),
         ([1, "2", 3.5], 1, 3.5),
     ],
@@ -33,7 +39,15 @@ def test_numbers_stored_as_text(measure, values, low, high):
 
 @pytest.mark.parametrize(
     "values",
-    [["0", "1", "2"] * 20 + ["3+"], ["02134", "10001"], ["1,2,3", "4,5,6"], ["+", "-"]],
+    [
+        ["0", "1", "2"] * 20 + ["3+"],
+        ["02134", "10001"],
+        ["1,2,3", "4,5,6"],
+        ["+", "-"],
+        [f"SKU {n}" for n in range(20)],
+        [*(f"{n} kg" for n in range(20)), "900 g"],
+        [*(f"{n}K" for n in range(20)), "900"],
+    ],
 )
 def test_text_that_only_resembles_numbers_or_blanks_is_left(measure, values):
     column = measure(values)

@@ -78,6 +78,15 @@ describe('the table among the rows', () => {
     ['a row of units', lines(HEADER, ',years,EUR', ANN, BO, CY), /units/],
     ['a total', lines(HEADER, ANN, BO, CY, 'Total,83,6.5'), /totals or notes.*"Total"/],
     ['a total and a note', lines(HEADER, ANN, '', BO, CY, 'Total,,6.5', ',,', 'By HR,,'), /2 rows/],
+    ['a total without values', lines(HEADER, ANN, BO, CY, 'Total,,')],
+    [
+      'subtotals',
+      lines(HEADER, ANN, BO, 'Sales total,76,3.5', CY, 'HR total,7,3', 'Grand Total,83,6.5'),
+      /2 rows of totals \(rows 4, 6\)/
+    ],
+    ['a header on each page', lines(HEADER, ANN, ...Array(30).fill(HEADER), BO, CY), /30 repeats/],
+    ['names under a merged cell', lines('name,Figures,', ',age,pay', ANN, BO, CY)],
+    ['an end-of-file mark', `${lines(HEADER, ANN, BO, CY)}\x1a`],
     ['a code fence', lines('```csv', HEADER, ANN, BO, CY, '```')],
     ['a repeated header', lines(HEADER, ANN, HEADER, BO, CY), /1 repeat/],
     ['many empty rows', lines(HEADER, ANN, ...Array(30).fill(',,'), BO, CY), /30 empty rows/],
@@ -154,6 +163,23 @@ describe('the table among the rows', () => {
     ]
   ])('may have %s', async (_, text, expected) => {
     expect((await csv(text)).columns).toEqual(expected);
+  });
+
+  describe('a row at either end', () => {
+    const rows = Array.from({ length: 8 }, (_, n) => `shop ${n},${n + 1},"1,00${n}.5"`);
+    const shops = async (...body: string[]) =>
+      (await csv(lines('shop,staff,sales', ...body))).columns.shop!.length;
+
+    test('is left out if it is the sum of the others, whatever its label', async () => {
+      expect(await shops(...rows, ',36,"8,032.0"')).toBe(8);
+      expect(await shops('All shops,36,"8,032.0"', ...rows)).toBe(8);
+      expect(await shops('All,36,"8,032.0"', ...rows, 'All,36,"8,032.0"')).toBe(8);
+    });
+
+    test('stays if it is only large, or only has the word in its name', async () => {
+      expect(await shops(...rows, 'Mall,36,"9,000.0"')).toBe(9);
+      expect(await shops(...rows.with(2, 'Total Sports,3,"1,002.5"'))).toBe(8);
+    });
   });
 
   test('rows with too many values are the choice of the user', async () => {
@@ -237,6 +263,22 @@ describe('values', () => {
     [
       ['"Jan 5, 2024"', '"Feb 6, 2024"'],
       ['2024-01-05', '2024-02-06']
+    ],
+    [
+      ['Monday, January 1, 2024', 'Sat, Feb 3, 2024', '22nd March 2024'],
+      ['2024-01-01', '2024-02-03', '2024-03-22']
+    ],
+    [
+      ['2024年1月31日', '2024. 2. 1.'],
+      ['2024-01-31', '2024-02-01']
+    ],
+    [
+      ['="007"', '="012"'],
+      ['007', '012']
+    ],
+    [
+      ['1.200-', '(2,5)', 'EUR 3.000'],
+      ['1200-', '(2.5)', 'EUR 3000']
     ],
     [
       ['01/01/2023', '01/01/2024'],
@@ -346,6 +388,17 @@ describe('a large file', () => {
     expect([columns.land![29_998], columns.note![29_998]]).toEqual(['NA', 'Café\nbar']);
   });
 
+  test('has its subtotals found', async () => {
+    const sum = (from: number, to: number) => ((from + to) * (to - from + 1)) / 2;
+    const text = large({
+      1: '1,13/02/2024,DE,x',
+      20_000: `${sum(1, 19_999)},,Subtotal,`,
+      [ROWS - 1]: `${sum(20_001, ROWS - 2)},,Subtotal,`,
+      [ROWS]: `${sum(1, ROWS - 2) - 20_000},,Total,`
+    });
+    expect((await csv(text)).columns.n).toHaveLength(ROWS - 3);
+  });
+
   test('has its long rows found', async () => {
     const question = await questionOf(csv(large({ 33_333: '1,01/02/2024,DE,a,b' })));
     expect(question.text).toContain('(row 33334)');
@@ -416,6 +469,47 @@ describe('workbooks and Parquet', () => {
     expect(columns.d).toEqual(['2024-02-01', '2024-02-13']);
   });
 
+  test('numbers typed as text are read beside real ones', async () => {
+    const rows = [
+      ['a', 'b'],
+      ['1.200', '1.200,5'],
+      [2.5, 2.5],
+      ['1.000.000', 'none'],
+      [7, 7]
+    ];
+    await workbook('book.xlsx', { A: rows });
+    const { columns } = await read('book.xlsx');
+    expect(columns).toEqual({ a: [1200, 2.5, 1_000_000, 7], b: ['1200.5', 2.5, 'none', 7] });
+  });
+
+  test('a merged cell counts for each of its rows, and an empty one stays empty', async () => {
+    const rows = [
+      ['land', 'year', 'n'],
+      ['DE', 2023, 1],
+      [null, null, 2],
+      [null, 2024, 3],
+      ['FR', null, 4]
+    ];
+    await workbook('book.xlsx', { A: rows }, ['A2:A3', 'B2:B3', 'B4:B5']);
+    expect((await read('book.xlsx')).frame.slice(0, 2)).toEqual([
+      ['land', 'text', ['DE', 'DE', null, 'FR']],
+      ['year', 'int', [2023, 2023, 2024, 2024]]
+    ]);
+  });
+
+  test('formulas without results are refused, unless they are the totals', async () => {
+    const rows = [
+      ['shop', 'n', 'twice'],
+      ['A', 1, 2],
+      ['B', 2, 4],
+      ['Total', '=SUM(B2:B3)']
+    ];
+    await workbook('book.xlsx', { A: rows });
+    expect((await read('book.xlsx')).columns.n).toEqual([1, 2]);
+    await workbook('book.xlsx', { A: rows.with(1, ['A', 1, '=2*B2']) });
+    await expect(plan('book.xlsx')).rejects.toThrow(/formulas in column "twice".*save it/);
+  });
+
   test('Parquet keeps its types, and loses its index', async () => {
     await reader.workspace().python(`
 import datetime, decimal, pandas
@@ -460,6 +554,7 @@ describe('bad input', () => {
       Buffer.from(Array.from({ length: 999 }, (_, n) => (n * n + n * 7) % 251)),
       /binary/
     ],
+    ['rows that are one cell each', lines('"a,b,c"', '"1,x,2"', '"3,y,4"'), /Text to Columns/],
     ['an unclosed quote', lines('a,b', '1,x', '2,"y', '3,z'), /never closed, in row 3/],
     ['half a gzip', gzipSync(lines(HEADER, ANN, BO)).subarray(0, 25), /damaged or cut short/],
     ['half a workbook', bytes('PK\x03\x04\x14\0'), /damaged or cut short/]

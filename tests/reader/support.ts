@@ -74,19 +74,29 @@ export function useReader() {
       workspace.write('data.csv', content);
       return read('data.csv', options);
     },
-    /** Writes a workbook. Text that starts with "@" becomes a date cell. */
-    async workbook(path: string, sheets: Record<string, Value[][]>) {
-      await workspace.python(`
+    workbook: (...book: Parameters<typeof workbookSource>) =>
+      workspace.python(workbookSource(...book))
+  };
+}
+
+/** Python that writes a workbook. "@" starts a date, and "." the name of a hidden sheet. */
+export function workbookSource(
+  path: string,
+  sheets: Record<string, Value[][]>,
+  merged: string[] = []
+) {
+  return `
 import datetime, json, openpyxl
-book = openpyxl.Workbook(write_only=True)
+book = openpyxl.Workbook()
+book.remove(book.active)
 for name, rows in json.loads(${literal(JSON.stringify(sheets))}).items():
     sheet = book.create_sheet(name.lstrip("."))
     sheet.sheet_state = "hidden" if name.startswith(".") else "visible"
     for row in rows:
         sheet.append([datetime.datetime.fromisoformat(c[1:]) if str(c)[:1] == "@" else c for c in row])
-book.save(${literal(path)})`);
-    }
-  };
+for cells in ${literal(merged)}:
+    sheet.merge_cells(cells)
+book.save(${literal(path)})`;
 }
 
 export async function questionOf(reading: Promise<unknown>): Promise<Question> {

@@ -13,7 +13,8 @@ export type Label = string | number | boolean;
 export type Repair =
   | { kind: 'retype'; to: 'string' | 'float' }
   | { kind: 'blanks'; values: string[] }
-  | { kind: 'number'; strip: string; brackets: boolean; decimalComma: boolean }
+  /** `wide` is for full-width digits. Each step is a pattern and its replacement. */
+  | { kind: 'number'; wide: boolean; steps: [string, string][] }
   | { kind: 'innerDate'; pattern: string }
   | { kind: 'spellings'; variants: [string, string][] }
   | { kind: 'fold' }

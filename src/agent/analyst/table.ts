@@ -38,7 +38,7 @@ function repairSource(name: string, repair: Repair): string {
     case 'seconds':
       return `${values} = ${values}.dt.total_seconds()`;
     case 'fold':
-      return `${values} = ${values}.str.split().str.join(" ").str.lower()`;
+      return `${values} = ${values}.str.normalize("NFC").str.split().str.join(" ").str.lower()`;
     case 'innerDate':
       return lines(
         `dates = ${values}.str.extract(r"${repair.pattern}", expand=False)`,
@@ -46,9 +46,10 @@ function repairSource(name: string, repair: Repair): string {
       );
     case 'number': {
       const steps = [
-        repair.brackets ? '.str.replace("(", "-", regex=False)' : '',
-        repair.strip ? `.str.replace(${literal(`[${repair.strip}]`)}, "", regex=True)` : '',
-        repair.decimalComma ? '.str.replace(",", ".")' : ''
+        repair.wide ? '.str.normalize("NFKC")' : '',
+        ...repair.steps.map(
+          ([from, to]) => `.str.replace(${literal(from)}, ${literal(to)}, regex=True)`
+        )
       ].join('');
       return lines(
         steps !== '' && `digits = ${values}${steps}`,

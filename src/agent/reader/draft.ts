@@ -40,6 +40,14 @@ export function dict(entries: Iterable<readonly [string, Code]>): Code {
   return { open: '{', items, close: '}' };
 }
 
+/** Sets columns, each to an expression in `d`, the table so far. */
+export function assign(columns: Iterable<readonly [string, Code]>): Code {
+  const entries = [...columns].map(([name, code]) => [name, prefixed('lambda d: ', code)] as const);
+  return entries.every(([name]) => /^[A-Za-z_]\w*$/.test(name) && !RESERVED.test(name))
+    ? call('.assign', ...entries.map(([name, code]) => prefixed(`${name}=`, code)))
+    : call('.assign', prefixed('**', dict(entries)));
+}
+
 export function prefixed(prefix: string, code: Code): Code {
   return typeof code === 'string' ? prefix + code : { ...code, open: prefix + code.open };
 }
@@ -51,7 +59,15 @@ export function flat(code: Code): string {
 function wrapped(code: Code, indent: string): string {
   if (typeof code === 'string' || indent.length + flat(code).length <= WIDTH) return flat(code);
   const inner = indent + INDENT;
-  const lines = code.items.map(item => `${inner}${wrapped(item, inner)},\n`);
+  // Row numbers may run into the thousands, so they share lines.
+  const numbers = code.items.every(item => typeof item === 'string' && /^\d+$/.test(item));
+  const items = numbers
+    ? code.items
+        .map(flat)
+        .join(', ')
+        .match(/(?:\d+, ){0,9}\d+/g)!
+    : code.items;
+  const lines = items.map(item => `${inner}${wrapped(item, inner)},\n`);
   return `${code.open}\n${lines.join('')}${indent}${code.close}`;
 }
 
@@ -59,8 +75,9 @@ function wrapped(code: Code, indent: string): string {
 export class Draft {
   readonly decisions: string[] = [];
   readonly options = new Map<string, Code>();
-  /** The keys of the columns to read as text. */
+  /** The keys of the columns to read as text, and of those whose cells keep the type they have. */
   readonly asText = new Set<string>();
+  readonly asStored = new Set<string>();
   /** What follows the call, in this order: methods, then changes to columns by name. */
   readonly methods: Code[] = [];
   readonly replacements = new Map<string, Code>();
@@ -88,29 +105,20 @@ export class Draft {
 
   render(): string {
     const options = [...this.options].map(([name, code]) => prefixed(`${name}=`, code));
-    if (this.asText.size > 0) {
-      options.push(prefixed('dtype=', dict([...this.asText].map(key => [key, 'str']))));
-    }
+    const types = new Map([...this.asText].map(key => [key, 'str']));
+    for (const key of this.asStored) types.set(key, 'object');
+    if (types.size > 0) options.push(prefixed('dtype=', dict(types)));
     const links = [call(`pd.${this.reader}`, literal(this.path), ...options), ...this.methods];
     if (this.replacements.size > 0) {
       links.push(call('.replace', dict(this.replacements), 'regex=True'));
     }
     if (this.types.size > 0) links.push(call('.astype', dict(this.types)));
-    if (this.assignments.size > 0) links.push(this.assign());
+    if (this.assignments.size > 0) links.push(assign(this.assignments));
     const line = links.map(flat).join('');
     if (line.length <= WIDTH) return line;
     const [read, ...chain] = links as [Code, ...Code[]];
     const ending = chain.map(flat).join('');
     if (flat(read).length > WIDTH && ending.length < WIDTH) return wrapped(read, '') + ending;
     return `(\n${links.map(link => `${INDENT}${wrapped(link, INDENT)}\n`).join('')})`;
-  }
-
-  private assign(): Code {
-    const entries = [...this.assignments].map(
-      ([name, code]) => [name, prefixed('lambda d: ', code)] as const
-    );
-    return entries.every(([name]) => /^[A-Za-z_]\w*$/.test(name) && !RESERVED.test(name))
-      ? call('.assign', ...entries.map(([name, code]) => prefixed(`${name}=`, code)))
-      : call('.assign', prefixed('**', dict(entries)));
   }
 }

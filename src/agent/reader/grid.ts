@@ -1,35 +1,76 @@
 import { MuseError } from '../../trace/errors';
+import { literal } from '../python';
 import { filled, kindOf, present, textOf, total } from './cells';
-import { call, list, prefixed, type Column, type Draft } from './draft';
+import { assign, call, list, prefixed, type Code, type Column, type Draft } from './draft';
 import { emptyFile } from './formats';
 import { findLayout, type Layout } from './layout';
-import type { Census, Ends, OddRows } from './measures';
+import type { Census, Ends, LoadedSheet, OddRows } from './measures';
 import { counted, listed, quoted } from './words';
 
-export type TakeCensus = (layout: Layout, skip: readonly number[]) => Promise<Census>;
+export interface Surveyor {
+  census(layout: Layout, skip: readonly number[]): Promise<Census>;
+  /** The rows that add up other rows. */
+  totals(layout: Layout): Promise<number[]>;
+}
 
 /** Makes the draft read just the table among a file's rows, and returns its columns. */
-export async function planGrid(draft: Draft, ends: Ends, take: TakeCensus): Promise<Column[]> {
+export async function planGrid(
+  draft: Draft,
+  ends: Ends & Partial<LoadedSheet>,
+  take: Surveyor
+): Promise<Column[]> {
   let layout = findLayout(ends);
   if (!layout) throw emptyFile(draft.path);
   if (layout.stop <= layout.start) throw emptyFile(draft.path, 'has a header but no rows of data');
 
-  let census = await take(layout, []);
+  expectValues(draft.path, ends, layout);
+
+  const totals = await take.totals(layout);
+  let skip = totals;
+  let census = await take.census(layout, skip);
   draft.sampled = census.sampled;
-  let skip: readonly number[] = [];
   let rowNames = false;
   if (census.long.count > 0) {
     draft.needAllRows();
     rowNames = census.long.count === census.columns[0]!.count && census.widest === layout.width + 1;
     const what = rowNames || !layout.header ? 'keep' : askAboutLongRows(draft, layout, census.long);
-    if (what === 'skip') skip = census.long.rows;
+    if (what === 'skip') skip = [...totals, ...census.long.rows];
     else layout = { ...layout, width: census.widest };
-    census = await take(layout, skip);
+    census = await take.census(layout, skip);
   }
   planRows(draft, ends, layout, census, skip);
+  if (totals.length > 0) {
+    const rows = rowNumbers({ count: totals.length, rows: totals });
+    draft.decisions.push(`Left out ${counted(totals.length, 'row')} of totals (${rows}).`);
+  }
   const columns = planNames(draft, layout, census, rowNames);
   planEmptyRows(draft, columns, census.empty);
+  planMerged(draft, columns);
   return columns;
+}
+
+/** Throws where the table's cells do not hold its values. */
+function expectValues(
+  path: string,
+  { head, uncomputed = [] }: Ends & Partial<LoadedSheet>,
+  { header = [], start, stop }: Layout
+): void {
+  const [column] = uncomputed.find(([at, row]) => row >= start && row < stop && header[at]) ?? [];
+  if (column !== undefined) {
+    throw new MuseError(
+      `${quoted(path)} has formulas in column ${quoted(textOf(header[column]))} whose results were ` +
+        'never saved. Open it in a spreadsheet program, save it, and try again.'
+    );
+  }
+  const lines = head.map(filled).filter(cells => cells.length > 0);
+  const unsplit = (mark: string): boolean =>
+    lines.every(([line, more]) => !more && line!.split(mark).length > 2);
+  if ([',', ';', '\t'].some(unsplit)) {
+    throw new MuseError(
+      `${quoted(path)} has each whole row in one cell, as when a CSV file is opened with the wrong ` +
+        'separator and saved again. Use the original file, or split the cells with Text to Columns.'
+    );
+  }
 }
 
 function rowNumbers({ count, rows }: OddRows): string {
@@ -61,15 +102,9 @@ function planRows(
   ends: Ends,
   { top, start, stop, units, footer, header: names, width }: Layout,
   { blank, empty, header, short, after }: Census,
-  long: readonly number[]
+  left: readonly number[]
 ): void {
-  if (!allListed(header)) {
-    throw new MuseError(
-      `${quoted(draft.path)} repeats its header ${header.count} times (${rowNumbers(header)}). ` +
-        'Remove the repeats, and try again.'
-    );
-  }
-  const inside = [...long, ...header.rows, ...(allListed(empty) ? empty.rows : [])];
+  const inside = [...left, ...header.rows, ...(allListed(empty) ? empty.rows : [])];
   // pandas rejects a header that is shorter than `names`.
   const above = names && names.length < width ? top + 1 : top;
   const skipped = [...Array(above).keys(), ...(units ? [top + 1] : []), ...inside];
@@ -108,11 +143,13 @@ function planRows(
 /** Names that repeat, or are left out, get the name of the group above them. */
 function groupedNames({ header = [], groups }: Layout): string[] {
   const names = header.map(textOf);
+  const last = new Map(names.map((name, at) => [name, at]));
+  const shared = new Set(names.filter((name, at) => last.get(name) !== at));
   let group = '';
   return names.map((name, at) => {
     group = textOf(groups?.[at]) || group;
     if (name === '') return textOf(groups?.[at]);
-    return names.indexOf(name) === names.lastIndexOf(name) ? name : `${group} ${name}`.trim();
+    return !shared.has(name) ? name : `${group} ${name}`.trim();
   });
 }
 
@@ -121,10 +158,11 @@ function planNames(draft: Draft, layout: Layout, census: Census, rowNames: boole
   const given = [...(rowNames ? [''] : []), ...groupedNames(layout)];
   const taken = new Set(given);
   const repeated = new Set<string>();
+  const seen = new Set<string>();
   const names = census.columns.map((_, at) => {
     const name = given[at];
     if (!name) return header ? `Unnamed: ${at}` : `column_${at + 1}`;
-    if (given.indexOf(name) === at) return name;
+    if (!seen.has(name) && seen.add(name)) return name;
     let copy = 1;
     while (taken.has(`${name}.${copy}`)) copy++;
     taken.add(`${name}.${copy}`);
@@ -177,10 +215,31 @@ function planEmptyRows(draft: Draft, columns: readonly Column[], empty: OddRows)
   if (allListed(empty)) return;
   draft.needAllRows();
   draft.methods.push('.dropna(how="all", ignore_index=True)');
-  for (const column of columns) {
-    const all = (pattern: RegExp): boolean =>
-      total(column.groups.filter(({ low }) => pattern.test(low.trim()))) === column.count;
-    if (all(/^[-+]?\d+$/)) draft.types.set(column.name, 'int');
-    if (all(/^(?:true|false)$/i)) draft.types.set(column.name, 'bool');
-  }
+  for (const column of columns) restoreType(draft, column);
+}
+
+function restoreType(draft: Draft, column: Column): void {
+  const all = (pattern: RegExp): boolean =>
+    total(column.groups.filter(({ low }) => pattern.test(low.trim()))) === column.count;
+  if (all(/^[-+]?(?:0|[1-9]\d{0,14})$/)) draft.types.set(column.name, 'int');
+  if (all(/^(?:true|false)$/i)) draft.types.set(column.name, 'bool');
+}
+
+/** A workbook keeps a merged cell's value in its first row only. */
+function planMerged(draft: Draft, columns: readonly Column[]): void {
+  const merged = columns.filter(column => column.merged.length > 0);
+  if (merged.length === 0) return;
+  const fills = merged.map((column): [string, Code] => {
+    const cells = `d[${literal(column.name)}]`;
+    restoreType(draft, column);
+    // A cell that is simply empty stays so.
+    const fill =
+      present(column) === column.count
+        ? `${cells}.ffill()`
+        : call(`${cells}.mask`, call('d.index.isin', list(column.merged)), `${cells}.ffill()`);
+    return [column.name, fill];
+  });
+  draft.methods.push(assign(fills));
+  const names = listed(merged.map(({ name }) => name));
+  draft.decisions.push(`A merged cell in ${names} counts for each row that it covers.`);
 }

@@ -18,9 +18,12 @@ export interface Layout {
   readonly footer: readonly Row[];
 }
 
-const TOTAL =
-  /^(?:(?:grand |sub-?)?totals?(?: général| general| geral)?|totale|totaal|totalt|sum|summe|summa|suma|gesamt(?:summe|ergebnis)?|razem|celkem|итого|всего|合计|总计|合計|합계|average|mean)\s*:?$/i;
-const NOTE = /^(?:[*©#†]|```|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle|fuente)\s*:)/i;
+/** As a pattern that Python reads too. */
+export const TOTAL_WORDS =
+  '(?:grand |sub-?)?totals?(?: général| general| geral)?|totale|totaal|totalt|sum|(?:zwischen)?summe|summa|suma|gesamt(?:summe)?|(?:gesamt|teil)?ergebnis|razem|celkem|итого?|всего|合计|总计|小计|合計|小計|합계|소계';
+const TOTAL = new RegExp(`^(?:${TOTAL_WORDS}|average|mean)\\s*:?$`, 'i');
+const NOTE =
+  /^(?:[*©#†\p{Cc}]|```|\(?\d+ (?:rows?|records?)\b|(?:sources?|notes?|quelle|fuente)\s*:)/iu;
 
 /** The rows near the top, and what the later of them say about each column. */
 class Head {
@@ -78,6 +81,22 @@ class Head {
     );
   }
 
+  /** Whether the lower row names the columns that the upper one leaves blank, as under a merged cell. */
+  completes(upper: Row, lower: Row): boolean {
+    const used = (at: number): boolean => this.body.some(row => textOf(row[at]) !== '');
+    const gaps = [...this.kinds.keys()].filter(
+      at => at > 0 && textOf(upper[at]) === '' && used(at)
+    );
+    const named = gaps.length > 0 && gaps.every(at => textOf(lower[at]) !== '');
+    const labels = this.typed(lower).length > 0 && this.isLabels(lower);
+    // Names may be years, or the columns may all hold text, where the two rows share no other one.
+    const apart = lower.every(
+      (cell, at) => !textOf(cell) || !textOf(upper[at]) || gaps.includes(at + 1)
+    );
+    const leads = !textOf(lower[0]) && !!textOf(upper[0]) && this.body.every(row => textOf(row[0]));
+    return named && !this.isData(upper) && (labels || (apart && leads));
+  }
+
   isUnits(row: Row): boolean {
     const texts = this.typed(row).map(cell => cell.text);
     if (texts.length === 0 || !this.isLabels(row) || texts.some(text => /^[\d?.]/.test(text))) {
@@ -123,7 +142,8 @@ function footerLength(head: Head, tail: Ends['tail']): number {
     const [label = '', ...values] = filled(row);
     const same = [...head.rows, ...tail].filter(([, other]) => filled(other)[0] === label);
     const once = new Set(same.map(([number]) => number)).size === 1;
-    const sums = values.length > 0 && values.every(value => /\d|^-$/.test(value));
+    const sums =
+      (values.length > 0 || head.fill > 2) && values.every(value => /\d|^-$/.test(value));
     return TOTAL.test(label) && once && sums;
   };
   const isShort = (row: Row): boolean =>
@@ -151,7 +171,9 @@ function footerLength(head: Head, tail: Ends['tail']): number {
 export function findLayout(ends: Ends): Layout | undefined {
   const head = new Head(ends.head);
   if (head.rows.length === 0) return undefined;
-  const [top, first] = head.rows[findTop(head)]!;
+  let [top, first] = head.rows[findTop(head)]!;
+  const next = ends.head[top + 1];
+  if (next && head.completes(first, next)) [top, first] = [top + 1, next];
   const header = head.isData(first) ? undefined : first;
   const below = ends.head[top + 1];
   const units = header && below && head.isUnits(below) ? below : undefined;

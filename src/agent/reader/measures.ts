@@ -1,8 +1,19 @@
+import columns from '../../../python_kernel_helpers/table_columns.py';
+import rows from '../../../python_kernel_helpers/table_rows.py';
+import totals from '../../../python_kernel_helpers/table_totals.py';
 import source from '../../../python_kernel_helpers/tables.py';
 import type { Helper } from '../../workspace/kernel';
 
 /** The types below describe what this helper returns. Rows are numbered from 0. */
-export const TABLES: Helper = { name: 'tables', source };
+export const TABLES: Helper = {
+  name: 'tables',
+  source,
+  imports: [
+    { name: 'table_rows', source: rows },
+    { name: 'table_columns', source: columns },
+    { name: 'table_totals', source: totals }
+  ]
+};
 
 export type Cell = string | number | boolean;
 export type Row = readonly Cell[];
@@ -37,6 +48,13 @@ export interface TextFile extends Ends {
 export interface Sheet {
   readonly name: string;
   readonly head: readonly Row[];
+}
+
+export interface LoadedSheet extends Ends {
+  /** Whether it is the workbook's first. */
+  readonly first: boolean;
+  /** For each column that has one, the first formula whose result was not saved. */
+  readonly uncomputed: readonly (readonly [column: number, row: number])[];
 }
 
 export interface ParquetFile {
@@ -83,6 +101,8 @@ export interface ColumnCensus {
   /** Free text has too many groups to list, so their counts may not add up to `count`. */
   readonly groups: readonly Group[];
   readonly dates: readonly DateGroup[];
+  /** The positions among the data rows that a merged cell reaches down to. They count as filled. */
+  readonly merged: readonly number[];
 }
 
 export interface OddRows {
@@ -96,7 +116,7 @@ export interface Census {
   readonly blank: OddRows;
   /** Rows of empty cells. */
   readonly empty: OddRows;
-  /** Repeats of the header. */
+  /** Repeats of the header, all listed. */
   readonly header: OddRows;
   readonly short: OddRows;
   /** Rows with values beyond the last column. */

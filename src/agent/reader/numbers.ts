@@ -11,7 +11,9 @@ const WRITTEN: Record<Mark, RegExp> = {
   point: /^[-+]?(?:[1-9]\d{0,2}([,'’\s])(?:\d{2,3}\1)*\d{3}|\d*)(?:\.\d*)?(?:e[-+]?\d+)?$/i,
   comma: /^[-+]?(?:[1-9]\d{0,2}([.'’\s])(?:\d{3}\1)*\d{3}|\d*)(?:,\d+)?(?:e[-+]?\d+)?$/i
 };
-const UNIT = /^\p{Sc}\s?|\s?[\p{Sc}%]$|\s[\p{L}°/²³]{1,5}$/gu;
+/** What may stand around a number: a currency, a unit, and a minus in any of its forms. */
+const AROUND =
+  /^[-−–(]?\s*(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}\s|R[spM]\.?)\s*[−–(]?|^[−–(]|(?<=\d)[-)]?\s*(?:[\p{Sc}%]|[\p{L}°][\p{L}/²³.]{0,7})?[-)]?$/gu;
 
 /** A column that mostly holds numbers, perhaps with a currency sign or a unit. */
 interface Numbers {
@@ -26,7 +28,7 @@ interface Numbers {
 
 function numbersIn(column: Column): Numbers | undefined {
   const all = column.groups
-    .map(group => ({ group, digits: group.low.trim().replace(UNIT, '') }))
+    .map(group => ({ group, digits: group.low.trim().replace(AROUND, '') }))
     .filter(({ digits }) => kindOf(digits) === 'number');
   const fits = (digits: string, mark: Mark): boolean =>
     WRITTEN[mark].test(digits) || /inf/i.test(digits);
@@ -98,16 +100,15 @@ function rewrite(draft: Draft, { column, commas, separators, pure, mark }: Style
   if (separators.length > 0) rules.push([pure ? separator : `(?<=[0-9])${separator}(?=[0-9])`, '']);
   if (commas.length > 0) rules.push([pure ? ',' : '(?<=[0-9]),(?=[0-9])', '.']);
   draft.replacements.set(column.name, dict(rules.map(([from, to]) => [from, literal(to)])));
+  // Left to itself, pandas would read the text 1.200 as 1.2. A cell that holds 1.2 must stay so.
+  if (column.groups.some(({ native }) => native)) draft.asStored.add(column.key);
+  else if (pure && separators.includes('.')) draft.asText.add(column.key);
   if (!pure) return;
   const fraction = mark === 'comma' ? /[,e]/i : /[.e]/i;
   const whole = column.groups.every(
     ({ low, native }) => kindOf(low) === 'number' && native !== 'fraction' && !fraction.test(low)
   );
   draft.types.set(column.name, whole ? 'int' : 'float');
-  // Left to itself, pandas would read 1.200 as 1.2.
-  if (separators.includes('.') && column.groups.every(({ native }) => !native)) {
-    draft.asText.add(column.key);
-  }
 }
 
 /** Makes numbers come out as numbers, however their decimals and thousands are marked. */

@@ -6,8 +6,8 @@ import { Draft, type Ask } from './draft';
 import { candidateEncodings, encodingName } from './encodings';
 import { emptyFile, expectTable, WIDE } from './formats';
 import { planGrid } from './grid';
-import { tableWidth } from './layout';
-import type { Census, Ends, ParquetFile, Peek, Sheet, TextFile } from './measures';
+import { tableWidth, TOTAL_WORDS } from './layout';
+import type { Census, Ends, LoadedSheet, ParquetFile, Peek, Sheet, TextFile } from './measures';
 import { planNumbers } from './numbers';
 import { planMissing, planTexts } from './texts';
 import { listed, quoted } from './words';
@@ -36,9 +36,12 @@ async function planTable(
   whole: boolean,
   delimiter?: string
 ): Promise<Draft> {
-  const columns = await planGrid(draft, ends, ({ start, stop, width, header = [] }, skip) =>
-    measure<Census>('census', { start, stop, width, header, skip, whole })
-  );
+  const columns = await planGrid(draft, ends, {
+    census: ({ start, stop, width, header = [] }, skip) =>
+      measure('census', { start, stop, width, header, skip, whole }),
+    totals: ({ start, stop, header = [] }) =>
+      measure('totals', { start, stop, header, words: TOTAL_WORDS })
+  });
   planMissing(draft, columns);
   const cells = ends.tail.at(-1)![0] * columns.length;
   planNumbers(draft, planTexts(draft, planDates(draft, columns), cells), delimiter);
@@ -110,7 +113,7 @@ export async function openSheet(source: Source): Promise<Planner> {
             'Which one holds the data?',
           sheets.map(({ name }) => [name, name])
         );
-  const ends = await source.measure<Ends & { first: boolean }>('load_sheet', { name });
+  const ends = await source.measure<LoadedSheet>('load_sheet', { name });
 
   return whole => {
     const draft = new Draft('read_excel', path, false, ask);

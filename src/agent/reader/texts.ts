@@ -73,6 +73,10 @@ export function planTexts(draft: Draft, columns: readonly Column[], cells: numbe
         draft.options.set('low_memory', 'False');
       }
     }
+    // Exports write ="007" to keep a spreadsheet from making a number of it.
+    if (words.length > 0 && words.every(({ low }) => /^=".*"$/.test(low))) {
+      draft.replacements.set(column.name, dict([['^="|"$', '""']]));
+    }
     // Padding that most values have belongs to the file's layout, not to the values.
     if (total(words.filter(({ low }) => low !== low.trim())) > total(words) / 2 && isText(column)) {
       draft.replacements.set(column.name, dict([['^ +| +$', '""']]));

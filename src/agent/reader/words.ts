@@ -1,6 +1,6 @@
 /** A name or a value as it is shown in a sentence. */
 export function quoted(text: string): string {
-  const line = text.replace(/\s+/g, ' ').trim();
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return `"${line.length > 60 ? `${line.slice(0, 57)}...` : line}"`;
 }
 
