@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import base64
 import codecs
+import contextlib
 import hashlib
+import json
 import os
 import platform
 import shutil
@@ -16,10 +18,26 @@ _NOT_OUTPUTS = {"trace.jsonl", "blobs", "history"}
 _hashes: dict[Path, tuple[tuple[int, int, int], str]] = {}
 
 
-def home() -> str:
+def _folder_of(run: dict[str, str]) -> Path | None:
+    """The folder that holds this run's, if the server that started this kernel shares its disk."""
+    # The server's root is one of the folders above the notebook that the kernel was started for.
+    for root in Path(os.environ.get("JPY_SESSION_NAME", "")).parents:
+        trace = root / run["folder"] / "trace.jsonl"
+        with contextlib.suppress(OSError, ValueError), trace.open("rb") as file:
+            if json.loads(file.readline()).get("run") == run["id"]:
+                return trace.parent.parent.resolve()
+    return None
+
+
+def home(run: dict[str, str] | None = None) -> str:
     from IPython.core.getipython import get_ipython
 
     shell: Any = get_ipython()
+    folder = run and _folder_of(run)
+    # Jupyter leaves a kernel where it started, even over a restart, and the cells' paths are relative.
+    if folder and folder != Path(shell.starting_dir).resolve():
+        os.chdir(folder)
+        shell.starting_dir = str(folder)
     path = Path(os.path.relpath(shell.starting_dir)).as_posix()
     return "" if path == "." else path
 

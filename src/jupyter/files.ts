@@ -9,7 +9,7 @@ export function kernelFiles(kernel: Kernel, signal: AbortSignal): Files {
   const call = <T>(name: string, args?: object): Promise<T> =>
     kernel.call<T>(FILES, name, args, signal);
   return {
-    home: () => call('home'),
+    home: run => call('home', { run }),
     exists: path => call('exists', { path }),
     readText: (path, offset, limit) => call('read_text', { path, offset, limit }),
     readBase64: path => call('read_base64', { path }),

@@ -66,7 +66,8 @@ export class Controller implements Host {
       server,
       services,
       () => this.settings,
-      () => this.state.value.visible,
+      () => (this.state.value.visible ? this.document : undefined),
+      () => void this.showCurrent(),
       warning => void app.commands.execute('muse:show-panel').then(() => this.showWarning(warning))
     );
     this.files = new DataFiles(services);

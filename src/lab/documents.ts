@@ -9,7 +9,7 @@ import type { Settings } from '../run/view';
 import type { ChatState, Draft, NotebookDocument } from '../ui/host';
 import { Store } from '../ui/store';
 import type { Services } from './controller';
-import { followOtherTab } from './follow';
+import { Follower } from './follow';
 import { Marks } from './marks';
 import { LiveNotebook, type NotebookContext } from './notebook';
 
@@ -22,7 +22,7 @@ function suggestionOf({ model, path }: NotebookContext): Draft | undefined {
   return goal && { text: goal.text, files: goal.inputs.map(input => PathExt.join(folder, input)) };
 }
 
-/** One session for each open notebook, however many views it has. It ends with the document. */
+/** One session for each open notebook, however many views it has. It ends with the document, or its move to another folder. */
 export class Documents {
   private readonly opening = new Map<NotebookContext, Promise<NotebookDocument>>();
   private readonly opened = new Map<NotebookContext, NotebookDocument & { close(): void }>();
@@ -31,7 +31,9 @@ export class Documents {
     private readonly server: Server,
     private readonly services: Services,
     private readonly settings: () => Settings,
-    private readonly panelShows: () => boolean,
+    private readonly shown: () => NotebookDocument | undefined,
+    /** Called when a document has ended because its notebook went to another folder. */
+    private readonly onMoved: () => void,
     private readonly showWarning: (warning: Warning) => void
   ) {}
 
@@ -92,6 +94,16 @@ export class Documents {
     });
     const marks = new Marks(session, views, trans, this.showWarning);
     notebooks.widgetAdded.connect(marks.redraw, marks);
+    const folder = PathExt.dirname(context.path);
+    const onPath = (): void => {
+      if (PathExt.dirname(context.path) === folder) return session.renamed();
+      this.close(context);
+      this.onMoved();
+    };
+    context.pathChanged.connect(onPath);
+    const { contents } = this.services.documents.services;
+    const isShown = (): boolean => this.shown()?.session === session;
+    const follower = new Follower(session, context, contents, trans, isShown);
     const document = {
       id: UUID.uuid4(),
       session,
@@ -101,6 +113,8 @@ export class Documents {
       chat: new Store<ChatState>({ text: '', anchors: [] }),
       close: () => {
         notebooks.widgetAdded.disconnect(marks.redraw, marks);
+        context.pathChanged.disconnect(onPath);
+        follower.dispose();
         marks.dispose();
         session.dispose();
         notebook.dispose();
@@ -108,7 +122,6 @@ export class Documents {
     };
     this.opened.set(context, document);
     await session.load();
-    followOtherTab(session, context, this.services.documents.services.contents, this.panelShows);
     return document;
   }
 }

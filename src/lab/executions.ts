@@ -41,6 +41,7 @@ export function watchExecutions(notebooks: INotebookTracker, documents: Document
   // The signal comes just before the cell is sent, so nothing here may wait.
   NotebookActions.executionScheduled.connect(
     onPythonCell((kernel, session, cellId) => {
+      session.setApart();
       probeNextCell(kernel);
       const batch = batchOf(session);
       const card = batch.cardOf.get(cellId);

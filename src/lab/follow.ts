@@ -1,40 +1,104 @@
+import { Notification } from '@jupyterlab/apputils';
+import { PathExt } from '@jupyterlab/coreutils';
 import type { Contents } from '@jupyterlab/services';
+import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Session } from '../run/view';
+import { notebookMetadataSchema } from '../workspace/notebook';
 import type { NotebookContext } from './notebook';
 
 const CHECK_MS = 2000;
 
-/**
- * While another tab drives the run, reloads the notebook when that tab has saved it, unless it has
- * edits here. Otherwise cards would lead to cells that this tab lacks, and a save would conflict.
- */
-export function followOtherTab(
-  session: Session,
-  context: NotebookContext,
-  contents: Contents.IManager,
-  panelShows: () => boolean
-): void {
-  let following = false;
-  const elsewhere = (): boolean => session.view.runs.at(-1)?.status === 'elsewhere';
-  const reload = async (): Promise<void> => {
-    const { last_modified } = await contents.get(context.path, { content: false });
-    const behind = last_modified !== context.contentsModel?.last_modified;
-    const driving = session.view.runs.at(-1)?.status === 'running';
-    if (behind && !driving && !context.model.dirty) await context.revert();
-  };
-  const follow = async (): Promise<void> => {
-    // Reading the view builds the cards, which a hidden panel must not cost.
-    if (following || !panelShows() || !elsewhere()) return;
-    following = true;
-    // The last round comes after the run has ended, for its final save.
-    for (let more = true; more && !context.isDisposed;) {
-      more = elsewhere();
-      await new Promise(resolve => setTimeout(resolve, CHECK_MS));
-      // A check that fails is made up for by the next.
-      await reload().catch(() => undefined);
+/** Keeps a notebook, while the panel shows it, in step with what other tabs do to it and its runs. */
+export class Follower {
+  private timer?: ReturnType<typeof setTimeout>;
+  private disposed = false;
+  /** When the file had last changed at the last look that had nothing left to do. */
+  private seen?: string;
+  private warning?: string;
+
+  constructor(
+    private readonly session: Session,
+    private readonly context: NotebookContext,
+    private readonly contents: Contents.IManager,
+    private readonly trans: TranslationBundle,
+    private readonly isShown: () => boolean
+  ) {
+    context.fileChanged.connect(this.withdraw, this);
+    this.schedule();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.timer);
+    this.context.fileChanged.disconnect(this.withdraw, this);
+    this.withdraw();
+  }
+
+  private schedule(): void {
+    if (!this.disposed) this.timer = setTimeout(() => void this.look(), CHECK_MS);
+  }
+
+  private async look(): Promise<void> {
+    if (this.isShown() && !document.hidden) {
+      // A look that fails is made up for by the next.
+      await this.compare().catch(() => undefined);
+      await this.session.look();
     }
-    following = false;
-  };
-  session.subscribe(() => void follow());
-  void follow();
+    this.schedule();
+  }
+
+  /** Loads another tab's save, unless that would lose edits or cells that only this tab has. */
+  private async compare(): Promise<void> {
+    const { context, contents, session, trans } = this;
+    // With real-time collaboration every tab is live already.
+    if (context.model.collaborative || session.busy) return;
+    const known = context.contentsModel?.last_modified;
+    const { last_modified: modified } = await contents.get(context.path, { content: false });
+    if (modified === known || modified === this.seen) return;
+    const file = await contents.get(context.path, { hash: true });
+    const isOwn = file.hash === context.contentsModel?.hash;
+    if (this.disposed || session.busy || known !== context.contentsModel?.last_modified) return;
+    this.seen = modified;
+    const [here, there] = [context.model.getMetadata('muse'), file.content.metadata.muse].map(
+      muse => notebookMetadataSchema.safeParse(muse).data
+    );
+    if (isOwn || !(here ?? there)) return;
+    const name = PathExt.basename(context.path);
+    const isOlder = here?.runs.some(
+      ({ id, seq }) => !there?.runs.some(run => run.id === id && run.seq >= seq)
+    );
+    if (isOlder) {
+      this.warn(
+        trans.__(
+          '%1 was saved elsewhere without part of the analysis. This tab has all of it.',
+          name
+        ),
+        trans.__('Save this version'),
+        () => context.save()
+      );
+    } else if (context.model.dirty) {
+      this.warn(
+        trans.__('%1 has a newer version from another tab. Saving here would replace it.', name),
+        trans.__('Drop my edits and load it'),
+        () => context.revert()
+      );
+    } else {
+      await context.revert();
+    }
+  }
+
+  private warn(message: string, label: string, act: () => Promise<void>): void {
+    this.withdraw();
+    // JupyterLab reports a save or a load that fails.
+    const callback = (): void => void act().catch(() => undefined);
+    this.warning = Notification.warning(message, {
+      autoClose: false,
+      actions: [{ label, callback }]
+    });
+  }
+
+  private withdraw(): void {
+    if (this.warning) Notification.dismiss(this.warning);
+    this.warning = undefined;
+  }
 }

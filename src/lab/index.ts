@@ -63,6 +63,13 @@ const plugin: JupyterFrontEndPlugin<void> = {
     restorer?.add(panel, panel.id);
     addCommands(app, panel, notebooks, trans, palette, browsers);
     showOnOwnPage(app, notebooks);
+    app.serviceManager.contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
+      const [from, to] = [oldValue?.path, newValue?.path];
+      if (type !== 'rename' || !from || !to?.endsWith('.ipynb')) return;
+      void import('./renames').then(({ followRename }) =>
+        followRename(app.serviceManager, trans, from, to)
+      );
+    });
   }
 };
 

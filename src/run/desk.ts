@@ -8,6 +8,7 @@ import type { RunState } from '../trace/state';
 import { ABANDONED } from '../workspace/kernel';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
+import { beside } from './renaming';
 
 export interface DeskOptions extends Pick<Desk, 'signal' | 'show' | 'revise'> {
   readonly host: Host;
@@ -22,7 +23,7 @@ export interface DeskOptions extends Pick<Desk, 'signal' | 'show' | 'revise'> {
 export async function openDesk(options: DeskOptions): Promise<Desk> {
   const { host, log, dir, monitor, signal, show, revise, onRecord } = options;
   const files = host.files(signal);
-  const home = await files.home();
+  const home = await files.home({ id: log.id, folder: beside(host.notebook.path, dir) });
   const locate = (path: string): string =>
     home && !/^(\/|\w:)/.test(path) ? `${home}/${path}` : path;
   const state = (): RunState =>

@@ -5,6 +5,7 @@ import { TraceLog } from '../trace/log';
 import { Drive } from './drive';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
+import { beside, fileName } from './renaming';
 import type { RunView } from './view';
 
 const RENEW_LEASE_MS = 4000;
@@ -45,6 +46,8 @@ export class Run {
   private drive?: Drive;
   /** Whether the notebook has caught up with the trace, and changes in step with it. */
   private inStep = false;
+  /** The last event that this page has marked the notebook as holding. */
+  private marked = -1;
   /** A pause that was asked for before the drive began. */
   private pauseAsked = false;
   private pending: Action[] = [];
@@ -56,6 +59,7 @@ export class Run {
   private readonly waiting = new Set<() => void>();
   private noting?: Promise<unknown>;
   private leasedElsewhere = false;
+  private reading?: Promise<boolean>;
   private watcher?: ReturnType<typeof setTimeout>;
   private disposed = false;
   private shown?: RunView;
@@ -68,13 +72,25 @@ export class Run {
     private readonly monitor: Monitor,
     private readonly onChange: () => void
   ) {
-    const store = host.server.store(() => this.beside(dir));
+    // A notebook that moves to another folder gets a new session.
+    const folder = beside(host.notebook.path, dir);
+    const store = host.server.store(() => folder);
     this.log = new TraceLog(id, store, () => this.onEvents());
   }
 
   /** Whether the agent is at work in this page. */
   get working(): boolean {
     return this.drive !== undefined && this.log.state?.status === 'running';
+  }
+
+  /** Whether this page holds the run, or is about to. */
+  get busy(): boolean {
+    return this.holding !== undefined || this.pending.length > 0;
+  }
+
+  /** Whether another page held the run at the last look. */
+  get elsewhere(): boolean {
+    return this.leasedElsewhere;
   }
 
   get view(): RunView | undefined {
@@ -84,7 +100,8 @@ export class Run {
     const status = idle ? (this.leasedElsewhere ? 'elsewhere' : 'paused') : state.status;
     const activity = this.drive?.activity;
     const pausing = this.working && this.drive!.pausing;
-    const now: RunView = { dir: this.dir, state, status, activity, pausing };
+    const unsaved = status === 'finished' && !this.busy && !this.elsewhere && this.isAhead();
+    const now: RunView = { dir: this.dir, state, status, activity, pausing, unsaved };
     const keys = Object.keys(now) as (keyof RunView)[];
     if (keys.some(key => this.shown?.[key] !== now[key])) this.shown = now;
     return this.shown;
@@ -114,19 +131,47 @@ export class Run {
   /** The notebook that this run belongs to, if this one is only a copy of it. A rename is no copy. */
   async original(): Promise<string | undefined> {
     const name = this.log.state?.notebook;
-    const differs = name !== undefined && name !== this.notebookName();
-    return differs && (await this.host.server.namesRun(this.beside(name), this.id))
-      ? name
-      : undefined;
+    const { notebook, server } = this.host;
+    const own = fileName(notebook.path);
+    if (name === undefined || name === own) return undefined;
+    // After a rename outside JupyterLab, only the name that Duplicate gives tells a copy.
+    for (const other of [name, own.replace(/-Copy\d+(?=\.ipynb$)/, '')]) {
+      if (other !== own && (await server.namesRun(beside(notebook.path, other), this.id)))
+        return other;
+    }
+    return undefined;
+  }
+
+  /** Records the notebook's name, if this page holds the run and the trace has another. */
+  recordName(): void {
+    const name = fileName(this.host.notebook.path);
+    const { state } = this.log;
+    if (this.noting && state && state.notebook !== name)
+      this.log.append('muse', { type: 'notebook', name });
+  }
+
+  /** Puts back the cells that went when an earlier save was loaded under this page's work. */
+  keepUp(): void {
+    if (!this.inStep || this.reflected() >= this.marked) return;
+    // Outputs that cannot be read now are in the trace still.
+    reconcile(this.host.notebook, this.log, this.reflected()).catch(() => undefined);
+    this.markReflected();
   }
 
   /** Reads the trace, and keeps reading while another tab is writing it. */
   async watch(): Promise<void> {
     clearTimeout(this.watcher);
     if (this.holding || this.disposed) return;
-    this.leasedElsewhere = await this.log.refresh();
-    this.onChange();
-    if (!this.leasedElsewhere) return;
+    const leased = await (this.reading ??= this.log
+      .refresh()
+      .finally(() => (this.reading = undefined)));
+    if (this.holding) return;
+    if (leased !== this.leasedElsewhere) {
+      this.leasedElsewhere = leased;
+      this.onChange();
+    }
+    clearTimeout(this.watcher);
+    if (!leased) return;
     this.watcher = setTimeout(() => void this.watch().catch(() => undefined), WATCH_MS);
   }
 
@@ -171,6 +216,13 @@ export class Run {
     });
   }
 
+  /** Holds the lease during work that only adds notes, so that other tabs know of that work. */
+  hold(work: () => Promise<void>): Promise<void> {
+    const done = this.idle.then(() => this.whileLeased('notes', work));
+    this.idle = done.catch(() => undefined);
+    return done;
+  }
+
   dispose(): void {
     this.disposed = true;
     clearTimeout(this.watcher);
@@ -200,6 +252,8 @@ export class Run {
       );
     }, RENEW_LEASE_MS);
     try {
+      // A read that overlapped this page's writes would take them for another's.
+      await this.reading?.catch(() => undefined);
       await this.log.refresh();
       const original = await this.original();
       if (original) {
@@ -226,15 +280,14 @@ export class Run {
 
   private async carryOut(): Promise<void> {
     const { host, log, dir, cards, monitor, onChange: onActivity, onRevise } = this;
-    const reflected = this.entry()?.seq;
-    if (reflected !== undefined) await reconcile(host.notebook, log, reflected);
+    if (log.state) await reconcile(host.notebook, log, this.reflected());
+    this.marked = this.reflected();
     this.inStep = true;
     let recheck = false;
     for (let action = this.pending.shift(); action; action = this.pending.shift()) {
       await action.record(log);
       if (this.disposed) return;
-      const name = this.notebookName();
-      if (log.state?.notebook !== name) log.append('muse', { type: 'notebook', name });
+      this.recordName();
       recheck ||= action.recheck === true;
       await log.flush();
       // A reload finds a run only through the saved notebook.
@@ -252,12 +305,14 @@ export class Run {
     await log.flush();
   }
 
-  private notebookName(): string {
-    return this.host.notebook.path.split('/').at(-1)!;
+  private reflected(): number {
+    return this.entry()?.seq ?? 0;
   }
 
-  private beside(name: string): string {
-    return this.host.notebook.path.replace(/[^/]*$/, () => name);
+  /** Whether the trace holds changes that the notebook lacks. */
+  private isAhead(): boolean {
+    const later = this.log.events.slice(this.reflected() + 1);
+    return later.some(({ type }) => CHANGES_NOTEBOOK.includes(type));
   }
 
   private entry(): { seq: number } | undefined {
@@ -268,7 +323,8 @@ export class Run {
   private markReflected(): void {
     const { notebook } = this.host;
     const runs = notebook.metadata()?.runs ?? [];
-    const entry = { id: this.id, dir: this.dir, seq: this.log.events.length - 1 };
+    this.marked = this.log.events.length - 1;
+    const entry = { id: this.id, dir: this.dir, seq: this.marked };
     const updated = runs.map(run => (run.id === this.id ? entry : run));
     notebook.setMetadata({
       ...notebook.metadata(),

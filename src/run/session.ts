@@ -15,6 +15,7 @@ import { Inquiries } from './inquiry/inquiries';
 import { Monitor } from './monitor';
 import { freeFolder } from './place';
 import { hostOf, openReviewer, reviewer } from './reviewer';
+import { Roster } from './roster';
 import { type Action, Run } from './run';
 import { Steerer } from './steering/steerer';
 import type { Goal, Session, SessionView } from './view';
@@ -25,7 +26,7 @@ const NEEDS_MODEL =
 export class NotebookSession implements Session {
   readonly inquiry: Inquiries;
   readonly steering: Steerer;
-  private runs: Run[] = [];
+  private readonly roster: Roster;
   private readonly builder: CardBuilder;
   private readonly monitor: Monitor;
   private readonly closed = new AbortController();
@@ -45,11 +46,18 @@ export class NotebookSession implements Session {
         state ? { dir, state, reports: state.reports } : []
       );
     this.monitor = new Monitor(host, records, () => this.changed());
+    this.roster = new Roster(
+      host,
+      (id, dir) => this.createRun(id, dir),
+      () => this.monitor.refresh()
+    );
     const around: Surroundings = {
       host,
       monitor: this.monitor,
       runs: () => this.runs,
-      cards: () => this.view.cards
+      cards: () => this.view.cards,
+      changed: () => this.changed(),
+      setApart: () => this.setApart()
     };
     this.inquiry = new Inquiries(around, () => this.steering.view.staleCellIds);
     this.steering = new Steerer({
@@ -58,6 +66,7 @@ export class NotebookSession implements Session {
       start: goal => this.begin(goal)
     });
     this.unsubscribe = host.notebook.subscribe(() => {
+      for (const run of this.runs) run.keepUp();
       this.monitor.refreshSoon();
       this.changed();
     });
@@ -69,9 +78,19 @@ export class NotebookSession implements Session {
     if (!this.current) {
       const runs = this.runs.flatMap(run => run.view ?? []);
       const cards = this.builder.build(this.host.notebook.cells(), runs, this.monitor.measured());
-      this.current = { loading, runs, cards, checks: this.monitor.checks, reviewing, problem };
+      const { checks } = this.monitor;
+      const { apart } = this.roster;
+      this.current = { loading, runs, apart, cards, checks, reviewing, problem };
     }
     return this.current;
+  }
+
+  get busy(): boolean {
+    return this.starting || this.steering.busy || this.runs.some(run => run.busy);
+  }
+
+  private get runs(): readonly Run[] {
+    return this.roster.runs;
   }
 
   subscribe(listener: () => void): () => void {
@@ -81,26 +100,31 @@ export class NotebookSession implements Session {
 
   load(): Promise<void> {
     return this.attempt(async () => {
-      this.runs = (this.host.notebook.metadata()?.runs ?? []).map(
-        ({ id, dir }) => this.runs.find(run => run.id === id) ?? this.createRun(id, dir)
-      );
       try {
-        await Promise.all(
-          this.runs.map(async run => {
-            await run.watch();
-            // A copy keeps its cards, and must not write in the original's folder.
-            if (!(await run.original())) return;
-            run.dispose();
-            this.runs = this.runs.filter(other => other !== run);
-            this.monitor.refresh();
-          })
-        );
+        await this.roster.read();
       } finally {
         this.loading = false;
         this.changed();
         await this.inquiry.load();
       }
     });
+  }
+
+  async look(): Promise<void> {
+    if (this.closed.signal.aborted) return;
+    await Promise.allSettled([this.roster.read(), this.inquiry.archive.load()]);
+  }
+
+  renamed(): void {
+    for (const run of this.runs) run.recordName();
+  }
+
+  setApart(): void {
+    this.roster.setApart();
+  }
+
+  catchUp(): Promise<void> {
+    return this.attempt(async () => this.lastRun()?.act({ record: () => undefined }));
   }
 
   start(goal: Goal): Promise<void> {
@@ -124,7 +148,8 @@ export class NotebookSession implements Session {
       key.startsWith('consent ')
     );
     const answers = { ...Object.fromEntries(consents), ...goal.answers };
-    this.runs = [...this.runs, run];
+    this.setApart();
+    this.roster.add(run);
     const record = (log: TraceLog): void => {
       const { text, inputs, driver, hints = {} } = goal;
       log.append('user', {

@@ -24,6 +24,8 @@ export interface RevisionView {
     | 'failed';
   /** What is going on, or what went wrong. A failed preview leaves it `choosing`, with a message. */
   readonly message?: string;
+  /** Another tab is applying it, and only that one can stop it. */
+  readonly elsewhere?: true;
   readonly approval?: Approval;
   /** Up to three, and then the user's own. */
   readonly repairs: readonly (Repair & {
@@ -63,6 +65,7 @@ export interface SteeringView {
     readonly status: 'working' | 'done' | 'failed';
     readonly message: string;
     readonly undo?: string;
+    readonly elsewhere?: true;
   };
 }
 

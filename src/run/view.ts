@@ -20,13 +20,20 @@ export interface RunView {
   /** A pause was asked for, and the current tool call has not ended yet. */
   readonly pausing?: boolean;
   readonly activity?: Activity;
+  /** It has finished, and the notebook is a save from before its last changes. */
+  readonly unsaved?: boolean;
 }
+
+/** The notebook is a copy of the `original` beside it, or the run's folder `dir` is not there. */
+export type Apart = { readonly original: string } | { readonly dir: string };
 
 /** Everything the panel shows for one notebook. A new object after each change. */
 export interface SessionView {
   readonly loading: boolean;
   /** Oldest first. The actions apply to the last. Runs whose folder is gone are left out. */
   readonly runs: readonly RunView[];
+  /** Why the last run that the notebook names is not among them. */
+  readonly apart?: Apart;
   readonly cards: readonly Card[];
   /** The warnings, dismissed ones included. After an edit they follow once the typing pauses. */
   readonly checks: CheckResult;
@@ -56,9 +63,19 @@ export interface Session {
   readonly inquiry: Inquiry;
   /** Revisions and rewinds, which have listeners of their own. */
   readonly steering: Steering;
+  /** Whether this page is writing to the notebook or a run. */
+  readonly busy: boolean;
   subscribe(listener: () => void): () => void;
   /** Reads the notebook's traces. Changes nothing, runs nothing and calls no model. */
   load(): Promise<void>;
+  /** Reads what other tabs have added since. A failure is left to the next action to report. */
+  look(): Promise<void>;
+  /** To be called when the notebook has got another name in the same folder. */
+  renamed(): void;
+  /** To be called before a cell runs: a copy's cells must not write in the original's folder. */
+  setApart(): void;
+  /** Brings back what the trace holds and the notebook was saved without. */
+  catchUp(): Promise<void>;
   /** Starts a new run with its own folder. */
   start(goal: Goal): Promise<void>;
   /**

@@ -10,6 +10,7 @@ import { useDocument, useHost, useLive, usePanel } from './hooks';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
 import { isWorking } from './run/status';
+import { Whereabouts } from './run/whereabouts';
 import { StartForm } from './start/start-form';
 import { Moving, Versions } from './steer/versions';
 import { Overview, ReviewOffer } from './warnings/overview';
@@ -23,7 +24,10 @@ export function Loading(): JSX.Element {
 export function NotebookView(): JSX.Element {
   const { trans, state } = useHost();
   const { session, suggestion } = useDocument();
-  const { loading, runs, cards, checks, reviewing, problem } = useLive(session, () => session.view);
+  const { loading, runs, apart, cards, checks, reviewing, problem } = useLive(
+    session,
+    () => session.view
+  );
   const exchanges = useLive(session.inquiry, () => session.inquiry.exchanges);
   const chatLarge = usePanel(all => all.chatLarge);
   const composing = usePanel(all => all.composing);
@@ -42,6 +46,7 @@ export function NotebookView(): JSX.Element {
     return (
       <div className="muse-Scroll">
         {problemNotice}
+        {fresh && <Whereabouts apart={apart} runs={runs} />}
         <StartForm
           hasCells={cards.length > 0}
           blocked={
@@ -68,6 +73,7 @@ export function NotebookView(): JSX.Element {
         </div>
       )}
       {problemNotice}
+      <Whereabouts apart={apart} runs={runs} />
       <Moving agentWorks={run !== undefined && isWorking(run)} />
       {question && <QuestionView key={question.key} question={question} />}
       <Overview checks={checks} cards={cards} />

@@ -15,8 +15,11 @@ export interface TextPage {
 
 /** Files as the kernel sees them. Paths are relative to its working directory. */
 export interface Files {
-  /** The notebook's folder: empty, unless a cell has changed the working directory. */
-  home(): Promise<string>;
+  /**
+   * The notebook's folder: empty, unless a cell has changed the working directory. Given a run and
+   * its folder from the server's root, the kernel first follows a notebook that has moved.
+   */
+  home(run?: { id: string; folder: string }): Promise<string>;
   exists(path: string): Promise<boolean>;
   /** Reads about `limit` bytes of UTF-8 text from byte `offset`. */
   readText(path: string, offset: number, limit: number): Promise<TextPage>;

@@ -238,9 +238,11 @@ test('a revision that is stopped, or cut off by a reload, can be undone, and a s
 
   void page.steering.apply(...(await offered(page)), 'builtin');
   await until(() => isWaiting(page));
+  const again = await space.open(page.name);
+  expect(latest(again)).toMatchObject({ status: 'applying', elsewhere: true });
   page.session.dispose();
   space.write('go', '');
-  const again = await space.open(page.name);
+  await until(() => !latest(again).elsewhere);
   expect(latest(again)).toMatchObject({
     status: 'stopped',
     message: expect.stringContaining('cut off')

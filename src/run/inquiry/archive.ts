@@ -4,7 +4,7 @@ import { type Aspect, type Peeked, peek } from '../../trace/peek';
 import type { Card } from '../../summary/card';
 import type { Host } from '../host';
 import type { Monitor } from '../monitor';
-import { placeOf } from '../place';
+import { checksDir } from '../renaming';
 import { Leased, type Note, Run } from '../run';
 
 const RETRY_MS = 2000;
@@ -15,6 +15,9 @@ export interface Surroundings {
   readonly monitor: Monitor;
   runs(): readonly Run[];
   cards(): readonly Card[];
+  changed(): void;
+  /** Keeps the cells of a copy from writing in the original's folder. */
+  setApart(): void;
 }
 
 export type InquiryEvent = Extract<EventBody, { exchange: string }>;
@@ -31,10 +34,12 @@ export class Archive {
   private retry?: ReturnType<typeof setTimeout>;
   private disposed = false;
 
-  constructor(
-    private readonly around: Surroundings,
-    private readonly onChange: () => void
-  ) {}
+  constructor(private readonly around: Surroundings) {}
+
+  /** Whether another tab is adding to one of the logs. */
+  get elsewhere(): boolean {
+    return [this.checks(), ...this.around.runs()].some(run => run.elsewhere);
+  }
 
   /** Oldest first. */
   logs(): TraceLog[] {
@@ -77,6 +82,11 @@ export class Archive {
     });
   }
 
+  /** Lets other tabs know of work on a notebook with no run, and keeps them from their own. */
+  hold(work: () => Promise<void>): Promise<void> {
+    return this.checks().hold(work);
+  }
+
   async stored(): Promise<void> {
     while (this.writing) await this.writing;
   }
@@ -112,12 +122,11 @@ export class Archive {
 
   /** It is found by the notebook's path, since the notebook's metadata must not change. */
   private checks(): Run {
-    const { host, monitor, cards } = this.around;
+    const { host, monitor, cards, changed } = this.around;
     const { path } = host.notebook;
     if (this.own?.path !== path) {
       this.own?.run.dispose();
-      const dir = `${placeOf(path).name}.checks.muse`;
-      this.own = { path, run: new Run('checks', dir, host, cards, monitor, this.onChange) };
+      this.own = { path, run: new Run('checks', checksDir(path), host, cards, monitor, changed) };
     }
     return this.own.run;
   }

@@ -38,7 +38,7 @@ export class Inquiries implements Inquiry {
     private readonly around: Surroundings,
     outdatedCells: () => readonly string[]
   ) {
-    this.archive = new Archive(around, () => this.recheck());
+    this.archive = new Archive(around);
     this.standing = new Standing(around, this.archive, outdatedCells);
     this.speakers = new Speakers(around.host);
   }

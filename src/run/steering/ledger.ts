@@ -10,7 +10,7 @@ export interface Entry {
   readonly left?: readonly string[];
 }
 
-/** What the traces hold of revisions and versions. Whatever has no recorded end was cut off. */
+/** What the traces hold of revisions and versions. What has no recorded end, and no writer, was cut off. */
 export interface Ledger {
   readonly entries: readonly Entry[];
   readonly versions: readonly VersionView[];
@@ -25,8 +25,12 @@ export interface Ledger {
 
 const CUT_OFF = 'It was cut off half way. Undo brings the earlier version back.';
 
-/** The first log is the notebook's own, which holds no run. */
-export function readLedger(logs: readonly TraceLog[]): Ledger {
+const ELSEWHERE = { message: 'Another tab is working on it', elsewhere: true } as const;
+/** Work that was under way before one of these is so no longer. */
+const FRESH_STARTS = ['version-kept', 'goal', 'resume', 'message', 'answer', 'correction'];
+
+/** The first log is the notebook's own, which holds no run. Another tab may be `writing` one. */
+export function readLedger(logs: readonly TraceLog[], writing: boolean): Ledger {
   const entries = new Map<string, Entry>();
   const versions = new Map<string, VersionView & { inForce: ReadonlySet<string> }>();
   const previews = new Map<string, Preview>();
@@ -36,7 +40,12 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
   let remarks: string | undefined;
   let open: string | undefined;
   let moving: Ledger['moving'];
-  for (const event of logs.flatMap(log => log.events)) {
+  const events = logs.flatMap(log => log.events);
+  const liveFrom = writing
+    ? events.findLastIndex(({ type }) => FRESH_STARTS.includes(type))
+    : Infinity;
+  for (const [at, event] of events.entries()) {
+    const live = at > liveFrom;
     switch (event.type) {
       case 'version-kept': {
         const { version: id, time, title, figures } = event;
@@ -59,7 +68,9 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
         const about = { id, time, revised, cardId, text, repairs, chosen: repair.id, undo };
         entries.set(id, {
           started: event,
-          view: { ...about, status: 'stopped', message: CUT_OFF }
+          view: live
+            ? { ...about, status: 'applying', ...ELSEWHERE }
+            : { ...about, status: 'stopped', message: CUT_OFF }
         });
         inForce = new Set([...inForce, id]);
         break;
@@ -73,7 +84,11 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
         const { id, status, message, result, left } = event;
         const entry = entries.get(id);
         if (entry)
-          entries.set(id, { ...entry, left, view: { ...entry.view, status, message, result } });
+          entries.set(id, {
+            ...entry,
+            left,
+            view: { ...entry.view, status, message, result, elsewhere: undefined }
+          });
         ended.add(id);
         if (open === id) open = undefined;
         break;
@@ -81,9 +96,11 @@ export function readLedger(logs: readonly TraceLog[]): Ledger {
       case 'moved': {
         const { status, message, undo, to = '' } = event;
         moving =
-          status === 'working'
-            ? { status: 'failed', message: CUT_OFF, undo }
-            : { status, message, undo };
+          status !== 'working'
+            ? { status, message, undo }
+            : live
+              ? { status, ...ELSEWHERE }
+              : { status: 'failed', message: CUT_OFF, undo };
         if (status === 'done') inForce = versions.get(to)?.inForce ?? inForce;
         break;
       }

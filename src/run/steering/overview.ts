@@ -5,7 +5,7 @@ import type { Ledger } from './ledger';
 import { lastRun } from './offers';
 
 /** A revision that the agent is carrying out fares as its run does. */
-function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message'> {
+function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message' | 'elsewhere'> {
   const { status, state } = lastRun(around)?.view ?? {};
   if (status === 'failed') return { status, message: state?.statusMessage };
   if (status === 'waiting') return { status: 'applying', message: 'Waiting for your answer' };
@@ -14,7 +14,8 @@ function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message
       'It is not finished. Resume goes on with it, and Undo brings the earlier version back.';
     return { status: 'stopped', message };
   }
-  return { status: 'applying', message: 'The agent is doing the steps again' };
+  const elsewhere = status === 'elsewhere' || undefined;
+  return { status: 'applying', message: 'The agent is doing the steps again', elsewhere };
 }
 
 function staleCells({ host, runs }: Surroundings, { entries }: Ledger): string[] {

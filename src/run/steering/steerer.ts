@@ -283,6 +283,7 @@ export class Steerer implements Steering {
   }
 
   private ledger(): Ledger {
-    return readLedger(this.means.archive.logs());
+    const { archive } = this.means;
+    return readLedger(archive.logs(), archive.elsewhere);
   }
 }

@@ -19,6 +19,7 @@ import type { Cell, Output } from '../../workspace/notebook';
 import { openDesk } from '../desk';
 import type { Surroundings } from '../inquiry/archive';
 import type { Run } from '../run';
+import type { Means } from './means';
 
 const FORGETTING = { name: 'forgetting', source };
 
@@ -279,12 +280,13 @@ export class Workshop {
 
 /** Stops the agent, and does the work while this page holds every run. Resolves once they rest. */
 export async function holdingRuns(
-  around: Surroundings,
+  around: Means,
   signal: AbortSignal,
   show: (doing: string) => void,
   work: (shop: Workshop) => Promise<void>
 ): Promise<void> {
   await around.host.kernel.ready();
+  around.setApart();
   const runs = around.runs().filter(({ log }) => log.state);
   // The last run is held outermost, so that it is driven only once the others are let go.
   const hold = async ([run, ...others]: readonly Run[]): Promise<void> => {
@@ -301,5 +303,5 @@ export async function holdingRuns(
     });
     if (failure) throw failure.error;
   };
-  await hold(runs.toReversed());
+  await (runs.length > 0 ? hold(runs.toReversed()) : around.archive.hold(() => hold([])));
 }

@@ -33,15 +33,17 @@ export function ApprovalView(props: {
   );
 }
 
-export function Working(props: { message?: string; onCancel(): void }): JSX.Element {
+export function Working(props: { message?: string; onCancel?: () => void }): JSX.Element {
   const { trans } = useHost();
   return (
     <div className="muse-Working">
       <Mark kind="running" />
       <span className="muse-Hint">{props.message ?? trans.__('Working')}</span>
-      <Button look="link" onClick={once(props.onCancel)}>
-        {trans.__('Cancel')}
-      </Button>
+      {props.onCancel && (
+        <Button look="link" onClick={once(props.onCancel)}>
+          {trans.__('Cancel')}
+        </Button>
+      )}
     </div>
   );
 }

@@ -73,7 +73,9 @@ export function statusMessage(
     case 'paused':
       return (
         state.statusMessage ??
-        trans.__('The run paused when its tab closed. Resume goes on where it left off.')
+        trans.__(
+          'The run paused when its tab closed or its notebook moved. Resume goes on where it left off.'
+        )
       );
     case 'elsewhere':
       return trans.__('Another tab is running this analysis. This one follows along.');

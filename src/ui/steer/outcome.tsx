@@ -70,7 +70,7 @@ export function Outcome({ revision }: Props): JSX.Element {
       {working && (
         <Working
           message={status === 'queued' ? trans.__('Waiting for an earlier revision') : message}
-          onCancel={cancel}
+          onCancel={revision.elsewhere ? undefined : cancel}
         />
       )}
       {approval && (

@@ -26,7 +26,10 @@ export function Moving({ agentWorks }: { agentWorks: boolean }): JSX.Element | n
   return (
     <section className="muse-Moving" data-status={status} aria-label={trans.__('Going back')}>
       {status === 'working' ? (
-        <Working message={message} onCancel={() => void session.stop()} />
+        <Working
+          message={message}
+          onCancel={moving.elsewhere ? undefined : () => void session.stop()}
+        />
       ) : (
         <>
           <Mark kind={status} />
