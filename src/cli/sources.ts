@@ -1,9 +1,10 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { CheckInput } from '../monitor/checker';
 import { recordedFacts } from '../monitor/recorded';
 import type { RunRecord } from '../monitor/subject';
 import { MuseError } from '../trace/errors';
+import { LARGEST_TRACE, TRACE_FULL } from '../trace/limits';
 import { stateOf } from '../trace/log';
 import type { Cell } from '../workspace/notebook';
 import { scriptCells } from '../workspace/script';
@@ -41,6 +42,8 @@ async function readText(file: string): Promise<string> {
 async function readRun(parent: string, id: string, dir: string): Promise<RunRecord[]> {
   const read = (name: string): Promise<string> =>
     readText(path.join(parent, dir, name)).catch(() => '');
+  const trace = await stat(path.join(parent, dir, 'trace.jsonl')).catch(() => undefined);
+  if (trace && trace.size > LARGEST_TRACE) throw new MuseError(TRACE_FULL);
   const state = stateOf(id, (await read('trace.jsonl')).split('\n').slice(0, -1));
   if (!state) return [];
   const names = [...state.files.keys()].filter(name => /^[\w-]+\.md$/.test(name));

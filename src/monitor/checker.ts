@@ -3,6 +3,7 @@ import { type Flow, traceFlow } from '../dataflow/flow';
 import type { PythonParser } from '../dataflow/parser';
 import { messageOf } from '../trace/errors';
 import { hashText } from '../trace/hash';
+import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
 import { type Alarm, type Rule, SEVERITIES } from './rule';
@@ -62,6 +63,8 @@ export class Checker {
       const message = `This notebook is in ${language}. MUSE checks only Python, so its code was not checked.`;
       return { warnings: [], unchecked: [{ message }] };
     }
+    const refusal = tooManyCells(input.cells.length);
+    if (refusal) return { warnings: [], unchecked: [{ message: refusal }] };
     const subject = this.subjectOf(input);
     const places = new Map(input.cells.map((cell, index) => [cell.id, { cell, index }]));
     const unchecked: Unchecked[] = subject.code

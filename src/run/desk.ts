@@ -2,7 +2,9 @@ import { Waiting } from '../agent/context';
 import type { Desk } from '../agent/desk';
 import { type Skills, loadSkills } from '../agent/skills';
 import { attachProbes } from '../monitor/probes';
+import { MuseError } from '../trace/errors';
 import type { EventBody, Question } from '../trace/events';
+import { LIMITS, tooManyCells, TRACE_FULL } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
 import type { RunState } from '../trace/state';
 import { ABANDONED } from '../workspace/kernel';
@@ -30,6 +32,17 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     home ? { ...log.state!, inputs: log.state!.inputs.map(locate) } : log.state!;
   let marked: Promise<void> | undefined;
   let skills: Promise<Skills> | undefined;
+  const trace = { events: 0, bytes: 0 };
+  /** Asked before each tool call, so that a limit never cuts one short. */
+  const expectRoom = (): void => {
+    const added = log.events.slice(trace.events);
+    trace.events += added.length;
+    for (const event of added)
+      trace.bytes += new TextEncoder().encode(JSON.stringify(event)).length;
+    const refusal =
+      trace.bytes > LIMITS.traceBytes ? TRACE_FULL : tooManyCells(host.notebook.cells().length);
+    if (refusal) throw new MuseError(refusal);
+  };
   return {
     notebook: host.notebook,
     kernel: host.kernel,
@@ -62,6 +75,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     ask: question => answerTo(question, state()),
     record: (actor, event) => {
       if (options.isAbandoned()) throw ABANDONED;
+      if (event.type === 'call') expectRoom();
       log.append(actor, event);
       onRecord?.(event);
       const ended = event.type === 'stage-completed' || event.type === 'stage-failed';

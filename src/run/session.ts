@@ -5,6 +5,7 @@ import { CardBuilder } from '../summary/cards';
 import { MuseError, messageOf } from '../trace/errors';
 import { type Driver, type Hints, TRACE_FORMAT } from '../trace/events';
 import { randomId } from '../trace/hash';
+import { tooManyCells } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
 import { withHints } from '../trace/revisions';
 import { ABANDONED } from '../workspace/kernel';
@@ -74,8 +75,9 @@ export class NotebookSession implements Session {
 
   /** Worked out when asked for, so a hidden panel costs nothing. */
   get view(): SessionView {
-    const { loading, problem, reviewing } = this;
+    const { loading, reviewing } = this;
     if (!this.current) {
+      const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
       const runs = this.runs.flatMap(run => run.view ?? []);
       const cards = this.builder.build(this.host.notebook.cells(), runs, this.monitor.measured());
       const { checks } = this.monitor;
@@ -139,6 +141,8 @@ export class NotebookSession implements Session {
   }
 
   private async begin(goal: Goal): Promise<void> {
+    const refusal = tooManyCells(this.host.notebook.cells().length);
+    if (refusal) throw new MuseError(refusal);
     this.starting = true;
     const run = await this.host.kernel
       .ready()

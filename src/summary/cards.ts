@@ -1,5 +1,6 @@
 import { FactReader } from '../dataflow/facts';
 import type { PythonParser } from '../dataflow/parser';
+import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
 import type { Card } from './card';
@@ -51,6 +52,7 @@ export class CardBuilder {
     runs: readonly RunSource[],
     measured?: (cell: Cell) => Measurement | undefined
   ): Card[] {
+    if (tooManyCells(cells.length)) return [];
     const filled = cells.filter(cell => /\S/.test(cell.source));
     const facts = this.facts.read(filled);
     const readings = filled.map(cell => {
