@@ -1,9 +1,9 @@
-import { PathExt, URLExt } from '@jupyterlab/coreutils';
+import { PathExt } from '@jupyterlab/coreutils';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Link } from '../summary/card';
 import { MuseError } from '../trace/errors';
 import type { Services } from './controller';
-import { hasPagePerDocument } from './pages';
+import { hasPagePerDocument, openPage } from './pages';
 
 /** Viewers by extension. A web page or an SVG opens as text, since showing one may fetch more. */
 const VIEWERS = new Map([
@@ -66,14 +66,17 @@ export async function openFile(
   const { type } = await documents.services.contents.get(path, { content: false }).catch(() => {
     throw missing;
   });
-  if (type === 'directory' || BINARY.test(path)) {
-    if (hasPagePerDocument(app)) {
-      const folder = URLExt.encodeParts(type === 'directory' ? path : PathExt.dirname(path));
-      window.open(URLExt.join(documents.services.serverSettings.baseUrl, 'tree', folder));
-    } else await app.commands.execute('filebrowser:go-to-path', { path });
+  const listed = type === 'directory' || BINARY.test(path);
+  const viewer = VIEWERS.get(PathExt.extname(path).toLowerCase());
+  if (hasPagePerDocument(app)) {
+    if (listed) openPage(app, 'tree', type === 'directory' ? path : PathExt.dirname(path));
+    else openPage(app, type === 'notebook' ? 'notebooks' : 'edit', path, viewer);
     return;
   }
-  const viewer = VIEWERS.get(PathExt.extname(path).toLowerCase()) ?? 'default';
+  if (listed) {
+    await app.commands.execute('filebrowser:go-to-path', { path });
+    return;
+  }
   // A viewer that is already open may hold an earlier version of a report.
   const context = documents.findWidget(path, viewer)?.context;
   if (context && !context.model.dirty) await context.revert();
