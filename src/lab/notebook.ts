@@ -117,8 +117,13 @@ export class LiveNotebook implements Notebook {
     return JSON.stringify(this.context.model.sharedModel.toJSON(), null, 1) + '\n';
   }
 
-  /** One at a time: JupyterLab takes a save that overlaps another for a change on disk. */
   save(): Promise<void> {
+    // The server holds a shared notebook already, and never answers if the connection drops meanwhile.
+    if (this.context.model.collaborative) {
+      this.context.save().catch(() => undefined);
+      return Promise.resolve();
+    }
+    // One at a time: JupyterLab takes a save that overlaps another for a change on disk.
     const saved = this.saving.then(() => this.context.save());
     this.saving = saved.catch(() => undefined);
     return saved;
