@@ -35,6 +35,18 @@ async function chooseDriver({ catalog }: Server, name?: string): Promise<Driver>
   return model ? { provider: model.provider, id: model.id } : 'builtin';
 }
 
+/** Such a run could never end here. A pause for a serious warning may not come, so it is tried. */
+async function refuseIfNeedsPerson({ catalog }: Server, driver: Driver): Promise<void> {
+  const { requiredApprovals: required } = await catalog.setup.policy();
+  const when = required.includes('stage')
+    ? 'after each stage'
+    : required.includes('cell') && driver !== 'builtin' && 'before each step that a model runs';
+  if (!when) return;
+  throw new MuseError(
+    `Your administrator requires your approval ${when}, and this command cannot ask for it. Run the analysis in JupyterLab.`
+  );
+}
+
 /** The same goal on the same files takes up the earlier run. Another goal is another run. */
 function begin(session: NotebookSession, goal: Goal, last?: RunView): Promise<void> {
   if (last?.state.goal !== goal.text || !isDeepStrictEqual(last.state.inputs, goal.inputs)) {
@@ -83,6 +95,7 @@ export async function run(
       jupyter.startKernel(),
       chooseDriver(server, model)
     ]);
+    await refuseIfNeedsPerson(server, driver);
     session = openSession({
       server,
       notebook,
@@ -129,6 +142,11 @@ async function follow(session: NotebookSession, goal: Goal, out: string): Promis
     console.log(`\nNotebook: ${path.join(out, 'analysis.ipynb')}`);
     console.log(`Report:   ${path.join(out, dir, 'final_report.md')}`);
     if (!state.statusMessage) return;
+  }
+  if (state.status === 'paused' && state.statusMessage) {
+    throw new MuseError(
+      `${state.statusMessage}\nTo go on, open the notebook in JupyterLab and press Resume.`
+    );
   }
   throw new MuseError(state.statusMessage ?? 'Stopped. Run the same command again to go on.');
 }

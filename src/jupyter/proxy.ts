@@ -30,17 +30,30 @@ export function createProxy(settings: ServerConnection.ISettings): Proxy {
       abortable(settings, signal)
     );
 
+  async function ask<T>(path: string, method = 'GET', body?: object): Promise<T> {
+    const init = { method, body: JSON.stringify(body) };
+    const response = await authenticated(URLExt.join(root, path), init).catch(() => undefined);
+    const answer = await response?.json().catch(() => undefined);
+    if (response?.ok && answer) return answer;
+    if (response?.status === 422 && answer?.message) throw new MuseError(answer.message);
+    throw new MuseError(
+      response?.status === 404
+        ? 'MUSE\'s server extension is not running. Enable it with "jupyter server extension enable jupyterlab_muse" and restart Jupyter.'
+        : response?.status === 403
+          ? 'The Jupyter server refused the request. Reload the page and sign in again. If that does not help, ask its administrator whether you may use models.'
+          : 'The Jupyter server cannot be reached. Check that it is running, then try again.'
+    );
+  }
+
   return {
     fetch: authenticated,
     baseUrl: provider => URLExt.join(root, 'models', provider),
-    async providers() {
-      const response = await authenticated(URLExt.join(root, 'providers')).catch(() => undefined);
-      if (response?.ok) return response.json();
-      throw new MuseError(
-        response?.status === 404
-          ? 'MUSE\'s server extension is not running. Enable it with "jupyter server extension enable jupyterlab_muse" and restart Jupyter.'
-          : 'The Jupyter server did not say which models are set up. Check that it is running, then reload the page and sign in again.'
-      );
+    providers: () => ask('providers'),
+    setup: {
+      policy: () => ask('policy'),
+      describe: () => ask('setup'),
+      handOver: (provider, given) => ask(`setup/${provider}`, 'PUT', given),
+      remove: provider => ask(`setup/${provider}`, 'DELETE')
     }
   };
 }

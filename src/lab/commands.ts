@@ -6,7 +6,7 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import type { CommandRegistry } from '@lumino/commands';
 import type { RunView } from '../run/view';
 import type { Level } from '../summary/card';
-import { setLevel } from '../ui/host';
+import { setLevel, setUpModel } from '../ui/host';
 import { canPause, canResume, canStop, finalReport, isWorking } from '../ui/run/status';
 import { revise } from '../ui/steer/revise';
 import { LEVELS, levelName } from '../ui/words';
@@ -51,6 +51,10 @@ export function addCommands(
   add('muse:write-goal', {
     label: trans.__('New MUSE Goal…'),
     execute: async () => (await show()).state.set({ composing: true, focus: 'goal' })
+  });
+  add('muse:set-up-model', {
+    label: trans.__('Set Up a Model for MUSE…'),
+    execute: async () => setUpModel((await show()).state)
   });
   add('muse:choose-data', {
     label: trans.__('Choose Data for MUSE…'),

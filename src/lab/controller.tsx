@@ -158,7 +158,7 @@ export class Controller implements Host {
   async review(): Promise<void> {
     await this.showCurrent();
     const session = this.document?.session;
-    if (session && !session.view.reviewing) await offerReview(session, this.trans);
+    if (session && !session.view.reviewing) await offerReview(session, this);
   }
 
   pickFiles(): Promise<void> {

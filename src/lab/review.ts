@@ -1,20 +1,21 @@
 import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
-import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Session } from '../run/view';
+import { type Host, setUpModel } from '../ui/host';
 
 /** Says what would be sent where, and has a model review the notebook only if the user accepts. */
-export async function offerReview(session: Session, trans: TranslationBundle): Promise<void> {
+export async function offerReview(session: Session, { trans, state }: Host): Promise<void> {
   const notice = await session.reviewNotice();
   if (!notice) {
     // A failure to find the model is in the panel already.
     if (session.view.problem) return;
-    await showDialog({
+    const { button } = await showDialog({
       title: trans.__('No model is set up'),
       body: trans.__(
         'A review needs a key for Claude or Gemini on the Jupyter server, and a summary model other than “none” in the settings. The checks that need no model run without one.'
       ),
-      buttons: [Dialog.okButton()]
+      buttons: [Dialog.cancelButton(), Dialog.okButton({ label: trans.__('Set Up a Model') })]
     });
+    if (button.accept) setUpModel(state);
     return;
   }
   const { button } = await showDialog({

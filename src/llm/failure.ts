@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { ProviderId } from '../trace/events';
 import { ModelError, type ProviderSetup } from './model';
+import { PROVIDER_NAMES as NAMES } from './setup';
 
 /** The `error` of both providers' error bodies, to which the proxy adds its own fields. */
 const providerError = z.object({
@@ -55,8 +55,6 @@ export class Failure extends Error {
   }
 }
 
-const NAMES: Record<ProviderId, string> = { anthropic: 'Claude', gemini: 'Gemini' };
-
 /** Statuses of the Messages API's error types, for errors in mid-stream. */
 const STATUSES: Record<string, number> = { invalid_request_error: 400, rate_limit_error: 429 };
 
@@ -93,7 +91,6 @@ function overQuota({ message, error: { resets = 0 } }: Failure): ModelError {
 export function explain(failure: Failure, { provider, endpoint, hub }: ProviderSetup): ModelError {
   const { code = STATUSES[failure.error.type] ?? 500, type } = failure.error;
   const { facts } = failure;
-  const prefix = `MUSE_${provider.toUpperCase()}`;
   const service = `The model service at ${endpoint}`;
   const said = quoted(failure.message);
 
@@ -140,7 +137,7 @@ export function explain(failure: Failure, { provider, endpoint, hub }: ProviderS
   if (code === 401 || code === 403 || BAD_KEY.test(facts)) {
     return new ModelError(
       'key',
-      `${service} rejected the key. Set ${prefix}_API_KEY to a valid ${NAMES[provider]} key and restart Jupyter, or ask its administrator to.${said}`
+      `${service} rejected the key. Set up the model again with a valid key, or ask your administrator to.${said}`
     );
   }
   if (code === 413 || (code !== 429 && TOO_LONG.test(facts))) {
@@ -165,7 +162,7 @@ export function explain(failure: Failure, { provider, endpoint, hub }: ProviderS
   if (code === 404 || code < 400) {
     return new ModelError(
       'rejected',
-      `${service} does not offer this model, or is not the right address. Choose another model, or correct ${prefix}_BASE_URL and restart Jupyter.${said}`
+      `${service} does not offer this model, or is not the right address. Choose another model, or set up the model again with the right address.${said}`
     );
   }
   if (BAD_HISTORY.test(facts)) {

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { MuseError } from '../trace/errors';
 import type { ModelRef, ProviderId, ToolCall, Usage } from '../trace/events';
+import type { Setup } from './setup';
 
 /** `data` is base64. */
 export interface Image {
@@ -97,6 +98,7 @@ export interface ProviderSetup {
 /** The server's key proxy. */
 export interface Proxy {
   providers(): Promise<ProviderSetup[]>;
+  readonly setup: Setup;
   baseUrl(provider: ProviderId): string;
   /** Authenticates to the Jupyter server, which adds the provider's key. */
   readonly fetch: typeof fetch;
@@ -104,11 +106,14 @@ export interface Proxy {
 
 export interface Catalog {
   providers(): Promise<ProviderSetup[]>;
+  readonly setup: Setup;
+  /** Has one of the provider's models answer a greeting, and gives it. Throws a ModelError. */
+  test(provider: ProviderId, signal: AbortSignal): Promise<ModelInfo>;
   /** The models that can hold a conversation, newest first. Throws a ModelError. */
   list(provider: ProviderId): Promise<ModelInfo[]>;
   /**
-   * The default for a role, or undefined if no provider is set up: Claude first for the agent,
-   * Gemini first for summaries.
+   * The default for a role, or undefined if no provider is set up: the administrator's if it is
+   * listed, or else Claude first for the agent and Gemini first for summaries.
    */
   preferred(role: 'agent' | 'summary'): Promise<ModelInfo | undefined>;
   /** Finds `id` or `provider/id` among the listed models. Throws a MuseError that lists them. */

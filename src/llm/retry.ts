@@ -56,7 +56,9 @@ async function attempt<T>(route: Route, outer: AbortSignal, work: Work<T>): Prom
 
   const watchedFetch: typeof fetch = async (url, init) => {
     stillAlive();
-    const response = await proxy.fetch(url, { ...init, signal });
+    // The server sends nothing if its endpoint is no longer the one that the user agreed to.
+    const bound = `${url}${String(url).includes('?') ? '&' : '?'}endpoint=${encodeURIComponent(setup.endpoint)}`;
+    const response = await proxy.fetch(bound, { ...init, signal });
     if (!response.ok) {
       // The SDKs wrap or swallow what fetch throws, so the signal carries the reason.
       controller.abort(await Failure.ofResponse(response));

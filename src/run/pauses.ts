@@ -1,4 +1,5 @@
 import { nextStage } from '../agent/progress';
+import type { Approval } from '../llm/setup';
 import type { Warning } from '../monitor/warning';
 import type { EventBody } from '../trace/events';
 import type { TraceLog } from '../trace/log';
@@ -9,6 +10,8 @@ import type { Monitor } from './monitor';
 export class Pauses {
   /** Why a pause is due at the next such moment. */
   asked?: string;
+  /** The administrator's, which hold whatever the user's settings. */
+  required: readonly Approval[] = [];
   private endedStage?: string;
   /** The warnings that the user had seen when they let this drive begin. */
   private readonly known: ReadonlySet<string>;
@@ -31,17 +34,21 @@ export class Pauses {
 
   private afterStage(id: string): string | undefined {
     const { host, log } = this.around;
-    if (!host.attended || !nextStage(log.state!)) return undefined;
-    const paused = `Paused after “${log.state!.stages.find(stage => stage.id === id)!.title}”`;
-    const alarm = this.alarms().find(({ key }) => !this.known.has(key));
-    if (alarm) return `${paused}, because of a serious warning. ${alarm.message}`;
-    return host.settings().pauseAfterStage ? `${paused}. Resume starts the next stage.` : undefined;
+    if (!nextStage(log.state!)) return undefined;
+    const pause = (approval: Approval, chosen?: boolean): string | undefined => {
+      const paused = `Paused after “${log.state!.stages.find(stage => stage.id === id)!.title}”`;
+      if (this.required.includes(approval)) return `${paused}, as your administrator requires`;
+      return chosen && host.attended ? paused : undefined;
+    };
+    const alarmed = pause('serious-warning', host.settings().pauseOnHigh);
+    const alarm = alarmed && this.alarms().find(({ key }) => !this.known.has(key));
+    if (alarm) return `${alarmed}, because of a serious warning. ${alarm.message}`;
+    const paused = pause('stage', host.settings().pauseAfterStage);
+    return paused && `${paused}. Resume starts the next stage.`;
   }
 
   private alarms(): Warning[] {
-    const { host, monitor } = this.around;
-    if (!host.settings().pauseOnHigh) return [];
-    return monitor.checks.warnings.filter(
+    return this.around.monitor.checks.warnings.filter(
       ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
     );
   }

@@ -1,17 +1,21 @@
 import { addIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import { IconButton } from './common/controls';
-import { DocumentContext, HostContext, useHost, usePanel } from './hooks';
+import { DocumentContext, HostContext, useFocusRequest, useHost, usePanel } from './hooks';
 import type { Host } from './host';
 import { Loading, NotebookView } from './notebook-view';
+import { SetupView } from './setup/setup';
 import { StartForm } from './start/start-form';
 
 function Header(): JSX.Element {
   const { trans, state } = useHost();
   const name = usePanel(all => all.notebookName);
+  const heading = useFocusRequest<HTMLHeadingElement>('header');
   return (
     <header className="muse-Header">
-      <h2>{trans.__('MUSE')}</h2>
+      <h2 ref={heading} tabIndex={-1}>
+        {trans.__('MUSE')}
+      </h2>
       <span title={name}>{name}</span>
       <IconButton
         icon={addIcon}
@@ -24,6 +28,8 @@ function Header(): JSX.Element {
 
 function Content(): JSX.Element {
   const document = usePanel(state => state.document);
+  const settingUp = usePanel(state => state.settingUp);
+  if (settingUp) return <SetupView />;
   if (document === 'opening') return <Loading />;
   if (!document) {
     return (

@@ -50,6 +50,8 @@ export interface PanelState {
   readonly composing?: boolean;
   /** The user asked for a warning or the chat on a notebook that would otherwise show the start form. */
   readonly reading?: boolean;
+  /** The set-up of models has taken the place of everything else. */
+  readonly settingUp?: boolean;
   /** Absent until the user edits the form. */
   readonly draft?: Draft;
   readonly correcting?: boolean;
@@ -67,6 +69,8 @@ export interface PanelState {
   readonly rulesOff?: number;
   /** The control that is to take the keyboard once it is on the page. */
   readonly focus?:
+    | 'header'
+    | 'models'
     | 'goal'
     | 'request'
     | 'framing'
@@ -116,6 +120,10 @@ export function askAbout(
 ): void {
   chat.set({ anchors: addAnchors(chat.value.anchors, anchors) });
   state.set({ composing: false, reading: true, focus: 'request' });
+}
+
+export function setUpModel(state: Store<PanelState>): void {
+  state.set({ settingUp: true, focus: 'models' });
 }
 
 export function setLevel(state: Store<PanelState>, level: Level): void {

@@ -45,7 +45,7 @@ describe('the catalog', () => {
     expect((await only('anthropic').preferred('summary'))?.id).toBe('claude-fast');
     expect(await only('neither').preferred('agent')).toBeUndefined();
     await expect(only('neither').find('claude-fast')).rejects.toThrow('no provider is set up');
-    await expect(only('anthropic').list('gemini')).rejects.toThrow('Set MUSE_GEMINI_API_KEY');
+    await expect(only('anthropic').list('gemini')).rejects.toThrow('has no key for this model');
   });
 
   it('finds a model, or says which there are', async () => {

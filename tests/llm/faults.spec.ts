@@ -16,7 +16,7 @@ describe.each([
   const ask = async (catalog = stack.catalog) =>
     (await stack.open(name, catalog)).reply(chat(), { signal });
 
-  it.each<Fault>([{ fault: 'error' }, { fault: 'cut' }, { fault: 'reset' }])(
+  it.each<Fault>([{ fault: 'error' }, { fault: 'cut' }, { fault: 'garbled' }, { fault: 'reset' }])(
     'starts again from nothing after %j',
     async fault => {
       stack.answer(fault, { text: 'Whole.' });
@@ -82,7 +82,7 @@ describe.each([
     keys[provider] = key;
     expect(violations.splice(0)).toEqual([expect.stringContaining(key)]);
     expect(error.reason).toBe('key');
-    expect(error.message).toContain(`Set MUSE_${provider.toUpperCase()}_API_KEY`);
+    expect(error.message).toContain('rejected the key. Set up the model again');
     expect(error.message).not.toContain(key);
     expect(await catalog.list(provider)).toHaveLength(5);
   });

@@ -123,6 +123,7 @@ export async function show(
     state,
     models: new Models({
       providers: async () => providers,
+      setup: { policy: async () => ({ defaults: {}, requiredApprovals: [] }) },
       list: async () => [MODEL],
       preferred: async () => MODEL
     } as any),

@@ -4,6 +4,7 @@ import { forAgent } from '../anchors';
 import { LineList } from '../cards/line';
 import { Button } from '../common/controls';
 import { Markdown } from '../common/rendered';
+import { SetUpLink } from '../common/set-up-link';
 import { useDocument, useHost } from '../hooks';
 import { ScratchCells } from '../verify/scratch-cells';
 import { Chips } from './chips';
@@ -76,6 +77,7 @@ export const Answer = React.memo(function Answer(props: Props) {
             : trans.__('Answered from the facts, with no model.')}
         </p>
       )}
+      {answer && !answeredBy && <SetUpLink after={answer} />}
       {status === 'done' && citations.length > 0 && (
         <details className="muse-Fold">
           <summary>{trans._n('%1 source', '%1 sources', citations.length)}</summary>

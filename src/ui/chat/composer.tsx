@@ -2,6 +2,7 @@ import * as React from 'react';
 import { forAgent } from '../anchors';
 import { Button, Form } from '../common/controls';
 import { DriverPicker, ListingProblems } from '../common/driver-picker';
+import { SetUpLink } from '../common/set-up-link';
 import { useDocument, useHost, useLive } from '../hooks';
 import { Chips } from './chips';
 import { useChoice } from './choice';
@@ -68,7 +69,10 @@ export const Composer = React.memo(function Composer({ agent, working }: Props) 
           {choice.offered ? (
             <DriverPicker choice={choice} builtin={trans.__('No model: facts only')} />
           ) : (
-            <span className="muse-Hint">{trans.__('No model is set up: facts only.')}</span>
+            <div className="muse-Hint">
+              {trans.__('No model is set up: facts only.')}
+              <SetUpLink />
+            </div>
           )}
           {typed && answering && (
             <Button onClick={() => void send('muse')}>{trans.__('Ask MUSE instead')}</Button>

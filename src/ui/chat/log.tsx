@@ -5,6 +5,7 @@ import type { RevisionView } from '../../run/steering-view';
 import type { ChatMessage } from '../../trace/state';
 import { Button, Icon } from '../common/controls';
 import { Markdown } from '../common/rendered';
+import { SetUpLink } from '../common/set-up-link';
 import { useDocument, useHost, useLive, usePanel } from '../hooks';
 import { Verification } from '../verify/verification';
 import { Answer } from './answer';
@@ -41,6 +42,7 @@ const Message = React.memo(function Message({ message: { from, text } }: { messa
     <li className="muse-Message" data-from={from}>
       <p className="muse-Label">{name}</p>
       {from === 'user' ? text : <Markdown text={text} />}
+      {from === 'muse' && <SetUpLink after={text} />}
     </li>
   );
 });

@@ -1,10 +1,12 @@
+import { settingsIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
-import type { Driver, ProviderId } from '../../trace/events';
+import { PROVIDER_NAMES } from '../../llm/setup';
+import type { Driver } from '../../trace/events';
 import { useHost, useLive } from '../hooks';
-import { Button } from './controls';
+import { setUpModel } from '../host';
+import { Button, IconButton } from './controls';
 import { Notice } from './mark';
-
-const PROVIDERS: Record<ProviderId, string> = { anthropic: 'Claude', gemini: 'Gemini' };
+import { SetUpLink } from './set-up-link';
 
 const keyOf = (driver: Driver): string =>
   driver === 'builtin' ? driver : `${driver.provider}/${driver.id}`;
@@ -48,40 +50,49 @@ export function DriverPicker({
   choice: DriverChoice;
   builtin?: string;
 }): JSX.Element {
-  const { trans, models } = useHost();
+  const { trans, state, models } = useHost();
   const { providers = [], models: listed, phase } = useLive(models, () => models.value);
   const { driver } = choice;
   const unlisted =
     driver && driver !== 'builtin' && !listed.some(model => keyOf(model) === keyOf(driver));
   return (
-    <select
-      className="muse-Input"
-      aria-label={trans.__('Who does the work')}
-      value={driver ? keyOf(driver) : ''}
-      onFocus={() => void models.list()}
-      onChange={({ target }) =>
-        choice.choose(listed.find(model => keyOf(model) === target.value) ?? 'builtin')
-      }
-    >
-      {!driver && (
-        <option value="">
-          {phase === 'listing' ? trans.__('Listing the models…') : trans.__('The default model')}
-        </option>
+    <span className="muse-Picker">
+      <select
+        className="muse-Input"
+        aria-label={trans.__('Who does the work')}
+        value={driver ? keyOf(driver) : ''}
+        onFocus={() => void models.list()}
+        onChange={({ target }) =>
+          choice.choose(listed.find(model => keyOf(model) === target.value) ?? 'builtin')
+        }
+      >
+        {!driver && (
+          <option value="">
+            {phase === 'listing' ? trans.__('Listing the models…') : trans.__('The default model')}
+          </option>
+        )}
+        {unlisted && <option value={keyOf(driver)}>{driver.id}</option>}
+        <option value="builtin">{builtin ?? trans.__('Built-in analyst')}</option>
+        {providers.map(({ provider }) => (
+          <optgroup key={provider} label={PROVIDER_NAMES[provider]}>
+            {listed
+              .filter(model => model.provider === provider)
+              .map(model => (
+                <option key={model.id} value={keyOf(model)}>
+                  {model.name}
+                </option>
+              ))}
+          </optgroup>
+        ))}
+      </select>
+      {choice.offered && (
+        <IconButton
+          icon={settingsIcon}
+          label={trans.__('Set up a model')}
+          onClick={() => setUpModel(state)}
+        />
       )}
-      {unlisted && <option value={keyOf(driver)}>{driver.id}</option>}
-      <option value="builtin">{builtin ?? trans.__('Built-in analyst')}</option>
-      {providers.map(({ provider }) => (
-        <optgroup key={provider} label={PROVIDERS[provider]}>
-          {listed
-            .filter(model => model.provider === provider)
-            .map(model => (
-              <option key={model.id} value={keyOf(model)}>
-                {model.name}
-              </option>
-            ))}
-        </optgroup>
-      ))}
-    </select>
+    </span>
   );
 }
 
@@ -98,6 +109,7 @@ export function ListingProblems(): JSX.Element | null {
       <Button look="link" onClick={() => void models.retry()}>
         {trans.__('Try again')}
       </Button>
+      <SetUpLink />
     </Notice>
   );
 }

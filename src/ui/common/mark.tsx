@@ -1,5 +1,6 @@
 import * as React from 'react';
 import { useHost } from '../hooks';
+import { SetUpLink } from './set-up-link';
 
 export type MarkKind =
   'pending' | 'running' | 'paused' | 'done' | 'failed' | 'attention' | 'unknown' | 'stale';
@@ -51,7 +52,10 @@ export function Notice({
   return (
     <div className="muse-Notice" data-kind={kind} role={kind === 'failed' ? 'alert' : undefined}>
       <Mark kind={kind} />
-      <div className="muse-Notice-body">{children}</div>
+      <div className="muse-Notice-body">
+        {children}
+        {typeof children === 'string' && <SetUpLink after={children} />}
+      </div>
     </div>
   );
 }

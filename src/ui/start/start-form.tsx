@@ -2,8 +2,10 @@ import * as React from 'react';
 import { Button, Field, Form, TextBox } from '../common/controls';
 import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver-picker';
 import { Notice } from '../common/mark';
-import { useFocusRequest, useHost, usePanel } from '../hooks';
+import { SetUpLink } from '../common/set-up-link';
+import { useFocusRequest, useHost, useLive, usePanel } from '../hooks';
 import { draftOf } from '../host';
+import { approvalWords } from '../setup/words';
 import { DataFiles } from './data-files';
 
 interface Props {
@@ -20,6 +22,8 @@ export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
   const draft = usePanel(draftOf);
   const { busy, formProblem, document } = usePanel(all => all);
   const choice = useDriverChoice();
+  const { providers, policy } = useLive(models, () => models.value);
+  const approvals = approvalWords(trans, policy);
   const goal = useFocusRequest<HTMLTextAreaElement>('goal');
   const aboutNotebook = hasCells && draft.files.length === 0;
 
@@ -71,8 +75,10 @@ export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
                 ? trans.__('The built-in analyst needs a data file. Other requests need a model.')
                 : trans.__('Predicts one column of one table, and needs no key.')}
           </span>
+          {providers?.length === 0 && <SetUpLink />}
         </div>
       </div>
+      {approvals && <p className="muse-Hint">{approvals}</p>}
       <ListingProblems />
       {formProblem && <Notice kind="failed">{formProblem}</Notice>}
       {blocked && <Notice kind="attention">{blocked}</Notice>}

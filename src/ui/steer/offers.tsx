@@ -4,6 +4,7 @@ import { useChoice } from '../chat/choice';
 import { ApprovalView, Working } from '../chat/progress';
 import { DriverPicker, ListingProblems } from '../common/driver-picker';
 import { Notice } from '../common/mark';
+import { SetUpLink } from '../common/set-up-link';
 import { useDocument, useHost } from '../hooks';
 import { OwnChoices, OwnWords } from './own';
 import { type Offered, RepairView } from './repair';
@@ -28,7 +29,10 @@ export function Offers({ revision }: { revision: RevisionView }): JSX.Element {
   ) : status !== 'choosing' ? (
     <Working message={message} onCancel={cancel} />
   ) : repairs.length === 0 ? (
-    <p>{message ?? trans.__('Looking for repairs…')}</p>
+    <>
+      <p>{message ?? trans.__('Looking for repairs…')}</p>
+      <SetUpLink after={message ?? ''} />
+    </>
   ) : (
     message && <Notice kind="failed">{message}</Notice>
   );
