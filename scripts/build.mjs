@@ -8,7 +8,13 @@ const only = process.argv[2];
 if (only !== 'cli') {
   fs.rmSync('lib', { recursive: true, force: true });
   run('tsc', '--noCheck');
-  run('jupyter-builder', 'build', '.');
+  // Called without its Python wrapper, so that pip can build with nothing but Node.
+  run(
+    process.execPath,
+    'node_modules/@jupyter/builder/lib/build-labextension.js',
+    '--core-package-file=node_modules/@jupyterlab/core-meta/core.package.json',
+    '.'
+  );
 }
 if (only !== 'lab') {
   fs.rmSync('jupyterlab_muse/cli', { recursive: true, force: true });
