@@ -1,3 +1,4 @@
+import type { Approval } from '../llm/setup';
 import type { TraceLog } from '../trace/log';
 import type { Measurement } from '../trace/measurement';
 import type { Cell } from '../workspace/notebook';
@@ -12,6 +13,8 @@ export interface Desk extends AgentContext {
   readonly skills: () => Promise<Skills>;
   /** Whether a person is there to answer questions. */
   readonly attended: boolean;
+  /** The approvals that the administrator requires. */
+  readonly required: readonly Approval[];
   /** The kernel incarnations whose variables have been rebuilt, or were tried. */
   readonly rebuilt: Set<string>;
   /** Makes sure that the kernel measures the next cell, and fetches what it measured of one. */

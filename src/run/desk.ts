@@ -24,6 +24,7 @@ export interface DeskOptions extends Pick<Desk, 'signal' | 'show' | 'revise'> {
 
 export async function openDesk(options: DeskOptions): Promise<Desk> {
   const { host, log, dir, monitor, signal, show, revise, onRecord } = options;
+  const { requiredApprovals: required } = await host.server.catalog.setup.policy();
   const files = host.files(signal);
   const home = await files.home({ id: log.id, folder: beside(host.notebook.path, dir) });
   const locate = (path: string): string =>
@@ -47,6 +48,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     notebook: host.notebook,
     kernel: host.kernel,
     attended: host.attended,
+    required,
     files,
     runDir: locate(dir),
     signal,

@@ -36,7 +36,7 @@ async function requireApproval(desk: Desk, request: Request): Promise<void> {
   );
   if (last?.value === 'yes') return;
   const details = acts.map(describeAct);
-  const wanted = details.join(' ');
+  const wanted = details.join(' ') || 'Run it.';
   const key = last ? `${stem}-${last.seq}` : stem;
   if (!desk.attended) {
     const note = `Nobody was there to approve it, so MUSE did not let ${subject} do this: ${wanted}`;
@@ -75,15 +75,18 @@ export async function approvedActs(desk: Desk, cell: Cell): Promise<Act[]> {
   const hash = hashText(cell.source);
   const stops = stopsOf(desk, hash);
   const subject = cell.muse?.title ? `the step “${cell.muse.title}”` : 'one of your cells';
-  for (const acts of [read, ...stops].filter(({ length }) => length > 0)) {
+  const asked = read.length > 0 || desk.required.includes('cell') ? [read, ...stops] : stops;
+  for (const acts of asked) {
     await requireApproval(desk, {
       hash,
       acts,
       subject,
       text:
-        acts === read
-          ? `The agent wants to run ${subject}, which would do the following. May it?`
-          : `MUSE stopped ${subject} just before it did the following. If you allow it, the step runs again from its start.`,
+        acts.length === 0
+          ? `The agent wants to run ${subject}. Your administrator requires your approval for each step. May it?`
+          : acts === read
+            ? `The agent wants to run ${subject}, which would do the following. May it?`
+            : `MUSE stopped ${subject} just before it did the following. If you allow it, the step runs again from its start.`,
       code: cell.source,
       advice:
         `Cell ${cell.id} ${acts === read ? 'was not run' : 'ran only up to that point'}. Do not try the same by other means. ` +
