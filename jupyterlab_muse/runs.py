@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from jupyter_server.gateway.gateway_client import GatewayClient
 from tornado import web
 
 from .peeking import peek
+from .private import is_private
 from .traces import Conflict, Gone, Trace
 
 
@@ -106,6 +108,9 @@ class BesideHandler(RunHandler):
             home = posixpath.dirname(self.get_query_argument("folder", strip=False))
             name = bytes.fromhex(encoded).decode(errors="replace")
             root = Path(self.settings["server_root_dir"]).expanduser()
+            if is_private(os.path.normpath(root / home / name), self.settings["muse_private"]):
+                self.finish({"problem": "holds a key"})
+                return
             self.finish(trace.mask(await asyncio.to_thread(peek, root, home, name, what)))
 
 

@@ -206,6 +206,8 @@ def test_jupyter_does_not_serve_a_key_from_its_root(run, administered, tmp_path,
         for path in (FILE, "admin.key", "link.json"):
             for route in ("api/contents", "files"):
                 assert (await page.get(f"../{route}/{path}")).status_code == 403, (route, path)
+            beside = await page.get(f"run/beside/image/{path.encode().hex()}?folder=a.muse")
+            assert beside.json() == {"problem": "holds a key"}
         for path in (FILE, "data/muse-keys", "data", "admin.key"):
             copied = await page.post("../api/contents", json={"copy_from": path})
             moved = await page.patch(f"../api/contents/{path}", json={"path": "moved"})
