@@ -14,7 +14,8 @@ from jupyter_server.base.handlers import APIHandler
 from jupyter_server.gateway.gateway_client import GatewayClient
 from tornado import web
 
-from .peeking import peek
+from python_kernel_helpers.peeking import peek
+
 from .private import is_private
 from .traces import Conflict, Gone, Trace
 

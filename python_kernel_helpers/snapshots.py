@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import json
 import os
 import secrets
 import signal
@@ -113,7 +112,6 @@ class _Keeper:
         self.address = {"address": pipe if WINDOWS else socket, "key": secrets.token_hex(16)}
         self.latest: tuple[Any, str] | None = None
         self.frozen: list[int] = []
-        self.calls: dict[str, Channel] = {}
         try:
             self.process = self._launch(settings)
         except BaseException:
@@ -289,25 +287,3 @@ def supply(snapshot: str, names: list[str]) -> None:
         with unwarned():
             saved = save(variables(_shell), names, folder, room()[1] / 2)
         keeper.ask({"kind": "supply", "snapshot": snapshot, "saved": saved})
-
-
-def open_call(call: str, request: str) -> None:
-    """With `read_call`, the way to the keeper when the server is on another machine."""
-    keeper = _keeper()
-    keeper.calls[call] = dial(keeper.address, json.loads(request))
-
-
-def read_call(call: str) -> list[Message]:
-    """The events so far. It waits only briefly, since cells queue up behind it."""
-    channel, events = _keeper().calls.get(call), list[Message]()
-    while channel and len(events) < 100 and channel.connection.poll(0 if events else 0.1):
-        events.append(channel.receive() or {"type": "failed", "gone": True})
-        if events[-1]["type"] in ("end", "failed"):
-            close_call(call)
-            break
-    return events if channel else [{"type": "failed", "gone": True}]
-
-
-def close_call(call: str) -> None:
-    if channel := _keeper().calls.pop(call, None):
-        channel.close()

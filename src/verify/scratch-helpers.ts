@@ -1,5 +1,5 @@
 import aside from '../../python_kernel_helpers/aside.py';
-import peeking from '../../jupyterlab_muse/peeking.py';
+import peeking from '../../python_kernel_helpers/peeking.py';
 import arrays from '../../python_kernel_helpers/restore_arrays.py';
 import memory from '../../python_kernel_helpers/restore_memory.py';
 import settings from '../../python_kernel_helpers/restore_settings.py';

@@ -4,8 +4,8 @@ import json
 import pytest
 from tornado.httpclient import HTTPClientError
 
-from jupyterlab_muse import peeking
-from jupyterlab_muse.peeking import peek
+from python_kernel_helpers import peeking
+from python_kernel_helpers.peeking import peek
 
 
 @pytest.fixture

@@ -65,6 +65,7 @@ describe('snapshots', () => {
 
   it('are reached through the kernel if the server cannot find them', async () => {
     const remote = openScratchpad(ws.kernel, {
+      ...ws.server,
       async *relay() {
         yield { type: 'absent' };
       }

@@ -1,4 +1,6 @@
-"""Reads the user's files from the server's disk, since a busy kernel cannot be asked."""
+"""Reads the user's files while the kernel is busy: in the server, or beside a remote kernel's cell."""
+
+from __future__ import annotations
 
 import base64
 import functools
