@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.base.handlers import APIHandler
@@ -12,6 +11,7 @@ from tornado import web
 from traitlets import TraitError
 
 from . import proxy, runs
+from .connections import adjust_connections
 from .keys import Keys
 from .models import Models
 from .policy import read_policy
@@ -19,18 +19,6 @@ from .private import keep_private
 from .providers import take_providers
 from .scratch import ScratchHandler
 from .skills import SkillsHandler
-
-
-def _send_promptly(settings: dict[str, Any]) -> None:
-    """Otherwise TCP holds back each reply's later messages, for 40 ms a request to a kernel."""
-    configured: Any = settings["kernel_websocket_connection_class"]
-
-    class PromptConnection(configured):  # type: ignore[misc]
-        def connect(self) -> Any:
-            self.websocket_handler.set_nodelay(True)
-            return super().connect()
-
-    settings["kernel_websocket_connection_class"] = PromptConnection
 
 
 class _MisconfiguredHandler(APIHandler):
@@ -67,4 +55,4 @@ def load(app: ServerApp) -> None:
     routes = [*proxy.routes(models), *runs.routes(mask), ("skills", SkillsHandler, {})]
     routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])
-    _send_promptly(app.web_app.settings)
+    adjust_connections(app.web_app.settings)

@@ -1,4 +1,4 @@
-"""Reads the user's files while the kernel is busy: in the server, or beside a remote kernel's cell."""
+"""Reads the user's files while the kernel is busy: in the server, or in a remote kernel."""
 
 from __future__ import annotations
 
