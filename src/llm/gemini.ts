@@ -27,7 +27,10 @@ function clientFor({ baseUrl, fetch }: Connection): GoogleGenAI {
 export const listOffers: ListOffers = async connection => {
   const listed: Listed[] = [];
   const config = { pageSize: 1000, abortSignal: connection.signal };
-  for await (const model of await clientFor(connection).models.list({ config })) listed.push(model);
+  for await (const model of await clientFor(connection).models.list({ config })) {
+    // The SDK yields undefined for a page of which the administrator allows no model.
+    if (model) listed.push(model);
+  }
   return listed
     .filter(
       model =>
