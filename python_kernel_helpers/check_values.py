@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any, Callable
 
 
@@ -29,7 +30,8 @@ def same(first: Any, second: Any) -> bool:
 def size(data: Any) -> int:
     shape = getattr(data, "shape", None)
     if isinstance(shape, tuple):
-        return int(shape[0]) if shape else 0
+        # A lazy table's length would have to be computed.
+        return int(shape[0]) if shape and isinstance(shape[0], Integral) else 0
     return len(data) if isinstance(data, list) else 0
 
 

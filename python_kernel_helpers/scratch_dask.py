@@ -26,7 +26,8 @@ def _is(thing: Any, module: str, name: str) -> bool:
 
 def default_client() -> Any:
     module = sys.modules.get("distributed.client")
-    return module and module._get_global_client()
+    client = module and module._get_global_client()
+    return client if client and client.status == "running" else None
 
 
 def _contact(client: Any) -> dict[str, Any]:
@@ -108,6 +109,8 @@ def disconnect_clients() -> None:
 
 def reduce(thing: Any) -> Any:
     """For a new Python, in which a client is dormant too."""
+    if "distributed" not in sys.modules:
+        return NotImplemented
     if _is(thing, "client", "Client"):
         return _copied_client, (_contact(thing),)
     if _is(thing, "client", "Future") and thing._client:
@@ -130,6 +133,8 @@ def _copied_future(key: Any, client: Any) -> Any:
 
 def reduce_to_live(thing: Any) -> Any:
     """For a rewind, which leaves the kernel its own clients and clusters."""
+    if "distributed" not in sys.modules:
+        return NotImplemented
     if _is(thing, "client", "Client"):
         return _live, ("client", "Client", "id", thing.id)
     if _is(thing, "deploy.spec", "SpecCluster"):

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import cleaning from '../../skills/ds-cleaning/SKILL.md';
 import eda from '../../skills/ds-eda/SKILL.md';
 import features from '../../skills/ds-feature-engineering/SKILL.md';
+import largeData from '../../skills/ds-large-data/SKILL.md';
 import modeling from '../../skills/ds-modeling/SKILL.md';
 import pipeline from '../../skills/ds-pipeline/SKILL.md';
 import progress from '../../skills/ds-progress-checker/SKILL.md';
@@ -29,6 +30,7 @@ const BUILT_IN: readonly SkillFile[] = Object.entries({
   'ds-eda': eda,
   'ds-feature-engineering': features,
   'ds-modeling': modeling,
+  'ds-large-data': largeData,
   'ds-progress-checker': progress,
   'step-complete': stepComplete
 }).map(([folder, text]) => ({ folder, text }));

@@ -20,6 +20,14 @@ it.each<[string, ...string[][]]>([
   ['def go(url):\n  requests.get(url)\ngo("http://a.example")', ['network', 'http://a.example']],
   ['def never():\n  os.system("ls")'],
   ['from sklearn.datasets import fetch_openml as get\nget("iris")', ['network', '']],
+  ['from distributed import Client\nClient(n_workers=2)', ['network', '127.0.0.1']],
+  ['import dask.distributed as d\nd.Client("big.example:8786")', ['network', 'big.example']],
+  ['from distributed import Client\nClient(scheduler_file="s.json")', ['network', '']],
+  [
+    'from distributed import Client, LocalCluster\nc = LocalCluster()\nClient(c)',
+    ['network', '127.0.0.1'],
+    ['network', '127.0.0.1']
+  ],
   ['os.rename("a", "b")', ['delete', 'a'], ['write', 'b']],
   ['(pathlib.Path("a") / "b").unlink()', ['delete', 'a/b']],
   ['shutil.rmtree(worked_out())'],

@@ -46,6 +46,8 @@ const CONNECTS = new RegExp(
   ].join('|')})$`
 );
 
+const DASK = /^(dask\.)?distributed\.(Client|LocalCluster)$/;
+
 const SHELL_CELL = /^%%(?:script\s+(.*)|(bash|sh|cmd|perl|ruby|python\d?|pypy)\b.*)/;
 const SHELL_LINE = /^(?:%{1,2}(?:sx|system|!)\s*|!{1,2}\s*|%(?=(?:ls|cat|cp|mv|rm|rmdir|mkdir)\b))/;
 const INSTALLER = /^%?((?:pip3?|uv|conda|mamba|micromamba)\s[^]*)/;
@@ -78,10 +80,28 @@ function commandOf(value: Value | undefined): string {
   return value?.items?.map(word).join(' ') ?? textOf(value) ?? '';
 }
 
+/**
+ * Dask connects from a thread of its own, and tries again for a long while if the guard stops it.
+ * A cluster that it starts is on this computer.
+ */
+function clusterOf(call: Operation): string {
+  const given = argument(
+    call,
+    call.name === 'Client' ? 0 : undefined,
+    'address',
+    'scheduler_file',
+    'host'
+  );
+  if (!given || given.classes?.[0]?.endsWith('LocalCluster')) return '127.0.0.1';
+  const address = argument(call, undefined, 'scheduler_file') ? '' : (textOf(given) ?? '');
+  return URL_START.test(address) ? address : address.replace(/:\d+$/, '');
+}
+
 function ofCall(call: Operation): Doing[] {
   const { name, imported = '', subject, args } = call;
   const first = argument(call, 0, 'args', 'cmd', 'command');
   if (STARTS.test(imported)) return [['process', commandOf(first)]];
+  if (DASK.test(imported)) return [['network', clusterOf(call)]];
   if (/^pip\.(.*\.)?main$/.test(imported)) return [['process', `pip ${commandOf(first)}`]];
   if (/^keyring\.get_/.test(imported) || /^os\.environ\.(items|values)$/.test(imported)) {
     return [['secret', '']];

@@ -10,7 +10,7 @@ export interface Written {
 
 /** Calls that only read. Code that makes any other is not run again without the user's word. */
 const READS = new Set(
-  `abs agg aggregate all any array asarray astype between ceil clip copy corr count crosstab
+  `abs agg aggregate all any array asarray astype between ceil clip compute copy corr count crosstab
   DataFrame decision_function describe drop drop_duplicates dropna duplicated eq exp expm1 fillna
   flatten float groupby head int isin isna isnull item len list log log1p max maximum mean median min
   minimum mul ne nlargest notna notnull nsmallest nunique pivot_table predict predict_proba quantile
