@@ -2,6 +2,7 @@
 
 import json
 import time
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ class Trace:
         self.mask = mask
         self._holder = ""
         self._expiry = 0.0
+        self._appender = ""
         self._lines = 0
         self._size = -1
 
@@ -64,15 +66,25 @@ class Trace:
             written = file.write(b"".join(events))
         self._size += written
         self._lines += len(events)
+        self._appender = writer
 
     def put(self, writer: str, name: str, text: str) -> None:
         self.acquire(writer)
+        if writer == self._appender and not self._path.exists():
+            raise Gone
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.suffix in (".py", ".md"):
-            path.write_bytes(self.mask(text).encode(errors="replace"))
+            data = self.mask(text).encode(errors="replace")
         else:
-            path.write_bytes(self._masked(text, indent=2 if path.suffix == ".json" else None))
+            data = self._masked(text, indent=2 if path.suffix == ".json" else None)
+        # A full disk must not cut short what is there already.
+        draft = path.with_name(f".{uuid.uuid4().hex}")
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _masked(self, text: str, **layout: Any) -> bytes:
         masked = json.dumps(self.mask(json.loads(text)), ensure_ascii=False, **layout)

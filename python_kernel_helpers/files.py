@@ -10,6 +10,9 @@ import json
 import os
 import platform
 import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +71,21 @@ def read_base64(path: str) -> str:
     return base64.b64encode(Path(path).read_bytes()).decode()
 
 
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the file's place once it is whole, so a full disk cuts nothing short."""
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write_text(path: str, text: str) -> None:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(text.encode(errors="replace"))
+    with _replacing(Path(path)) as draft:
+        draft.write_bytes(text.encode(errors="replace"))
 
 
 def _hash(path: Path) -> tuple[str, bool]:
@@ -137,9 +152,13 @@ def snapshot(run_dir: str) -> list[dict[str, Any]]:
             digest, changed = _hash(path.absolute())
             size = path.stat().st_size
             if changed and size <= HISTORY_BUDGET // 2:
+                # Until its version is kept, the file still counts as changed.
+                stamp = _hashes.pop(path.absolute())
                 kept = _versions(run_dir) / digest
                 if not kept.exists():
-                    shutil.copyfile(path, kept)
+                    with _replacing(kept) as draft:
+                        shutil.copyfile(path, draft)
+                _hashes[path.absolute()] = stamp
                 kept.touch()
                 _trim(kept.parent)
             name = path.relative_to(run_dir).as_posix()
@@ -172,7 +191,8 @@ def bring_back(run_dir: str, files: list[dict[str, Any]]) -> list[str]:
         path = _output(run_dir, file["name"])
         if path and file["hash"] in kept and not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(kept[file["hash"]], path)
+            with _replacing(path) as draft:
+                shutil.copyfile(kept[file["hash"]], draft)
         else:
             lost.append(file["name"])
     return lost

@@ -10,12 +10,23 @@ export const CHECK_FILES = 'verify/muse_verify_';
 const LARGEST_REPORT = 2 ** 16;
 const FILES = { name: 'files', source };
 
-/** Records each file of the run that is new, changed or gone, and returns the names of the first two. */
-export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Promise<string[]> {
+/**
+ * Records each file of the run that is new, changed or gone, and returns the names of the first two.
+ * If it is `late`, a person may have been at work too, so a cell is not credited with others' files.
+ */
+export async function recordFiles(
+  desk: Desk,
+  actor: Actor,
+  cellId?: string,
+  { late = false } = {}
+): Promise<string[]> {
   const all = await desk.files.snapshot(desk.runDir);
   const found = all.filter(file => !file.name.startsWith(CHECK_FILES));
   const known = desk.state().files;
-  const changed = found.filter(file => known.get(file.name)?.hash !== file.hash);
+  const changed = found.filter(({ name, hash }) => {
+    const earlier = known.get(name);
+    return !earlier || (earlier.hash !== hash && (!late || earlier.cellId === cellId));
+  });
   for (const file of changed) {
     const isReport = file.name.endsWith('.md') && file.size <= LARGEST_REPORT;
     const page = isReport
@@ -24,7 +35,7 @@ export async function recordFiles(desk: Desk, actor: Actor, cellId?: string): Pr
     // A report that a cell wrote opens in a viewer that would load remote images.
     if (cellId && page && inertMarkdown(page.text) !== page.text) {
       await desk.files.writeText(`${desk.runDir}/${file.name}`, inertMarkdown(page.text));
-      await recordFiles(desk, actor, cellId);
+      await recordFiles(desk, actor, cellId, { late });
       break;
     }
     desk.record(actor, { type: 'file', ...file, cellId, text: page?.text });
@@ -47,6 +58,12 @@ export async function writeFiles(
     await desk.files.writeText(path, text);
   }
   await recordFiles(desk, actor);
+  // A write that was cut off has been found since, and taken for a person's.
+  for (const [name, text] of Object.entries(texts)) {
+    const file = desk.state().files.get(name);
+    if (actor !== 'agent' || !file?.foreign) continue;
+    desk.record(actor, { type: 'file', name, hash: file.hash, size: file.size, text });
+  }
 }
 
 /** Nothing can make again what a person put in the run's folder, so the history never drops it. */

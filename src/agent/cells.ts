@@ -47,6 +47,30 @@ interface Writing {
   readonly callId?: string;
 }
 
+function sourceOf({ type, source }: Writing): string {
+  return type === 'markdown' ? inertMarkdown(source) : source;
+}
+
+function cellAbove({ notebook }: Desk, id: string): string | null {
+  const cells = notebook.cells();
+  return cells[cells.findIndex(other => other.id === id) - 1]?.id ?? null;
+}
+
+/** This very cell, if the notebook was saved with it and the page closed before the trace was. */
+function unrecorded(desk: Desk, cell: Writing): Cell | undefined {
+  const { id: run, seen } = desk.state();
+  return desk.notebook
+    .cells()
+    .find(
+      ({ id, source, muse }) =>
+        muse?.run === run &&
+        muse.stage === cell.tag.stage &&
+        muse.title === cell.tag.title &&
+        source === sourceOf(cell) &&
+        !seen.has(id)
+    );
+}
+
 function recordWriting(
   desk: Desk,
   actor: Actor,
@@ -55,7 +79,7 @@ function recordWriting(
   cell: Writing
 ): string {
   const { type: cellType, tag, callId } = cell;
-  const source = cellType === 'markdown' ? inertMarkdown(cell.source) : cell.source;
+  const source = sourceOf(cell);
   desk.record(actor, { type: 'cell-written', cellId: id, cellType, source, tag, after, callId });
   return source;
 }
@@ -79,7 +103,7 @@ export function addCell(desk: Desk, actor: Actor, cell: Writing, place?: string)
     ({ type, tag }) => isStep && type === cell.type && tag.title === cell.tag.title
   );
   if (earlier) {
-    if (!isUntouched(desk, earlier.id)) {
+    if (!isUntouched(desk, earlier.id) && desk.notebook.cell(earlier.id)!.source !== cell.source) {
       throw new MuseError(
         `Refused: that step is cell ${earlier.id}, which the user has edited. Read it, then use run_cell or edit_cell.`
       );
@@ -87,24 +111,27 @@ export function addCell(desk: Desk, actor: Actor, cell: Writing, place?: string)
     replaceCell(desk, actor, earlier.id, cell);
     return earlier.id;
   }
-  const after = place ? existingCell(desk, place).id : defaultPlace(desk, cell.tag.stage);
-  const id = randomId();
+  const saved = unrecorded(desk, cell);
+  const after = saved
+    ? cellAbove(desk, saved.id)
+    : place
+      ? existingCell(desk, place).id
+      : defaultPlace(desk, cell.tag.stage);
+  const id = saved?.id ?? randomId();
   const source = recordWriting(desk, actor, id, after, cell);
   const muse = { run: desk.state().id, ...cell.tag };
-  desk.notebook.insert({ id, type: cell.type, source, muse }, after);
+  if (!saved) desk.notebook.insert({ id, type: cell.type, source, muse }, after);
   return id;
 }
 
 export function replaceCell(desk: Desk, actor: Actor, id: string, cell: Writing): void {
-  const cells = desk.notebook.cells();
-  const index = cells.findIndex(other => other.id === id);
-  const source = recordWriting(desk, actor, id, cells[index - 1]?.id ?? null, cell);
+  const source = recordWriting(desk, actor, id, cellAbove(desk, id), cell);
   // A cell that a person wrote stays theirs.
   const { id: run } = desk.state();
   desk.notebook.update(
     id,
     source,
-    cells[index]?.muse?.run === run ? { run, ...cell.tag } : undefined
+    desk.notebook.cell(id)?.muse?.run === run ? { run, ...cell.tag } : undefined
   );
 }
 

@@ -49,6 +49,11 @@ export class Transcript {
     return reply?.calls.filter(call => !answered.has(call.id)) ?? [];
   }
 
+  /** Whether a call of the last reply has failed. */
+  hasFailedCall(): boolean {
+    return this.since(this.lastReply()).some(event => event.type === 'result' && event.isError);
+  }
+
   /** The start of each result that the model has not yet replied to. */
   unreadResults(): string {
     return this.since(this.lastReply())

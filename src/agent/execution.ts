@@ -1,4 +1,4 @@
-import { MuseError } from '../trace/errors';
+import { MuseError, Outage, diskFault } from '../trace/errors';
 import type { ExecutionStatus } from '../trace/events';
 import type { Act } from '../trace/guarding';
 import { hashText, randomId } from '../trace/hash';
@@ -8,7 +8,7 @@ import type { RunState } from '../trace/state';
 import { inertOutputs } from '../workspace/inert';
 import type { Execution } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
-import { OutputCollector, type OutputMessage } from '../workspace/outputs';
+import { OutputCollector, type OutputMessage, outputText } from '../workspace/outputs';
 import { approvedActs, stopsOf } from './approval';
 import { recordFiles } from './artifacts';
 import { existingCell, isUntouched } from './cells';
@@ -126,6 +126,8 @@ export async function execute(
     inputs: desk.state().inputs,
     approved
   };
+  // The kernel remembers one cell, so the end of the last one is stored first.
+  await desk.log.flush();
   await Promise.all([desk.probes.attach(), kernel.call(EXECUTIONS, 'expect', expected, signal)]);
   desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash });
   await desk.log.flush();
@@ -139,6 +141,7 @@ export async function execute(
   let execution: Execution | undefined;
   let run: Omit<CellRun, 'files'>;
   let stopped: boolean;
+  let files: string[];
   try {
     execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
     const [outcome, measured] = await Promise.all([
@@ -146,14 +149,22 @@ export async function execute(
       desk.probes.take(cell)
     ]);
     run = { ...withOutcome(execution, outcome), measured };
+    if (run.status === 'error' && diskFault(outputText(run.outputs))) {
+      // If the fault is the disk's and not the cell's, this throws, and Resume runs the cell again.
+      execution = { ...execution, status: 'interrupted' };
+      await desk.files.writeText(`${runDir}/history/.room`, ' '.repeat(4096));
+    }
+    // An execution is finished only with its files, which would otherwise pass for a person's.
+    files = await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id);
     stopped = run.status !== 'interrupted' && recordStop(desk, hash, outcome);
   } catch (error) {
-    finish(desk, ids, execution ?? { status: 'lost', outputs: shown }, execution?.count ?? null);
+    const isOpen = error instanceof Outage && execution?.status !== 'interrupted';
+    const { status = 'lost', outputs = shown, count = null } = execution ?? {};
+    finish(desk, ids, { status: isOpen ? 'lost' : status, outputs }, count);
     throw error;
   }
   run = finish(desk, ids, stopped ? { ...run, status: 'interrupted' } : run, execution.count);
   if (run.status === 'interrupted' && !stopped) throw new Interrupted();
-  const files = await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id);
   return stopped ? execute(desk, cell, origin) : { ...run, files, repeated };
 }
 
@@ -190,7 +201,8 @@ export async function rebuildVariables(desk: Desk): Promise<string> {
     if (isSuperseded(desk.state(), cell.id, last.seq)) continue;
     const needed = last.status === 'ok' ? last.incarnation !== current : last.replay;
     if (!needed) continue;
-    const { status, error } = await execute(desk, cell, { incarnation: current, replay: true });
+    const origin = { incarnation: current, replay: true, callId: last.callId };
+    const { status, error } = await execute(desk, cell, origin);
     if (status !== 'ok') {
       throw new MuseError(
         `The kernel is new, and rebuilding its variables failed at “${cell.muse?.title ?? cell.id}” (${error}). Mend that cell, and run it and the ones after it.`
@@ -214,15 +226,19 @@ export async function runCell(desk: Desk, cellId: string, callId?: string): Prom
   return execute(desk, cell, { incarnation: current, callId });
 }
 
-/** Finds out how a cell ended that was running when the page closed. Waits if it still is. */
+/** Finds out how a cell ended that a closed page or an outage lost sight of. Waits if it still runs. */
 export async function settleExecutions(desk: Desk): Promise<void> {
-  for (const [cellId, { id, status, replay, hash }] of desk.state().executions) {
-    if (status !== 'running') continue;
+  const latest = desk.log.line.findLast(({ type }) => ['execution-started', 'call'].includes(type));
+  for (const [cellId, { id, status, replay, hash, seq }] of desk.state().executions) {
+    if (status !== 'running' && !(status === 'lost' && seq > latest!.seq)) continue;
     desk.show({ doing: 'running', subject: desk.state().cells.get(cellId)?.tag.title, cellId });
     const outcome = await outcomeOf(desk, id, true);
-    const run = withOutcome({ status: 'lost', outputs: [] }, outcome);
+    await recordFiles(desk, replay ? 'muse' : 'agent', cellId, { late: true });
+    if (!outcome && status === 'lost') continue;
+    const cell = desk.notebook.cell(cellId);
+    const measured = outcome && cell ? await desk.probes.take(cell) : undefined;
+    const run = { ...withOutcome({ status: 'lost', outputs: [] }, outcome), measured };
     const ending = recordStop(desk, hash, outcome) ? 'interrupted' : run.status;
     finish(desk, { executionId: id, cellId }, { ...run, status: ending }, outcome?.count ?? null);
-    await recordFiles(desk, replay ? 'muse' : 'agent', cellId);
   }
 }

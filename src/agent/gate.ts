@@ -1,6 +1,6 @@
-import { MuseError } from '../trace/errors';
+import { MuseError, Outage } from '../trace/errors';
 import type { ToolCall } from '../trace/events';
-import { HelperError, KernelLost } from '../workspace/kernel';
+import { HelperError } from '../workspace/kernel';
 import type { Desk } from './desk';
 import { Interrupted } from './execution';
 import { ASKING_TOOLS } from './tools/asking';
@@ -29,16 +29,18 @@ export function recordResult(desk: Desk, call: ToolCall, result: ToolResult): vo
 
 /**
  * Every tool call of every agent passes here. A refusal is a result for the agent to act on. What
- * the agent cannot mend (a stop, a question, a lost kernel or server) is thrown, and leaves the
+ * the agent cannot mend (a stop, a question, an outage) is thrown, and leaves the
  * call open for the resumed run to finish.
  */
 export async function callTool(desk: Desk, call: ToolCall): Promise<ToolResult> {
+  // A call that has had effects must be found again, so what asked for it is stored first.
+  await desk.log.flush();
   desk.signal.throwIfAborted();
   desk.record('agent', { type: 'call', call });
   desk.show({ doing: 'tool', subject: call.name });
   const result = await runTool(TOOLS, desk, call).catch((error: unknown): ToolResult => {
     const mendable =
-      error instanceof MuseError && !(error instanceof KernelLost || error instanceof Interrupted);
+      error instanceof MuseError && !(error instanceof Outage || error instanceof Interrupted);
     if (!mendable || desk.signal.aborted) throw error;
     const cause = error instanceof HelperError ? `${error.ename}: ` : '';
     return { text: cause + error.message, isError: true };

@@ -39,25 +39,18 @@ export class ModelLoop {
 
   async run(): Promise<void> {
     const { desk, transcript } = this;
+    // The model may have given its answer just before the last drive was cut off.
+    const last = transcript.endsWithReply() ? transcript.lastReply() : undefined;
+    if (last && desk.state().inbox.length === 0 && this.isDone(last)) {
+      if (await this.conclude(last.text)) return;
+    }
     await this.finishOpenCalls();
     for (;;) {
       const before = desk.state().seq;
       const reply = await this.nextReply();
-      if (reply.stop === 'end' && reply.calls.length === 0 && this.isDone(reply)) {
-        const warnings = newsOfAlarms(desk, true);
-        if (warnings) {
-          this.prompt(warnings);
-          continue;
-        }
-        await endFollowUp(desk, reply.text);
-        if (desk.state().inbox.length === 0) return;
+      if (reply.stop === 'end' && this.isDone(reply)) {
+        if (await this.conclude(reply.text)) return;
         continue;
-      }
-      const complaint = NOT_RUN[reply.stop];
-      if (complaint) {
-        for (const call of reply.calls)
-          recordResult(desk, call, { text: complaint, isError: true });
-        if (reply.calls.length === 0) this.prompt(complaint);
       }
       if (reply.stop === 'refusal') {
         throw new MuseError(
@@ -69,7 +62,16 @@ export class ModelLoop {
     }
   }
 
-  private isDone(reply: Reply): boolean {
+  /** Whether the model's answer stands, with nothing more to put to it. */
+  private async conclude(answer: string): Promise<boolean> {
+    const warnings = newsOfAlarms(this.desk, true);
+    if (warnings) this.prompt(warnings);
+    else await endFollowUp(this.desk, answer);
+    return !warnings && this.desk.state().inbox.length === 0;
+  }
+
+  private isDone(reply: Pick<Reply, 'text' | 'calls'>): boolean {
+    if (reply.calls.length > 0) return false;
     const state = this.desk.state();
     // After the stages, the report speaks for a model that has nothing to add.
     const lastStage = state.stages.at(-1);
@@ -93,13 +95,13 @@ export class ModelLoop {
   private async answer(calls: readonly ToolCall[]): Promise<void> {
     let skip: string | undefined;
     for (const call of calls) {
-      if (skip) {
-        recordResult(this.desk, call, { text: skip, isError: true });
-      } else if ((await callTool(this.desk, call)).isError) {
-        skip = 'Not run, because an earlier call of this turn failed.';
-      } else if (this.desk.state().inbox.length > 0) {
+      if (this.transcript.hasFailedCall()) {
+        skip ??= 'Not run, because an earlier call of this turn failed.';
+      } else if (call !== calls[0] && this.desk.state().inbox.length > 0) {
         skip = 'Not run, because the user has sent a message. Read it first.';
       }
+      if (skip) recordResult(this.desk, call, { text: skip, isError: true });
+      else await callTool(this.desk, call);
     }
   }
 
@@ -109,6 +111,8 @@ export class ModelLoop {
     const system = systemPrompt(await desk.skills());
     if (this.needsNewConversation()) await this.openConversation();
     for (;;) {
+      // No reply is paid for while the trace cannot keep it.
+      await desk.log.flush();
       if (desk.state().inbox.length > 0 || transcript.endsWithReply()) this.prompt();
       const news = [newsOfEdits(desk), newsOfAlarms(desk)].filter(Boolean).join('\n\n');
       if (news) this.prompt(news);
@@ -129,8 +133,7 @@ export class ModelLoop {
           throw error;
         });
       if (reply && reply.stop !== 'overflow') {
-        const { raw, text, thinking, calls, usage } = reply;
-        desk.record('agent', { type: 'reply', raw, text, thinking, calls: [...calls], usage });
+        this.record(reply);
         return reply;
       }
       if (!transcript.lastReply()) {
@@ -140,6 +143,16 @@ export class ModelLoop {
       }
       await this.openConversation();
     }
+  }
+
+  /** Calls that must not run are answered in the same breath, so that no Resume finds them open. */
+  private record({ raw, text, thinking, calls, usage, stop }: Reply): void {
+    const { desk } = this;
+    desk.record('agent', { type: 'reply', raw, text, thinking, calls: [...calls], usage });
+    const complaint = NOT_RUN[stop];
+    if (!complaint) return;
+    for (const call of calls) recordResult(desk, call, { text: complaint, isError: true });
+    if (calls.length === 0) this.prompt(complaint);
   }
 
   private needsNewConversation(): boolean {

@@ -5,15 +5,19 @@ import { escapeMarkdown, inertMarkdown } from './markdown';
 export const FINAL_REPORT = 'final_report.md';
 const FAILURES = '## What did not work';
 
-/** Writes a report. The final one states every failed stage, whether or not its author did. */
-export async function writeReport(desk: Desk, name: string, markdown: string): Promise<void> {
+/** The final report states every failed stage, whether or not its author did. */
+export function reportText(desk: Desk, name: string, markdown: string): string {
   const failures = desk
     .state()
     .stages.filter(stage => name === FINAL_REPORT && stage.status === 'failed')
     .map(stage => `- **${stage.title}** failed. ${escapeMarkdown(stage.summary)}`)
     .filter(line => !markdown.includes(line));
   const appendix = failures.length > 0 ? `\n${FAILURES}\n\n${failures.join('\n')}\n` : '';
-  await writeFiles(desk, 'agent', { [name]: inertMarkdown(`${markdown.trimEnd()}\n${appendix}`) });
+  return inertMarkdown(`${markdown.trimEnd()}\n${appendix}`);
+}
+
+export function writeReport(desk: Desk, name: string, markdown: string): Promise<void> {
+  return writeFiles(desk, 'agent', { [name]: reportText(desk, name, markdown) });
 }
 
 /** Adds the failures to a final report that a cell wrote, or writes one if there is none. */

@@ -15,7 +15,7 @@ import {
   replaceCell
 } from './cells';
 import type { Desk } from './desk';
-import { incarnation, runCell } from './execution';
+import { incarnation, rebuildVariables, runCell } from './execution';
 import { escapeMarkdown } from './markdown';
 import { nextStage, outputFaults, progressFiles, readMetrics } from './progress';
 import { literal } from './python';
@@ -77,6 +77,8 @@ export async function stageForWork(desk: Desk): Promise<StageState> {
     `from pathlib import Path\n\nRUN_DIR = Path(${literal(desk.runDir)})\nRUN_DIR.mkdir(exist_ok=True)`,
     { stage, role: 'setup', title: 'Choose the folder for the results' }
   );
+  // In a new kernel this runs the cell too, in its place among the others.
+  await rebuildVariables(desk);
   if (!(await ranHere(desk, setup, 0))) {
     const { status, error } = await runCell(desk, setup);
     if (status !== 'ok') throw new MuseError(`The folder for the results cannot be made: ${error}`);
@@ -122,15 +124,26 @@ async function endStage(
   }
   desk.record('agent', { type, stage: stage.id, summary, findings: known });
   advance(desk);
-  if (pipelineStage(stage.id)) {
-    if (!nextStage(desk.state())) await stateFailures(desk);
-    await writeFiles(desk, 'muse', progressFiles(desk.state(), []));
-  }
+  if (pipelineStage(stage.id)) await writeProgress(desk);
   await desk.log.flush();
   await desk.notebook.save();
 }
 
-function whatIsNext(desk: Desk): string {
+async function writeProgress(desk: Desk): Promise<void> {
+  if (!nextStage(desk.state())) await stateFailures(desk);
+  await writeFiles(desk, 'muse', progressFiles(desk.state(), []));
+}
+
+/** Writes the files that follow a stage's end, if the last drive was cut off before them. */
+export async function finishEnding(desk: Desk): Promise<void> {
+  const ended = desk.log.line.findLast(
+    event => event.type === 'stage-completed' || event.type === 'stage-failed'
+  );
+  const isCutOff = desk.log.isCutOffAfter('stage-completed', 'stage-failed');
+  if (isCutOff && pipelineStage(ended!.stage)) await writeProgress(desk);
+}
+
+export function whatIsNext(desk: Desk): string {
   const next = nextStage(desk.state());
   return next
     ? `Next is stage "${next.id}" (${next.title}), with the skill ${next.skill}.`
@@ -140,7 +153,8 @@ function whatIsNext(desk: Desk): string {
 /** A stage gets one retry. After that it has failed, and the run goes on. Returns what to do now. */
 export async function failAttempt(desk: Desk, reason: string): Promise<string> {
   const stage = runningStage(desk.state())!;
-  if (!stage.retried) {
+  // A call that is carried out again after an outage is still the first attempt.
+  if (!stage.retried || desk.log.isCutOffAfter('stage-retried')) {
     desk.record('muse', { type: 'stage-retried', stage: stage.id, reason });
     return `This attempt at the stage failed: ${reason}\nYou have one retry.`;
   }

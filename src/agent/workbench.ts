@@ -47,7 +47,8 @@ export function workbench(desk: Desk): Workbench {
     const tag = { stage: stage.id, role: 'step', title } as const;
     const earlier = findCell(desk, tag);
     const replace = earlier && earlier.source !== source;
-    if (replace) clearToReplace(earlier.id, title);
+    if (replace && existingCell(desk, earlier.id).source !== source)
+      clearToReplace(earlier.id, title);
     if (earlier && !replace && (await ranHere(desk, earlier.id, stage.seq))) {
       steps.add(earlier.id);
       return earlier.id;

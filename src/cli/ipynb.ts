@@ -1,4 +1,4 @@
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { MuseError, messageOf } from '../trace/errors';
 import {
@@ -9,7 +9,8 @@ import {
   type NotebookMetadata,
   type Output,
   cellMetadataSchema,
-  notebookMetadataSchema
+  notebookMetadataSchema,
+  unsaved
 } from '../workspace/notebook';
 import { joinOutput } from '../workspace/outputs';
 import { type StoredCell, type StoredNotebook, parseNotebook } from './nbformat';
@@ -113,8 +114,14 @@ export class IpynbNotebook implements Notebook {
   /** Replaces the file in one step, so that a crash leaves the old one whole. */
   save(): Promise<void> {
     const write = async (): Promise<void> => {
-      await writeFile(`${this.file}.saving`, this.serialize());
-      await rename(`${this.file}.saving`, this.file);
+      const draft = `${this.file}.saving`;
+      try {
+        await writeFile(draft, this.serialize());
+        await rename(draft, this.file);
+      } catch (error) {
+        await rm(draft).catch(() => undefined);
+        throw unsaved(error);
+      }
     };
     return (this.saving = this.saving.then(write, write));
   }

@@ -2,6 +2,7 @@ import { KernelMessage, type Kernel as Services } from '@jupyterlab/services';
 import masking from '../../python_kernel_helpers/masking.py';
 import runtime from '../../python_kernel_helpers/runtime.py';
 import { literal } from '../agent/python';
+import { Outage } from '../trace/errors';
 import { hashText } from '../trace/hash';
 import { HISTORY } from '../verify/scratch-helpers';
 import { untilAborted } from '../workspace/abort';
@@ -166,10 +167,20 @@ export class JupyterKernel implements Kernel {
       running = message.content.execution_state === 'busy';
       interrupt();
     };
+    // Messages that were on their way when the connection dropped are gone, and a reply may be one.
+    let sent = kernel.connectionStatus === 'connected' && !kernel.status.endsWith('restarting');
+    let fail: (error: Error) => void;
+    const onConnection = (_: unknown, status: Services.ConnectionStatus): void => {
+      if (status === 'connected') sent = true;
+      else if (!future.isDisposed && (sent || status === 'disconnected'))
+        fail(new Outage(CONNECTION_LOST));
+    };
+    kernel.connectionStatusChanged.connect(onConnection);
     try {
       const reply = await new Promise<KernelMessage.IExecuteReplyMsg | undefined>(
         (resolve, reject) => {
           giveUp = resolve;
+          fail = reject;
           // A kernel that has just restarted can lose the `idle` that `done` waits for. Only a cell
           // has outputs that may still be on their way.
           future.onReply = message => {
@@ -187,6 +198,7 @@ export class JupyterKernel implements Kernel {
       clearTimeout(timer);
       clearTimeout(lateOutputs);
       future.onIOPub = () => undefined;
+      kernel.connectionStatusChanged.disconnect(onConnection);
       signal?.removeEventListener('abort', onAbort);
     }
   }
@@ -199,9 +211,15 @@ export class JupyterKernel implements Kernel {
         'This notebook has no running kernel. Choose a Python kernel under Kernel > Change Kernel, then try again.'
       );
     }
+    // The library gives up after some minutes without a network.
+    if (kernel.connectionStatus === 'disconnected') kernel.reconnect().catch(() => undefined);
     return kernel;
   }
 }
+
+const CONNECTION_LOST =
+  'The connection to Jupyter was lost. The notebook is intact, and a step that was running may ' +
+  'still finish. Resume once the connection is back.';
 
 const KERNEL_LOST =
   'The kernel stopped or restarted while MUSE was using it, which can mean that it ran out of ' +

@@ -3,14 +3,14 @@ import { ServerConnection } from '@jupyterlab/services';
 import type { SkillFile } from '../agent/skills';
 import { createCatalog } from '../llm/catalog';
 import type { Server } from '../run/host';
-import { MuseError } from '../trace/errors';
+import { Outage, cannotWrite } from '../trace/errors';
 import { randomId } from '../trace/hash';
 import type { TraceStore } from '../trace/store';
 import type { KeeperEvent } from '../verify/scratch-link';
 import { notebookMetadataSchema } from '../workspace/notebook';
 import { abortable, createProxy } from './proxy';
 
-class ServerError extends MuseError {
+class ServerError extends Outage {
   constructor(
     readonly status: number,
     message: string
@@ -19,12 +19,17 @@ class ServerError extends MuseError {
   }
 }
 
+const UNREACHABLE = 'The Jupyter server cannot be reached. Try again once it is back.';
+
 async function explain(response: Response): Promise<string> {
   const { message } = await ServerConnection.ResponseError.create(response);
   if (response.status === 409 || response.status === 410) return message;
-  if (response.status === 507) {
-    return `MUSE cannot write in the notebook's folder (${message}). Free some space, or move the notebook to a folder that you can write to.`;
+  if (response.status === 507) return cannotWrite(message).message;
+  if (response.status === 401 || response.status === 403) {
+    return `The Jupyter server refused MUSE's request (${response.status}: ${message}). Reload the page and sign in again.`;
   }
+  // A hub or a proxy answers so for a server that has stopped.
+  if ([424, 502, 503, 504].includes(response.status)) return UNREACHABLE;
   if (response.status === 404 && !response.headers.get('content-type')?.includes('json')) {
     return "MUSE's server extension is not running. Restart Jupyter after installing MUSE.";
   }
@@ -32,7 +37,7 @@ async function explain(response: Response): Promise<string> {
 }
 
 function unreachable(): never {
-  throw new MuseError('The Jupyter server cannot be reached. Try again once it is back.');
+  throw new Outage(UNREACHABLE);
 }
 
 async function request(
@@ -50,7 +55,9 @@ async function request(
 function traceStore(settings: ServerConnection.ISettings, folder: () => string): TraceStore {
   const writer = randomId(8);
   const send = async (path: string, init: RequestInit, query = {}): Promise<string> =>
-    (await request(settings, `run/${path}`, { folder: folder(), writer, ...query }, init)).text();
+    (await request(settings, `run/${path}`, { folder: folder(), writer, ...query }, init))
+      .text()
+      .catch(unreachable);
   return {
     read: async from => JSON.parse(await send('trace', {}, { from })),
     append: async (from, lines) =>
@@ -76,8 +83,9 @@ async function namesRun(
   run: string
 ): Promise<boolean> {
   const url = URLExt.join(settings.baseUrl, 'api/contents', URLExt.encodeParts(path));
-  const response = await ServerConnection.makeRequest(url, {}, settings);
-  if (!response.ok) return false;
+  const response = await ServerConnection.makeRequest(url, {}, settings).catch(unreachable);
+  if (response.status === 404) return false;
+  if (!response.ok) throw new ServerError(response.status, await explain(response));
   const { content } = (await response.json()) as { content?: { metadata?: { muse?: unknown } } };
   const runs = notebookMetadataSchema.safeParse(content?.metadata?.muse).data?.runs ?? [];
   return runs.some(({ id }) => id === run);

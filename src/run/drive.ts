@@ -9,10 +9,12 @@ import { escapeMarkdown } from '../agent/markdown';
 import { nextStage } from '../agent/progress';
 import {
   advance,
+  finishEnding,
   reopenForAnalyst,
   reopenIfIncomplete,
   withdrawStaleFindings
 } from '../agent/stages';
+import { openRequest } from '../agent/tools/revising';
 import { workbench } from '../agent/workbench';
 import type { Card } from '../summary/card';
 import { MuseError, messageOf } from '../trace/errors';
@@ -141,6 +143,12 @@ export class Drive {
   }
 
   private async work(desk: Desk): Promise<void> {
+    const request = desk.state().driver !== 'builtin' && openRequest(desk);
+    if (request) {
+      desk.revise(request.stage, request.intent);
+      this.halt.abort(new MuseError(this.pauses.asked));
+      desk.signal.throwIfAborted();
+    }
     for (const path of desk.state().inputs) {
       if (nextStage(desk.state()) && !(await desk.files.exists(path))) {
         throw new MuseError(
@@ -155,6 +163,7 @@ export class Drive {
     await retireStaleFiles(desk);
     withdrawStaleFindings(desk);
     advance(desk);
+    await finishEnding(desk);
 
     if (desk.state().driver === 'builtin') {
       if (desk.state().inputs.length === 0) {

@@ -290,10 +290,9 @@ export class Run {
       this.recordName();
       recheck ||= action.recheck === true;
       await log.flush();
-      // A reload finds a run only through the saved notebook.
-      const isNew = !this.entry();
       this.markReflected();
-      if (isNew) await host.notebook.save();
+      // A reload finds a run, and how much of it the notebook holds, only through the saved notebook.
+      if (log.state?.status === 'running') await host.notebook.save();
     }
     if (log.state?.status === 'running' && !this.disposed) {
       this.drive = new Drive({ host, log, dir, recheck, cards, monitor, onActivity, onRevise });

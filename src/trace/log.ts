@@ -22,6 +22,8 @@ export class TraceLog {
   private current?: RunState;
   /** How many of the events the store is known to hold. */
   private stored = 0;
+  /** Whether an append has failed, which may have stored some or all of its events even so. */
+  private unsure = false;
   private readonly unstoredFiles = new Map<string, string>();
   private writing: Promise<void> = Promise.resolve();
 
@@ -40,6 +42,12 @@ export class TraceLog {
     return lineOf(this.all, this.all.length - 1);
   }
 
+  /** Whether the tool call that recorded such an event was cut off before its result. */
+  isCutOffAfter(...types: EventBody['type'][]): boolean {
+    const last = this.line.findLast(({ type }) => type === 'result' || types.includes(type));
+    return last !== undefined && last.type !== 'result';
+  }
+
   /** The state as it was after that event. */
   stateAt(seq: number): RunState | undefined {
     return stateAfter(this.all.slice(0, seq + 1));
@@ -56,8 +64,9 @@ export class TraceLog {
     const from = this.stored;
     const { lines, leased } = await this.store.read(from);
     if (lines.length === 0 || this.stored !== from) return leased;
-    const events = lines.map((line, index) => parse(this.id, line, from + index));
-    // The store has the last word on events that this log failed to store.
+    const events = this.parsed(lines, from);
+    if (this.acknowledge(events)) return leased;
+    // Another writer has gone on, and has the last word over events that this log failed to store.
     const diverged = this.all.length > from;
     this.all = [...this.all.slice(0, from), ...events];
     this.stored = this.all.length;
@@ -100,15 +109,36 @@ export class TraceLog {
     return written;
   }
 
+  private parsed(lines: readonly string[], from: number): TraceEvent[] {
+    return lines.map((line, index) => parse(this.id, line, from + index));
+  }
+
+  /** Counts these events as stored if they are this log's own. The store may have masked their text. */
+  private acknowledge(events: readonly TraceEvent[]): boolean {
+    const areOwn = events.every(
+      ({ seq, time, type }) => this.all[seq]?.time === time && this.all[seq].type === type
+    );
+    if (areOwn) this.stored = Math.max(this.stored, (events.at(-1)?.seq ?? -1) + 1);
+    return areOwn;
+  }
+
   private async write(): Promise<void> {
+    if (this.unsure) {
+      const from = this.stored;
+      this.acknowledge(this.parsed((await this.store.read(from)).lines, from));
+      this.unsure = false;
+    }
     for (const [name, json] of this.unstoredFiles) {
       await this.store.put(name, json);
       this.unstoredFiles.delete(name);
     }
-    const lines = this.all.slice(this.stored).map(event => JSON.stringify(event));
+    const from = this.stored;
+    const lines = this.all.slice(from).map(event => JSON.stringify(event));
     if (lines.length === 0) return;
-    await this.store.append(this.stored, lines);
-    this.stored += lines.length;
+    this.unsure = true;
+    await this.store.append(from, lines);
+    this.unsure = false;
+    this.stored = Math.max(this.stored, from + lines.length);
   }
 
   private advance(events: readonly TraceEvent[]): void {

@@ -1,4 +1,4 @@
-import { MuseError } from '../trace/errors';
+import { MuseError, Outage } from '../trace/errors';
 import type { Output } from './notebook';
 
 /** A module of `python_kernel_helpers`. It is sent to the kernel the first time that it is called. */
@@ -20,8 +20,8 @@ export class HelperError extends MuseError {
   }
 }
 
-/** The kernel is gone or cannot be used, which no agent can mend. */
-export class KernelLost extends MuseError {}
+/** The kernel is gone or cannot be used. */
+export class KernelLost extends Outage {}
 
 /** As the reason of an abort: stop waiting, but leave the kernel to finish for whoever resumes. */
 export const ABANDONED = new MuseError('This page no longer drives the run.');

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Outage, messageOf } from '../trace/errors';
 import { hashText } from '../trace/hash';
 
 export type MimeBundle = Record<string, unknown>;
@@ -58,6 +59,13 @@ export interface NewCell {
   readonly source: string;
   /** Absent for a person's cell that a version brings back. */
   readonly muse?: CellMetadata;
+}
+
+/** What an adapter throws when a save fails. */
+export function unsaved(error: unknown): Outage {
+  return new Outage(
+    `The notebook could not be saved (${messageOf(error)}). Its last saved version is intact. Check that the disk has room and can be written to, and then try again.`
+  );
 }
 
 /** A notebook, addressed by cell id. No change moves the user's cursor, selection or scroll. */

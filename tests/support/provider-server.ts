@@ -122,6 +122,7 @@ export async function startProviderServer(
     if (!fault) to.end(ending.join(''));
     else if (fault.fault === 'error') to.end(dialect.errorEvent);
     else if (fault.fault === 'cut') to.end();
+    else if (fault.fault === 'garbled') to.end(ending.join('').replace('{', '{,'));
     else if (fault.fault === 'reset') to.destroy();
   }
 

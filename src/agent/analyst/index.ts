@@ -35,8 +35,9 @@ export async function runAnalyst(bench: Workbench): Promise<void> {
     }
     const { summary, findings, report } = await WRITERS[stage.id](bench, plan);
     await bench.report(stage.report, reportText(stage.title, summary, ...report));
-    if (stage.id === 'report')
-      bench.record('agent', { type: 'note', text: escapeMarkdown(summary) });
+    const text = escapeMarkdown(summary);
+    if (stage.id === 'report' && bench.state().chat.at(-1)!.text !== text)
+      bench.record('agent', { type: 'note', text });
     await bench.complete(summary, findings);
   }
 }

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { MuseError } from '../../trace/errors';
 import { framingSchema } from '../../trace/events';
-import { STAGES } from '../../trace/stages';
+import { STAGES, pipelineStage } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
 import { concludeStage } from '../alarms';
 import { rebuildVariables } from '../execution';
 import { INSPECTION } from '../observation';
-import { failAttempt } from '../stages';
+import { failAttempt, whatIsNext } from '../stages';
 import { tool } from './tool';
 
 const METRICS = {
@@ -78,7 +78,8 @@ export const PIPELINE_TOOLS = [
       if (running?.id !== stage) {
         const ended = desk.state().stages.find(({ id, endedAt }) => id === stage && endedAt);
         const now = running ? `The current stage is "${running.id}".` : 'No stage is running.';
-        return { text: ended ? `That stage has ended. ${now}` : now, isError: !ended };
+        const next = running && !pipelineStage(running.id) ? now : whatIsNext(desk);
+        return { text: ended ? `That stage has ended. ${next}` : now, isError: !ended };
       }
       if (impossible) return { text: await failAttempt(desk, summary) };
       const found = findings.map(({ text, cell_id: cellId }) => ({ text, cellId }));

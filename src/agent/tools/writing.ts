@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { MuseError } from '../../trace/errors';
 import { stepMarker } from '../../trace/stages';
 import { runningStage } from '../../trace/state';
+import type { Cell } from '../../workspace/notebook';
 import { outputText } from '../../workspace/outputs';
 import { concludeStage } from '../alarms';
 import { recordFiles } from '../artifacts';
@@ -9,7 +10,7 @@ import { addCell, askLeave, clearToChange, existingCell, removeCell, replaceCell
 import type { Desk } from '../desk';
 import { runCell } from '../execution';
 import { abridge, plots } from '../observation';
-import { writeReport } from '../reports';
+import { reportText, writeReport } from '../reports';
 import { failAttempt, stageForWork } from '../stages';
 import { type ToolResult, tool } from './tool';
 
@@ -97,11 +98,16 @@ export const WRITING_TOOLS = [
     input: z.object({ cell_id: cellId, source, title: title.optional() }),
     async run(desk, { cell_id: id, source, title }, callId) {
       if (!writtenBy(desk, callId)) {
-        clearToChange(desk, existingCell(desk, id), 'replace');
+        // A cell that already holds this text loses nothing.
+        const cleared = (): Cell => {
+          const cell = existingCell(desk, id);
+          if (cell.source !== source) clearToChange(desk, cell, 'replace');
+          return cell;
+        };
+        cleared();
         const stage = await stageForWork(desk);
         // The person may have typed while the stage was being prepared.
-        const cell = existingCell(desk, id);
-        clearToChange(desk, cell, 'replace');
+        const cell = cleared();
         if (cell.type === 'raw') throw new MuseError(`Cell ${id} is a raw cell.`);
         const earlier = desk.state().cells.get(id)?.tag;
         const tag = earlier ?? { stage: stage.id, role: 'step', title: 'Edit a cell' };
@@ -127,7 +133,8 @@ export const WRITING_TOOLS = [
     description: 'Deletes a cell. Its variables stay in the kernel.',
     input: z.object({ cell_id: cellId }),
     run(desk, { cell_id: id }) {
-      clearToChange(desk, existingCell(desk, id), 'delete');
+      const isGone = desk.state().seen.has(id) && !desk.notebook.cell(id);
+      if (!isGone) clearToChange(desk, existingCell(desk, id), 'delete');
       removeCell(desk, 'agent', id);
       return { text: `Deleted cell ${id}.` };
     }
@@ -143,7 +150,9 @@ export const WRITING_TOOLS = [
     async run(desk, { name, markdown }) {
       await recordFiles(desk, 'muse');
       const earlier = desk.state().files.get(name);
-      if (earlier?.foreign) askLeave(desk, 'replace', name, earlier.hash);
+      // It may be this call's own, written just before an outage.
+      const isSame = desk.state().reports.get(name) === reportText(desk, name, markdown);
+      if (earlier?.foreign && !isSame) askLeave(desk, 'replace', name, earlier.hash);
       await writeReport(desk, name, markdown);
       return { text: `Wrote ${name}.` };
     }

@@ -82,11 +82,11 @@ export class Application {
       await this.begin(shop, cells);
       await shop.goBack(way);
       signal.throwIfAborted();
-      await record(means, {
+      const handedOff = {
         type: 'revision-handed-off',
         id: revision.view.id,
         message: shop.remarks.join(' ') || undefined
-      });
+      } as const;
       const text = `Revise ${quote(card.title.text)}: ${title}`;
       const revised = {
         text,
@@ -95,7 +95,14 @@ export class Application {
         handOff,
         driver: byAnalyst ? 'builtin' : driver
       } as const;
-      shop.desks.at(-1)?.record('user', { type: 'revised', ...revised });
+      const desk = shop.desks.at(-1);
+      if (desk) {
+        // These are stored together. With the first alone, the untouched run would pass for revised.
+        desk.record('muse', handedOff);
+        desk.record('user', { type: 'revised', ...revised });
+      } else {
+        await record(means, handedOff);
+      }
       revision.set({ message: undefined });
     });
     if (!lastRun(means)) await means.start({ text: handOff, inputs: [], driver });

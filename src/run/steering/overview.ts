@@ -3,6 +3,7 @@ import type { RevisionView, SteeringView } from '../steering-view';
 import type { Surroundings } from '../inquiry/archive';
 import type { Ledger } from './ledger';
 import { lastRun } from './offers';
+import { agentsEnding } from './result';
 
 /** A revision that the agent is carrying out fares as its run does. */
 function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message' | 'elsewhere'> {
@@ -48,7 +49,15 @@ export function overview(
   const revisions = new Map(ledger.entries.map(({ view }) => [view.id, view]));
   const { open, versions, ended } = ledger;
   for (const view of own) if (!ended.has(view.id)) revisions.set(view.id, view);
-  if (open) revisions.set(open.view.id, { ...open.view, ...withAgent(around) });
+  if (open) {
+    // A reload or an outage may have kept its end from being recorded.
+    const mine = own.find(({ id }) => id === open.view.id);
+    const ending = mine?.status === 'applying' ? undefined : agentsEnding(around, ledger);
+    const shown = ending
+      ? { status: ending.status, result: ending.result, message: mine?.message ?? ending.message }
+      : withAgent(around);
+    revisions.set(open.view.id, { ...open.view, ...shown });
+  }
   return {
     revisions: [...revisions.values()].sort((a, b) => a.time - b.time),
     versions,

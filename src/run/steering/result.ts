@@ -7,6 +7,7 @@ import type { EventOf } from '../../trace/events';
 import type { Figure, Preview } from '../../trace/steering';
 import { hasFailed } from '../../verify/checks/states';
 import type { Surroundings } from '../inquiry/archive';
+import type { Ledger } from './ledger';
 import { lastRun } from './offers';
 
 type Started = EventOf<'revision-started'>;
@@ -75,7 +76,7 @@ function offPreview(preview: Preview | undefined, after: readonly Figure[]): str
 }
 
 /** The cells that the agent's revision outdated, and that still show what they did before it. */
-export function leftBy({ host, runs }: Surroundings, { stale, time }: Started): string[] {
+function leftBy({ host, runs }: Surroundings, { stale, time }: Started): string[] {
   // After a restart, a cell can run again and get the same count.
   const hasRun = (id: string): boolean =>
     runs().some(({ log }) => (log.state?.executions.get(id)?.startedAt ?? 0) >= time);
@@ -112,4 +113,21 @@ export function endOf(
     left: [...left],
     result: { warningGone: warning && isGone(around, warning, time, left), before, after }
   };
+}
+
+/** How the revision that the agent was carrying out has ended, once its run has finished. */
+export function agentsEnding(
+  around: Surroundings,
+  { open, versions, remarks }: Ledger
+): ReturnType<typeof endOf> | undefined {
+  const state = lastRun(around)?.log.state;
+  if (!open || state?.status !== 'finished') return undefined;
+  if (state.statusMessage) return { status: 'failed', message: state.statusMessage };
+  return endOf(around, {
+    started: open.started,
+    before: versions.find(({ id }) => id === open.started.undo)?.figures ?? [],
+    preview: open.view.repairs[0]?.preview,
+    remarks: remarks ? [remarks] : [],
+    left: leftBy(around, open.started)
+  });
 }

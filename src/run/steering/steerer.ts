@@ -10,7 +10,7 @@ import { type Ledger, readLedger } from './ledger';
 import { returnTo, rewindTo } from './moves';
 import { lastRun, targetOf } from './offers';
 import { overview } from './overview';
-import { endOf, leftBy } from './result';
+import { agentsEnding } from './result';
 import { Revision } from './revision';
 import { Versions } from './versions';
 import { Workshop, holdingRuns } from './workshop';
@@ -97,7 +97,9 @@ export class Steerer implements Steering {
           });
         }
         revision.set({ status, message, approval: undefined });
-        if (this.ledger().ended.has(id)) return;
+        const { ended, open } = this.ledger();
+        // One that the agent has taken up goes on with its run.
+        if (ended.has(id) || (open?.view.id === id && lastRun(this.means))) return;
         await this.means.host.notebook.save();
         await record(this.means, { type: 'revision-ended', id, status, message });
       }
@@ -197,21 +199,10 @@ export class Steerer implements Steering {
 
   /** Records the end of the agent's revision, if its run has finished. */
   private async conclude(): Promise<void> {
-    const { open, versions, remarks } = this.ledger();
-    const state = lastRun(this.means)?.log.state;
-    if (!open || state?.status !== 'finished') return;
-    const { id, undo } = open.started;
-    const before = versions.find(version => version.id === undo)?.figures ?? [];
-    const ending = state.statusMessage
-      ? ({ status: 'failed', message: state.statusMessage } as const)
-      : endOf(this.means, {
-          started: open.started,
-          before,
-          preview: open.view.repairs[0]?.preview,
-          remarks: remarks ? [remarks] : [],
-          left: leftBy(this.means, open.started)
-        });
-    await record(this.means, { type: 'revision-ended', id, ...ending });
+    const ledger = this.ledger();
+    const ending = agentsEnding(this.means, ledger);
+    if (!ending) return;
+    await record(this.means, { type: 'revision-ended', id: ledger.open!.view.id, ...ending });
   }
 
   /** Going back does not wait for a revision, since it is the way out of one. */

@@ -11,7 +11,7 @@ import { dependentsOf } from '../../steer/dependents';
 import { type Lasting, lastingOf } from '../../steer/lasting';
 import { type Code, hasRun, namesOf, remakers } from '../../steer/way-back';
 import { capitalise, list, quote } from '../../summary/words';
-import { MuseError } from '../../trace/errors';
+import { MuseError, Outage } from '../../trace/errors';
 import type { Measurement } from '../../trace/measurement';
 import type { Snapshot } from '../../verify/scratch';
 import { ABANDONED } from '../../workspace/kernel';
@@ -195,7 +195,8 @@ export class Workshop {
       (await createRestorer(this.around.host)
         .restore(from, signal)
         .catch((error: unknown) => {
-          if (signal.aborted || !(error instanceof MuseError)) throw error;
+          if (signal.aborted || error instanceof Outage || !(error instanceof MuseError))
+            throw error;
         }));
     if (!restored) {
       const cells = await this.replayWithoutSnapshot(way);

@@ -42,8 +42,8 @@ export type Fault =
   | { fault: 'status'; status: number; message?: string; retryAfter?: number; details?: unknown }
   /** The provider's own error for a prompt that is too long. */
   | { fault: 'overflow' }
-  /** After some text, the stream reports an error, ends, loses its socket, or stays open. */
-  | { fault: 'error' | 'cut' | 'reset' | 'silent' };
+  /** After some text, the stream reports an error, ends, sends broken JSON, loses its socket, or stays open. */
+  | { fault: 'error' | 'cut' | 'garbled' | 'reset' | 'silent' };
 
 export type Script = (request: ScriptRequest) => ScriptReply | Fault | Promise<ScriptReply | Fault>;
 
