@@ -3,7 +3,7 @@ import type { DocumentRegistry } from '@jupyterlab/docregistry';
 import type { INotebookModel, Notebook as NotebookWidget } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 import { MuseError } from '../trace/errors';
-import { notebookMetadataSchema } from '../workspace/notebook';
+import { notebookMetadataSchema, unsaved } from '../workspace/notebook';
 import type {
   Cell,
   CellMetadata,
@@ -126,7 +126,9 @@ export class LiveNotebook implements Notebook {
     // One at a time: JupyterLab takes a save that overlaps another for a change on disk.
     const saved = this.saving.then(() => this.context.save());
     this.saving = saved.catch(() => undefined);
-    return saved;
+    return saved.catch((error: unknown) => {
+      throw unsaved(error);
+    });
   }
 
   subscribe(listener: () => void): () => void {
