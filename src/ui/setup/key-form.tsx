@@ -58,13 +58,20 @@ export function KeyForm({ state, withAddress, onSaved, onCancel }: Props): JSX.E
         </Field>
       )}
       <Field label={withAddress ? trans.__('Key, if it needs one') : trans.__('Key')}>
-        <input {...plain} ref={key} type="password" autoFocus={!withAddress} />
+        {/* With any other hint, a browser may fill in the password of the Jupyter login. */}
+        <input
+          {...plain}
+          ref={key}
+          autoComplete="new-password"
+          type="password"
+          autoFocus={!withAddress}
+        />
       </Field>
       <p className="muse-Hint">
         {!withAddress
           ? trans.__(
-              'Your Jupyter server keeps the key, never shows it again, and sends it only to %1.',
-              state.endpoint
+              'Your Jupyter server keeps the key, never shows it again, and sends it only to %1',
+              new URL(state.endpoint).host
             )
           : own?.hasKey
             ? trans.__('Saving removes your present key. If this address needs it, enter it again.')

@@ -84,24 +84,28 @@ export function ProviderView({ state, reload }: Props): JSX.Element {
   };
 
   const own = sources.find(({ source }) => source === 'user');
-  const elsewhere = own && !own.problem && own.endpoint !== state.endpoint;
+  const elsewhere = own?.problem === '' && own.endpoint !== state.endpoint;
   const name = PROVIDER_NAMES[provider];
   const mayBeLocal = provider === 'anthropic' && may === 'address';
   const title = mayBeLocal ? trans.__('%1, or a local model', name) : name;
   const actions = [
     sources.length > 0 && { label: trans.__('Test'), run: test },
+    elsewhere && { label: trans.__('Change address or key'), run: () => turnTo('address') },
     may !== 'nothing' && {
-      label: own && !elsewhere ? trans.__('Replace key') : trans.__('Add a %1 key', name),
+      // It must not invite the key of a gateway that is in use, since it goes to the provider.
+      label:
+        sources[0]?.endpoint && sources[0].endpoint !== state.endpoint
+          ? trans.__('Use %1 directly', name)
+          : own
+            ? trans.__('Replace key')
+            : trans.__('Add a %1 key', name),
       run: () => turnTo('key')
     },
-    may === 'address' && {
-      label: elsewhere
-        ? trans.__('Change address or key')
-        : mayBeLocal
-          ? trans.__('Use a local server')
-          : trans.__('Use another address'),
-      run: () => turnTo('address')
-    },
+    may === 'address' &&
+      !elsewhere && {
+        label: mayBeLocal ? trans.__('Use a local server') : trans.__('Use another address'),
+        run: () => turnTo('address')
+      },
     saved && { label: trans.__('Remove'), run: remove }
   ].filter(action => action !== false);
   return (
