@@ -143,6 +143,7 @@ export class Drive {
   }
 
   private async work(desk: Desk): Promise<void> {
+    this.pauses.required = desk.required;
     const request = desk.state().driver !== 'builtin' && openRequest(desk);
     if (request) {
       desk.revise(request.stage, request.intent);
