@@ -19,7 +19,7 @@ def adjust_connections(settings: dict[str, Any]) -> None:
     class GatewayConnection(PromptConnection):
         """Opens no line to the gateway for a page that is about to hang up.
 
-        A browser drops a socket whose protocol is declined, as it always is here, and opens another.
+        A browser drops a socket whose protocol is declined, as it is here, and opens another.
         Jupyter Server would leave the first one's line open, under the same session, and the kernel
         would send some replies there, where they are lost.
         """

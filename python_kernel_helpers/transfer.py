@@ -33,9 +33,12 @@ def claim(run_dir: str) -> bool:
     return True
 
 
-def describe(path: str) -> dict[str, Any] | None:
-    file = _path(path)
-    return {"size": file.stat().st_size, "hash": _hash(file)[0]} if file.is_file() else None
+def describe(path: str, largest: int) -> dict[str, Any] | None:
+    """A file that is larger gets no hash."""
+    if not (file := _path(path)).is_file():
+        return None
+    size = file.stat().st_size
+    return {"size": size, "hash": "" if size > largest else _hash(file)[0]}
 
 
 def read(path: str, offset: int, limit: int) -> dict[str, str]:

@@ -40,8 +40,9 @@ export class Transfers {
     if (/^(\/|\w:)/.test(path) || onServer.startsWith('../')) return;
     const ours = await this.versionOf(onServer);
     if (!ours) return;
-    const theirs = await this.kernel.call<Version | null>(TRANSFER, 'describe', { path }, signal);
-    if (theirs?.size === ours.size && (ours.size > LARGEST || theirs.hash === ours.hash)) return;
+    const args = { path, largest: LARGEST };
+    const theirs = await this.kernel.call<Version | null>(TRANSFER, 'describe', args, signal);
+    if (theirs?.size === ours.size && theirs.hash === ours.hash) return;
     const obstacle = theirs
       ? `That computer has a different file named ${path}, which MUSE will not replace. Rename yours, and start again with it.`
       : ours.size > LARGEST

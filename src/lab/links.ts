@@ -60,7 +60,10 @@ export async function openFile(
 ): Promise<void> {
   const path = PathExt.join(PathExt.dirname(panel.context.path), relative);
   const missing = new MuseError(
-    trans.__('Cannot open %1: it is not among the files of this Jupyter server.', relative)
+    trans.__(
+      'Cannot open %1: it is not among the files of this Jupyter server. If the kernel runs on another computer, it may be there.',
+      relative
+    )
   );
   if (relative.startsWith('/') || path.startsWith('../')) throw missing;
   const { type } = await documents.services.contents.get(path, { content: false }).catch(() => {
