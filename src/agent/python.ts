@@ -25,3 +25,8 @@ export function literal(value: PythonValue): string {
   }
   return `[${(value as readonly PythonValue[]).map(literal).join(', ')}]`;
 }
+
+/** The cell that MUSE itself puts at the start of a run. */
+export function setupSource(runDir: string): string {
+  return `from pathlib import Path\n\nRUN_DIR = Path(${literal(runDir)})\nRUN_DIR.mkdir(exist_ok=True)`;
+}

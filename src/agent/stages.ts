@@ -18,7 +18,7 @@ import type { Desk } from './desk';
 import { incarnation, rebuildVariables, runCell } from './execution';
 import { escapeMarkdown } from './markdown';
 import { nextStage, outputFaults, progressFiles, readMetrics } from './progress';
-import { literal } from './python';
+import { setupSource } from './python';
 import { stateFailures } from './reports';
 
 export interface Conclusion {
@@ -71,12 +71,11 @@ export async function stageForWork(desk: Desk): Promise<StageState> {
   const heading = position > 0 ? `${position}. ${title}` : escapeMarkdown(title);
   frame(desk, 'markdown', `## ${heading}`, { stage, role: 'heading', title });
 
-  const setup = frame(
-    desk,
-    'code',
-    `from pathlib import Path\n\nRUN_DIR = Path(${literal(desk.runDir)})\nRUN_DIR.mkdir(exist_ok=True)`,
-    { stage, role: 'setup', title: 'Choose the folder for the results' }
-  );
+  const setup = frame(desk, 'code', setupSource(desk.runDir), {
+    stage,
+    role: 'setup',
+    title: 'Choose the folder for the results'
+  });
   // In a new kernel this runs the cell too, in its place among the others.
   await rebuildVariables(desk);
   if (!(await ranHere(desk, setup, 0))) {

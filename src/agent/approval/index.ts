@@ -7,6 +7,7 @@ import { whereabouts } from '../artifacts';
 import type { Desk } from '../desk';
 import { EXECUTIONS } from '../executions-helper';
 import { escapeMarkdown } from '../markdown';
+import { setupSource } from '../python';
 import { type Doing, doingsOf } from './doings';
 import { describeAct } from './words';
 
@@ -75,7 +76,8 @@ export async function approvedActs(desk: Desk, cell: Cell): Promise<Act[]> {
   const hash = hashText(cell.source);
   const stops = stopsOf(desk, hash);
   const subject = cell.muse?.title ? `the step “${cell.muse.title}”` : 'one of your cells';
-  const asked = read.length > 0 || desk.required.includes('cell') ? [read, ...stops] : stops;
+  const required = desk.required.includes('cell') && cell.source !== setupSource(desk.runDir);
+  const asked = required || read.length > 0 ? [read, ...stops] : stops;
   for (const acts of asked) {
     await requireApproval(desk, {
       hash,
