@@ -1,6 +1,6 @@
 // A real JupyterLab under a URL prefix, with folders of its own and nothing from the machine's setup.
 import { execFileSync, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -57,7 +57,9 @@ export async function startLab(
   const server = spawn(
     toolOf(environment, 'python'),
     [
-      ...['-m', app, '--no-browser', '--allow-root', '--ip=127.0.0.1', '--port=0'],
+      ...['-m', app, '--no-browser', '--allow-root', '--ip=127.0.0.1'],
+      // It tries others if this one is taken. Older servers never say which port 0 gave them.
+      `--port=${randomInt(20_000, 30_000)}`,
       '--ServerApp.base_url=/user/test/',
       '--LabApp.expose_app_in_browser=True',
       '--JupyterNotebookApp.expose_app_in_browser=True',
