@@ -5,10 +5,10 @@ import path from 'node:path';
 import { reachKernel } from '../../src/jupyter/gateway';
 import { probeNextCell } from '../../src/jupyter/session';
 import { csv } from '../analyst/tables';
-import { until } from '../support/agent';
+import { notebookWith, until } from '../support/agent';
 import { startGateway } from '../support/gateway';
 import { startWorkspace, type Workspace } from '../support/workspace';
-import { answering, execute, personal, pointAt, verify } from '../verify/verifying';
+import { answering, execute, pointAt, verify } from '../verify/verifying';
 
 jest.setTimeout(240_000);
 const { signal } = new AbortController();
@@ -105,19 +105,22 @@ describe('an analysis', () => {
 });
 
 it('warns from measurements, and verifies and reads files while a cell runs', async () => {
+  const sources = [
+    'import pandas as pd\npd.DataFrame({"shop": [1, 2] * 20, "sold": range(40)}).to_csv("sales.csv")',
+    'sales = pd.read_csv("sales.csv")\nboth = sales.merge(pd.DataFrame({"shop": [1, 1, 2], "rent": 5}))',
+    'print("Mean sold:", sales["sold"].mean())'
+  ];
+  space.write('own.ipynb', notebookWith(...sources));
+  const { session, notebook } = await space.open('own.ipynb');
   probeNextCell(space.connection);
-  const { session, notebook } = await personal(
-    space,
-    `import pandas as pd
-pd.DataFrame({"shop": [1, 2] * 20, "sold": range(40)}).to_csv("sales.csv", index=False)
-# %%
-sales = pd.read_csv("sales.csv")
-both = sales.merge(sales, on="shop")
-# %%
-print("Mean sold:", sales["sold"].mean())`
-  );
+  for (const { id, source } of notebook.cells()) {
+    const ran = await space.kernel.execute(source, { cellId: id, signal, onOutputs() {} });
+    notebook.setOutputs(id, ran.outputs, ran.count);
+  }
   await session.measure();
-  expect(session.view.checks.warnings.map(({ message }) => message).join()).toContain('800');
+  expect(session.view.checks.warnings.map(({ message }) => message).join()).toContain(
+    'leaves 60 rows'
+  );
 
   await space.scratchpad.latest(signal);
   const running = execute(space, 'import time\nsales["sold"] = 0\nwhile True: time.sleep(0.05)');
