@@ -52,6 +52,9 @@ class RunHandler(APIHandler):
 
 
 class TraceHandler(RunHandler):
+    # An idle page polls this, which must not keep an idle culler away. A run's lease does.
+    _track_activity = False
+
     @web.authenticated
     @authorized
     def get(self) -> None:
