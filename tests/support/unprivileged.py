@@ -29,20 +29,31 @@ def readable(folder, copy, *unwanted):
     return copy
 
 
-python = sys.executable
-if os.geteuid() == 0:
-    home = Path.cwd().parent
-    # Never the copies, whose files are hard links to the originals.
-    profile = home / "ipython" / "profile_default"
-    for path in [home, Path.cwd(), home / "runtime", profile.parent, profile, sys.argv[1]]:
-        os.chown(path, NOBODY, NOBODY)
+def readable_python(home):
+    """A Python that anyone can run, with what has to be copied in `home`, and its variables."""
     prefix = Path(sys.base_prefix).resolve()
     base = readable(prefix, home / "python", "site-packages", "test", "include", "*.a")
     packages = readable(Path(site.getsitepackages()[0]), home / "packages", "tests")
-    python = str(base / "bin" / f"python{sysconfig.get_python_version()}")
-    os.environ.update(HOME=str(home), PYTHONHOME=str(base), PYTHONPATH=str(packages))
-    os.environ.update(LD_LIBRARY_PATH=str(base / "lib"), USER="nobody")
+    variables = {"PYTHONHOME": base, "PYTHONPATH": packages, "LD_LIBRARY_PATH": base / "lib"}
+    python = base / "bin" / f"python{sysconfig.get_python_version()}"
+    return str(python), {name: str(path) for name, path in variables.items()}
+
+
+def become(uid):
     os.setgroups([])
-    os.setgid(NOBODY)
-    os.setuid(NOBODY)
-os.execv(python, [python, "-m", "ipykernel_launcher", "-f", sys.argv[1]])
+    os.setgid(uid)
+    os.setuid(uid)
+
+
+if __name__ == "__main__":
+    python = sys.executable
+    if os.geteuid() == 0:
+        home = Path.cwd().parent
+        # Never the copies, whose files are hard links to the originals.
+        profile = home / "ipython" / "profile_default"
+        for path in [home, Path.cwd(), home / "runtime", profile.parent, profile, sys.argv[1]]:
+            os.chown(path, NOBODY, NOBODY)
+        python, variables = readable_python(home)
+        os.environ.update(variables, HOME=str(home), USER="nobody")
+        become(NOBODY)
+    os.execv(python, [python, "-m", "ipykernel_launcher", "-f", sys.argv[1]])
