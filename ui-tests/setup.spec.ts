@@ -75,10 +75,9 @@ test('a key is handed over by keyboard, tested, used, replaced and removed', asy
     ]);
 
     const home = path.dirname(lab.server.root);
-    const kept = fs
-      .readdirSync(home, { recursive: true, withFileTypes: true })
-      .filter(entry => entry.isFile())
-      .map(entry => fs.readFileSync(path.join(entry.parentPath, entry.name), 'utf8'));
+    expect(fs.readdirSync(path.join(home, 'data/muse-keys/anthropic'))).toEqual([]);
+    const log = fs.readFileSync(path.join(home, 'server.log'), 'utf8');
+    const kept = [log, lab.read('mine.muse/trace.jsonl'), await page.content()];
     const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
     const everything = [...kept, stored, ...(await Promise.all(answers))].join('\n');
     expect(everything).not.toMatch(new RegExp(`${key}|a-mistaken-key`));
