@@ -9,6 +9,7 @@ import {
   type NotebookMetadata,
   type Output,
   cellMetadataSchema,
+  isMeantToFail,
   notebookMetadataSchema,
   unsaved
 } from '../workspace/notebook';
@@ -150,7 +151,8 @@ export class IpynbNotebook implements Notebook {
         source: [stored.source].flat().join(''),
         outputs: (stored.outputs ?? []).map(joinOutput),
         executionCount: stored.execution_count ?? null,
-        muse: cellMetadataSchema.safeParse(stored.metadata.muse).data
+        muse: cellMetadataSchema.safeParse(stored.metadata.muse).data,
+        meantToFail: isMeantToFail(stored.metadata.tags)
       });
     }
     return this.snapshots.get(stored)!;

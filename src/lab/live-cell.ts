@@ -2,7 +2,7 @@ import { isCodeCellModel, type ICellModel, type ICodeCellModel } from '@jupyterl
 import type * as nbformat from '@jupyterlab/nbformat';
 import { JSONExt } from '@lumino/coreutils';
 import { Signal } from '@lumino/signaling';
-import { cellMetadataSchema, type Cell, type Output } from '../workspace/notebook';
+import { cellMetadataSchema, isMeantToFail, type Cell, type Output } from '../workspace/notebook';
 
 const NO_OUTPUTS: readonly Output[] = [];
 
@@ -46,13 +46,15 @@ export class LiveCell {
       source: model.sharedModel.getSource(),
       outputs: (this.outputs ??= code ? this.readOutputs(code) : NO_OUTPUTS),
       executionCount: code?.executionCount ?? null,
-      muse: cellMetadataSchema.safeParse(model.getMetadata('muse')).data
+      muse: cellMetadataSchema.safeParse(model.getMetadata('muse')).data,
+      meantToFail: isMeantToFail(model.getMetadata('tags'))
     };
     // Folding a cell, say, changes the model but nothing in the snapshot.
     const same =
       last?.source === next.source &&
       last.outputs === next.outputs &&
       last.executionCount === next.executionCount &&
+      last.meantToFail === next.meantToFail &&
       JSONExt.deepEqual(last.muse ?? null, next.muse ?? null);
     this.stale = false;
     return (this.last = same ? last : next);

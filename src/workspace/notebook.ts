@@ -44,6 +44,12 @@ export interface Cell {
   readonly outputs: readonly Output[];
   readonly executionCount: number | null;
   readonly muse?: CellMetadata;
+  /** It has the tag by which Jupyter's tools know that its error is meant. */
+  readonly meantToFail?: true;
+}
+
+export function isMeantToFail(tags: unknown): true | undefined {
+  return (Array.isArray(tags) && tags.includes('raises-exception')) || undefined;
 }
 
 const hashes = new WeakMap<Cell, string>();

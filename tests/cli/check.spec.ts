@@ -189,6 +189,9 @@ orders = pd.concat([orders, orders.assign(amount=1)])
 both = orders.merge(visits, on="customer")
 both["amount"].sum()`;
   write('join.ipynb', notebookWith(join));
+  const fails = (tags: string[]) => ({ cells: [code('int("x")', { metadata: { tags } })], nbformat: 4 });
+  write('meant.ipynb', JSON.stringify(fails(['raises-exception'])));
+  write('unmeant.ipynb', JSON.stringify(fails(['other'])));
   write('dies.py', 'import os\nos._exit(1)');
   write('asks.py', 'name = input()');
   expect((await check('join.ipynb')).status).toBe(0);
@@ -209,4 +212,8 @@ both["amount"].sum()`;
     }
   ]);
   expect(read('join.ipynb')).toBe(notebookWith(join));
+  expect((await check('--execute', 'meant.ipynb', 'unmeant.ipynb')).entries).toMatchObject([
+    { warnings: [] },
+    { warnings: [{ rule: 'execution-error' }] }
+  ]);
 });

@@ -52,6 +52,13 @@ describe('reading', () => {
     expect(model.dirty).toBe(false);
   });
 
+  it('sees the tag that says that an error is meant', () => {
+    const { notebook, first } = open();
+    expect(notebook.cell('a')!.meantToFail).toBeUndefined();
+    first.setMetadata('tags', ['raises-exception']);
+    expect(notebook.cell('a')!.meantToFail).toBe(true);
+  });
+
   it('keeps each snapshot until its cell changes', () => {
     const { notebook, first } = open();
     notebook.setOutputs('a', [stream('1')], 1);

@@ -53,6 +53,7 @@ function deedsOf(cell: CodeCell, from = 1, to = Infinity): { sets: Touch[]; call
 function failureOf(subject: Subject, cell: CodeCell): Failure | undefined {
   const shown = errorOf(cell);
   const died = recordedExecution(subject, cell)?.status === 'lost';
+  if (shown && cell.meantToFail) return undefined;
   if (shown ? /^(KeyboardInterrupt|SystemExit)$/.test(shown.ename) : !died) return undefined;
   const line = failedLine(cell);
   const starts = stepsOf(cell.module).map(({ statement }) => statement.line);
@@ -138,7 +139,7 @@ export const executionError: Rule = {
   firesWhen:
     'A cell shows an error and no later cell does its work, or an `except` passes over a failure to load, prepare, train, score or save.',
   quietWhen:
-    'The cell was interrupted, or shows the error on purpose, or the agent is still working on its stage; or the `except` is for a missing package, tests a column’s type, or does the work another way.',
+    'The cell was interrupted, or shows the error on purpose (in words, or by the tag `raises-exception`), or the agent is still working on its stage; or the `except` is for a missing package, tests a column’s type, or does the work another way.',
   examples: {
     fires: {
       notebook: `try:
