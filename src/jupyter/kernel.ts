@@ -83,7 +83,10 @@ export class JupyterKernel implements Kernel {
   constructor(private readonly source: KernelSource) {}
 
   async ready(): Promise<void> {
-    const { language_info: language } = await (await this.connection()).info;
+    const kernel = await this.connection();
+    // A kernel says nothing of itself to a new page until its running cell has ended.
+    if ((await kernel.spec.catch(() => undefined))?.language === 'python') return;
+    const { language_info: language } = await kernel.info;
     if (language.name !== 'python') {
       throw new KernelLost(
         `MUSE writes Python, but this notebook's kernel runs ${language.name}. ` +
@@ -172,6 +175,7 @@ export class JupyterKernel implements Kernel {
     let fail: (error: Error) => void;
     const onConnection = (_: unknown, status: Services.ConnectionStatus): void => {
       if (status === 'connected') sent = true;
+      else if (kernel.isDisposed) fail(new KernelLost(KERNEL_CHANGED));
       else if (!future.isDisposed && (sent || status === 'disconnected'))
         fail(new Outage(CONNECTION_LOST));
     };
@@ -220,6 +224,10 @@ export class JupyterKernel implements Kernel {
 const CONNECTION_LOST =
   'The connection to Jupyter was lost. The notebook is intact, and a step that was running may ' +
   'still finish. Resume once the connection is back.';
+
+const KERNEL_CHANGED =
+  'The kernel was changed or shut down while MUSE was using it. The notebook is intact. ' +
+  'Resume with a Python kernel to rebuild the variables and go on.';
 
 const KERNEL_LOST =
   'The kernel stopped or restarted while MUSE was using it, which can mean that it ran out of ' +
