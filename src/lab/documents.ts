@@ -22,7 +22,10 @@ function suggestionOf({ model, path }: NotebookContext): Draft | undefined {
   return goal && { text: goal.text, files: goal.inputs.map(input => PathExt.join(folder, input)) };
 }
 
-/** One session for each open notebook, however many views it has. It ends with the document, or its move to another folder. */
+/**
+ * One session for each open notebook, however many views it has. It ends with the document, or
+ * when that moves to another folder.
+ */
 export class Documents {
   private readonly opening = new Map<NotebookContext, Promise<NotebookDocument>>();
   private readonly opened = new Map<NotebookContext, NotebookDocument & { close(): void }>();

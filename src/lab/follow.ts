@@ -55,7 +55,7 @@ export class Follower {
     const known = context.contentsModel?.last_modified;
     const { last_modified: modified } = await contents.get(context.path, { content: false });
     if (modified === known || modified === this.seen) return;
-    const file = await contents.get(context.path, { hash: true });
+    const file = await contents.get(context.path, { content: true, hash: true });
     const isOwn = file.hash === context.contentsModel?.hash;
     if (this.disposed || session.busy || known !== context.contentsModel?.last_modified) return;
     this.seen = modified;

@@ -21,7 +21,7 @@ export async function followRename(
     });
   }
   // A notebook or trace that cannot be read says so when it is opened.
-  const notebook = await contents.get(to).catch(() => undefined);
+  const notebook = await contents.get(to, { content: true }).catch(() => undefined);
   const { runs = [] } =
     notebookMetadataSchema.safeParse(notebook?.content?.metadata?.muse).data ?? {};
   await Promise.allSettled(runs.map(run => renameInTrace(connect(serverSettings), run, from, to)));
