@@ -84,19 +84,36 @@ class Guard:
         self.stopped: list[Act] = []
         self._bounds, self._approved = bounds, approved
         self._watch = contextlib.ExitStack()
+        self._files: dict[Path, IO[bytes]] = {}
 
     def enter(self) -> None:
         for path in self._bounds.inputs:
             if path not in _inputs or _inputs[path].stamp != _stamp(path):
                 _inputs[path] = _Input(path)
+        self._files = {
+            path: self._watch.enter_context(path.open("rb"))
+            for path in self._bounds.inputs
+            if _inputs[path].copy
+        }
         self._home = os.getpid(), threading.current_thread()
         self._others = set(threading.enumerate()) - {threading.current_thread()}
         self._watch.enter_context(watching(self._see))
 
     def leave(self) -> list[str]:
+        moved = self._moved_by_a_person()
         self._watch.close()
-        kept = (_inputs[path] for path in self._bounds.inputs if path in _inputs)
+        kept = (_inputs[path] for path in self._bounds.inputs if path in _inputs.keys() - moved)
         return list(filter(None, (file.restore(self._bounds.run_dir) for file in kept)))
+
+    def _moved_by_a_person(self) -> set[Path]:
+        """The inputs that still exist under another name. A cell can move one only by a program."""
+        if any(act.kind == "process" for act in self._approved or []):
+            return set()
+        return {
+            path
+            for path, file in self._files.items()
+            if not path.exists() and os.fstat(file.fileno()).st_nlink > 0
+        }
 
     def _see(self, doing: str, target: str) -> None:
         __tracebackhide__ = True
