@@ -2,6 +2,7 @@ import type { Cell as CellWidget } from '@jupyterlab/cells';
 import { CodeMirrorEditor } from '@jupyterlab/codemirror';
 import { PathExt } from '@jupyterlab/coreutils';
 import { NotebookPanel } from '@jupyterlab/notebook';
+import { checksDir } from '../run/renaming';
 import { MuseError } from '../trace/errors';
 import { anchorSchema, type Anchor } from '../trace/inquiry';
 import {
@@ -144,8 +145,7 @@ export class Targets {
     const made = ({ context }: NotebookPanel): boolean => {
       const { runs = [] } =
         notebookMetadataSchema.safeParse(context.model.getMetadata('muse')).data ?? {};
-      const own = `${PathExt.basename(context.path, '.ipynb')}.checks.muse`;
-      return [own, ...runs.map(({ dir }) => dir)].some(dir =>
+      return [checksDir(context.path), ...runs.map(({ dir }) => dir)].some(dir =>
         path.startsWith(`${PathExt.join(PathExt.dirname(context.path), dir)}/`)
       );
     };
