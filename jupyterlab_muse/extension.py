@@ -1,5 +1,7 @@
 """Registers the handlers under `<base URL>muse/`."""
 
+import functools
+import hmac
 import os
 import re
 from pathlib import Path
@@ -7,6 +9,7 @@ from pathlib import Path
 from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.base.handlers import APIHandler
 from jupyter_server.serverapp import ServerApp
+from nbformat.sign import NotebookNotary
 from tornado import web
 from traitlets import TraitError
 
@@ -52,7 +55,11 @@ def load(app: ServerApp) -> None:
         os.environ["KERNEL_MUSE_SNAPSHOT_MEMORY_MB"] = str(policy.snapshot_memory_mb)
     models = Models(policy, environment, keys)
     mask = models.mask
-    routes = [*proxy.routes(models), *runs.routes(mask), ("skills", SkillsHandler, {})]
+    # The secret with which Jupyter signs the notebooks that this user trusts.
+    secret = functools.cache(
+        lambda: hmac.digest(NotebookNotary(parent=app).secret, b"muse", "sha256")
+    )
+    routes = [*proxy.routes(models), *runs.routes(mask, secret), ("skills", SkillsHandler, {})]
     routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])
     adjust_connections(app.web_app.settings)

@@ -17,7 +17,7 @@ from tornado import web
 from python_kernel_helpers.peeking import peek
 
 from .private import is_private
-from .traces import Conflict, Gone, Trace
+from .traces import Conflict, Gone, Stray, Trace
 
 
 class RunHandler(APIHandler):
@@ -33,9 +33,16 @@ class RunHandler(APIHandler):
         if folder.anchor or ".." in folder.parts or folder.suffix != ".muse":
             raise web.HTTPError(400, "That is not a run's folder.")
         try:
-            yield self._trace_in((root / folder).resolve())
+            yield self._trace_in((root / folder.parent).resolve() / folder.name)
         except Conflict:
             raise web.HTTPError(409, "Another tab has taken over this run.") from None
+        except Stray as name:
+            path = folder if (root / folder).is_symlink() else folder / str(name)
+            message = (
+                f"{path.as_posix()} is a link to somewhere outside the analysis's folder, and "
+                "MUSE will not read or write through it. Remove the link, and try again."
+            )
+            raise web.HTTPError(410, message) from None
         except Gone:
             message = (
                 "The run's folder is missing. Put it back beside the notebook, "
@@ -60,7 +67,8 @@ class TraceHandler(RunHandler):
     def get(self) -> None:
         with self.trace() as trace:
             lines = trace.read(int(self.get_query_argument("from")))
-            self.finish({"lines": lines, "leased": trace.leased})
+            foreign = trace.foreign() if lines else None
+            self.finish({"lines": lines, "leased": trace.leased, "foreign": foreign})
 
     @web.authenticated
     @authorized
@@ -92,7 +100,7 @@ class FileHandler(RunHandler):
     @authorized
     def get(self, name: str) -> None:
         with self.trace() as trace:
-            self.finish((trace.folder / name).read_bytes())
+            self.finish(trace.file(name).read_bytes())
 
     @web.authenticated
     @authorized
@@ -129,8 +137,10 @@ class GatewayHandler(APIHandler):
         self.finish({"inUse": GatewayClient.instance().gateway_enabled})
 
 
-def routes(mask: Callable[[Any], Any]) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
-    shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask))}
+def routes(
+    mask: Callable[[Any], Any], secret: Callable[[], bytes]
+) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
+    shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask, secret()))}
     return [
         ("run/gateway", GatewayHandler, {}),
         ("run/trace", TraceHandler, shared),

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .seals import Seal, foreign_part
+
 LEASE_SECONDS = 15
 
 
@@ -18,16 +20,31 @@ class Gone(Exception):
     """The trace that the writer was adding to has been moved or deleted."""
 
 
+class Stray(Exception):
+    """A link in the run's folder leads out of it."""
+
+
 class Trace:
-    def __init__(self, folder: Path, mask: Callable[[Any], Any]) -> None:
+    def __init__(self, folder: Path, mask: Callable[[Any], Any], secret: bytes) -> None:
         self.folder = folder
-        self._path = folder / "trace.jsonl"
+        self._secret = secret
+        self._seal = Seal.after(secret, b"")
         self.mask = mask
         self._holder = ""
         self._expiry = 0.0
         self._appender = ""
         self._lines = 0
-        self._size = -1
+        self._left_as: tuple[int, int] | None = None
+
+    def file(self, name: str) -> Path:
+        path = self.folder / name
+        if not path.resolve().is_relative_to(self.folder):
+            raise Stray(name)
+        return path
+
+    @property
+    def _path(self) -> Path:
+        return self.file("trace.jsonl")
 
     @property
     def leased(self) -> bool:
@@ -42,6 +59,10 @@ class Trace:
         if writer == self._holder:
             self._expiry = 0
 
+    def _stamp(self) -> tuple[int, int]:
+        stat = self._path.stat()
+        return stat.st_size, stat.st_ctime_ns
+
     def _whole_lines(self) -> bytes:
         """The file without a last line that was torn by a crash or a full disk."""
         data = self._path.read_bytes() if self._path.exists() else b""
@@ -50,21 +71,26 @@ class Trace:
     def read(self, start: int) -> list[str]:
         return [line.decode(errors="replace") for line in self._whole_lines().splitlines()[start:]]
 
+    def foreign(self) -> dict[str, Any] | None:
+        return foreign_part(self._secret, self._whole_lines())
+
     def append(self, writer: str, start: int, lines: list[str]) -> None:
         """`start` fences off a writer whose lease lapsed while another one went on."""
         self.acquire(writer)
-        events = [self._masked(line, separators=(",", ":")) + b"\n" for line in lines]
+        events = [self._masked(line, separators=(",", ":")) for line in lines]
         if start > 0 and not self._path.exists():
             raise Gone
         self.folder.mkdir(exist_ok=True)
         with self._path.open("ab") as file:
-            if file.tell() != self._size:
+            if self._stamp() != self._left_as:
                 whole = self._whole_lines()
-                self._size, self._lines = file.truncate(len(whole)), whole.count(b"\n")
+                file.truncate(len(whole))
+                self._seal, self._lines = Seal.after(self._secret, whole), whole.count(b"\n")
             if start != self._lines:
                 raise Conflict
-            written = file.write(b"".join(events))
-        self._size += written
+            sealed, seal = self._seal.over(events)
+            file.write(sealed)
+        self._seal, self._left_as = seal, self._stamp()
         self._lines += len(events)
         self._appender = writer
 
@@ -72,7 +98,7 @@ class Trace:
         self.acquire(writer)
         if writer == self._appender and not self._path.exists():
             raise Gone
-        path = self.folder / name
+        path = self.file(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.suffix in (".py", ".md"):
             data = self.mask(text).encode(errors="replace")

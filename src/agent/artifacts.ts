@@ -72,9 +72,13 @@ export async function spareFiles(desk: Desk): Promise<void> {
   await desk.kernel.call(FILES, 'spare', { run_dir: desk.runDir, hashes }, desk.signal);
 }
 
-/** Names the account, computer and folder in which the run now is. */
-export function whereabouts(desk: Desk): Promise<string> {
-  return desk.kernel.call(FILES, 'whereabouts', { run_dir: desk.runDir }, desk.signal);
+/**
+ * Names the account, computer and folder in which the run now is. In a trace that came from
+ * elsewhere, no earlier event can hold this name.
+ */
+export async function whereabouts({ kernel, log, runDir, signal }: Desk): Promise<string> {
+  const place = await kernel.call<string>(FILES, 'whereabouts', { run_dir: runDir }, signal);
+  return place + (log.foreign?.mark ?? '');
 }
 
 /** Moves the files of stages that are to be done again into the history, so none passes as new. */

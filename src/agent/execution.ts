@@ -106,7 +106,8 @@ export async function execute(
     ...origin
   }: { incarnation: string; callId?: string; replay?: boolean; trusted?: boolean }
 ): Promise<CellRun> {
-  const isAnalysts = desk.state().driver === 'builtin' && isUntouched(desk, cell.id);
+  const isAnalysts =
+    desk.state().driver === 'builtin' && !desk.log.foreign && isUntouched(desk, cell.id);
   const approved = trusted || isAnalysts ? null : await approvedActs(desk, cell);
   const { kernel, notebook, signal, runDir } = desk;
   const ids = { executionId: randomId(8), cellId: cell.id };

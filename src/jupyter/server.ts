@@ -1,6 +1,5 @@
 import { URLExt } from '@jupyterlab/coreutils';
 import { ServerConnection } from '@jupyterlab/services';
-import type { SkillFile } from '../agent/skills';
 import { createCatalog } from '../llm/catalog';
 import type { Server } from '../run/host';
 import { Outage, cannotWrite } from '../trace/errors';
@@ -123,7 +122,6 @@ export function connect(settings: ServerConnection.ISettings): Server {
     store: folder => traceStore(settings, folder),
     namesRun: (path, run) => namesRun(settings, path, run),
     relay: (kernelId, message, signal) => relay(settings, kernelId, message, signal),
-    skills: async () =>
-      ((await (await request(settings, 'skills')).json()) as { skills: SkillFile[] }).skills
+    skills: async folder => (await request(settings, 'skills', { folder })).json()
   };
 }

@@ -1,3 +1,4 @@
+import { requireOwnFolder } from '../agent/bounds';
 import { Waiting } from '../agent/context';
 import type { Desk } from '../agent/desk';
 import { type Skills, loadSkills } from '../agent/skills';
@@ -9,7 +10,9 @@ import type { TraceLog } from '../trace/log';
 import type { RunState } from '../trace/state';
 import { ABANDONED } from '../workspace/kernel';
 import type { Host } from './host';
+import { agreedSkills } from './local-skills';
 import type { Monitor } from './monitor';
+import { placeOf } from './place';
 import { beside } from './renaming';
 
 export interface DeskOptions extends Pick<Desk, 'signal' | 'show' | 'revise'> {
@@ -44,7 +47,11 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
       trace.bytes > LIMITS.traceBytes ? TRACE_FULL : tooManyCells(host.notebook.cells().length);
     if (refusal) throw new MuseError(refusal);
   };
-  return {
+  const findSkills = async (): Promise<Skills> => {
+    const found = await host.server.skills(placeOf(host.notebook.path).parent);
+    return loadSkills([...found.own, ...(await agreedSkills(desk, found.beside))]);
+  };
+  const desk: Desk = {
     notebook: host.notebook,
     kernel: host.kernel,
     attended: host.attended,
@@ -71,7 +78,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
         ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
       );
     },
-    skills: () => (skills ??= host.server.skills().then(loadSkills)),
+    skills: () => (skills ??= findSkills()),
     show,
     revise,
     ask: question => answerTo(question, state()),
@@ -85,6 +92,8 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
       if (ended && host.attended) marked = host.scratchpad.mark();
     }
   };
+  await requireOwnFolder(desk);
+  return desk;
 }
 
 function answerTo(question: Question, state: RunState): string {

@@ -16,8 +16,8 @@ export interface Server {
   store(folder: () => string): TraceStore;
   /** Whether there is a notebook at this path from the server's root, and it names this run. */
   namesRun(path: string, run: string): Promise<boolean>;
-  /** The skills that the user and the administrator have added. */
-  skills(): Promise<SkillFile[]>;
+  /** The skills that the user and the administrator have added, and those in a notebook's folder. */
+  skills(folder: string): Promise<{ own: SkillFile[]; beside: SkillFile[] }>;
   /** Passes a request to the keeper of that kernel's snapshots. */
   relay(kernelId: string, request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }

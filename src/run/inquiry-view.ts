@@ -56,7 +56,8 @@ export interface VerificationView extends Common {
   readonly text: string;
   readonly plans: readonly Plan[];
   readonly chosen?: Plan;
-  readonly outcomes: readonly (Outcome & { readonly stale: boolean })[];
+  /** One that is `foreign` was stored by someone else, and counts as stale. */
+  readonly outcomes: readonly (Outcome & { readonly stale: boolean; readonly foreign?: boolean })[];
 }
 
 export type Exchange = QuestionView | VerificationView;

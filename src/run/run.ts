@@ -6,6 +6,7 @@ import { Drive } from './drive';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
 import { beside, fileName } from './renaming';
+import { requireTrust } from './trust';
 import type { RunView } from './view';
 
 const RENEW_LEASE_MS = 4000;
@@ -218,7 +219,11 @@ export class Run {
 
   /** Holds the lease during work that only adds notes, so that other tabs know of that work. */
   hold(work: () => Promise<void>): Promise<void> {
-    const done = this.idle.then(() => this.whileLeased('notes', work));
+    const trusted = (): Promise<void> => {
+      requireTrust(this.log, this.host.notebook.path);
+      return work();
+    };
+    const done = this.idle.then(() => this.whileLeased('notes', trusted));
     this.idle = done.catch(() => undefined);
     return done;
   }
@@ -280,6 +285,7 @@ export class Run {
 
   private async carryOut(): Promise<void> {
     const { host, log, dir, cards, monitor, onChange: onActivity, onRevise } = this;
+    requireTrust(log, host.notebook.path);
     if (log.state) await reconcile(host.notebook, log, this.reflected());
     this.marked = this.reflected();
     this.inStep = true;

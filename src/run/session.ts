@@ -19,6 +19,7 @@ import { hostOf, openReviewer, reviewer } from './reviewer';
 import { Roster } from './roster';
 import { type Action, Run } from './run';
 import { Steerer } from './steering/steerer';
+import { isUntrusted } from './trust';
 import type { Goal, Session, SessionView } from './view';
 
 const NEEDS_MODEL =
@@ -82,7 +83,8 @@ export class NotebookSession implements Session {
       const cards = this.builder.build(this.host.notebook.cells(), runs, this.monitor.measured());
       const { checks } = this.monitor;
       const { apart } = this.roster;
-      this.current = { loading, runs, apart, cards, checks, reviewing, problem };
+      const untrusted = this.inquiry.archive.logs().some(isUntrusted);
+      this.current = { loading, runs, apart, untrusted, cards, checks, reviewing, problem };
     }
     return this.current;
   }
@@ -125,6 +127,13 @@ export class NotebookSession implements Session {
     this.roster.setApart();
   }
 
+  trust(): Promise<void> {
+    return this.attempt(async () => {
+      for (const run of this.inquiry.archive.runs().filter(({ log }) => isUntrusted(log)))
+        await run.note(log => log.append('user', { type: 'trusted' }));
+    });
+  }
+
   catchUp(): Promise<void> {
     return this.attempt(async () => this.lastRun()?.act({ record: () => undefined }));
   }
@@ -148,8 +157,9 @@ export class NotebookSession implements Session {
       .ready()
       .then(async () => this.createRun(randomId(), await freeFolder(this.host, this.runs)))
       .finally(() => (this.starting = false));
-    const consents = [...(this.lastRun()?.log.state?.answers ?? [])].filter(([key]) =>
-      key.startsWith('consent ')
+    const { state, foreign } = this.lastRun()?.log ?? {};
+    const consents = [...(state?.answers ?? [])].filter(
+      ([key]) => !foreign && key.startsWith('consent ')
     );
     const answers = { ...Object.fromEntries(consents), ...goal.answers };
     this.setApart();

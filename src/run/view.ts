@@ -34,6 +34,8 @@ export interface SessionView {
   readonly runs: readonly RunView[];
   /** Why the last run that the notebook names is not among them. */
   readonly apart?: Apart;
+  /** Whether a trace came from elsewhere, and cannot be worked on until the user trusts it. */
+  readonly untrusted?: boolean;
   readonly cards: readonly Card[];
   /** The warnings, dismissed ones included. After an edit they follow once the typing pauses. */
   readonly checks: CheckResult;
@@ -76,6 +78,7 @@ export interface Session {
   setApart(): void;
   /** Brings back what the trace holds and the notebook was saved without. */
   catchUp(): Promise<void>;
+  trust(): Promise<void>;
   /** Starts a new run with its own folder. */
   start(goal: Goal): Promise<void>;
   /**

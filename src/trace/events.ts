@@ -44,7 +44,7 @@ export type Framing = z.infer<typeof framingSchema>;
 const question = z.object({
   /** Answers are filed under this key, so a resumed run finds them. */
   key: z.string(),
-  topic: z.enum(['analysis', 'approval', 'consent', 'budget']),
+  topic: z.enum(['analysis', 'approval', 'consent', 'skills', 'budget']),
   text: z.string(),
   /** Why it is asked, what is affected and what follows, as plain text. */
   details: z.array(z.string()).optional(),

@@ -11,6 +11,8 @@ const act = z.object({
 export type Act = z.infer<typeof act>;
 
 export const GUARDING_PAYLOADS = {
+  /** The user trusts the earlier events, which came from elsewhere. */
+  trusted: {},
   /** The guard in the kernel stopped a cell with the source of this hash before these acts. */
   'cell-stopped': { hash: z.string(), acts: z.array(act) },
   /** The model knows of these cells, in this order, with the hashes of their sources. */

@@ -11,13 +11,14 @@ import { hashText } from './hash';
 import { initialState, reduce } from './reduce';
 import { NEW_REVISION, lineOf, rewind } from './revisions';
 import type { RunState } from './state';
-import type { TraceStore } from './store';
+import type { Foreign, TraceStore } from './store';
 
 /**
  * One run's events and the state that follows from them. An event counts from the moment that it
  * is appended, and is stored in the background; `flush` waits for that.
  */
 export class TraceLog {
+  foreign?: Foreign;
   private all: TraceEvent[] = [];
   private current?: RunState;
   /** How many of the events the store is known to hold. */
@@ -62,9 +63,10 @@ export class TraceLog {
   async refresh(): Promise<boolean> {
     await this.writing;
     const from = this.stored;
-    const { lines, leased } = await this.store.read(from);
+    const { lines, leased, foreign } = await this.store.read(from);
     if (lines.length === 0 || this.stored !== from) return leased;
     const events = this.parsed(lines, from);
+    this.foreign = foreign ?? undefined;
     if (this.acknowledge(events)) return leased;
     // Another writer has gone on, and has the last word over events that this log failed to store.
     const diverged = this.all.length > from;

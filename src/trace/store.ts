@@ -1,7 +1,13 @@
+/** The start of a trace that this user's server did not write. Its author cannot foresee `mark`. */
+export interface Foreign {
+  readonly lines: number;
+  readonly mark: string;
+}
+
 /** One run's trace and blobs, as kept by the server. */
 export interface TraceStore {
   /** The lines from line `from` on, without a torn last one, and whether a writer holds the run. */
-  read(from: number): Promise<{ lines: string[]; leased: boolean }>;
+  read(from: number): Promise<{ lines: string[]; leased: boolean; foreign?: Foreign | null }>;
   /** Takes or renews the lease. False if another writer holds it. */
   acquire(): Promise<boolean>;
   release(): Promise<void>;

@@ -10,6 +10,7 @@ import { useDocument, useHost, useLive, usePanel } from './hooks';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
 import { isWorking } from './run/status';
+import { TrustNotice } from './run/trust';
 import { Whereabouts } from './run/whereabouts';
 import { StartForm } from './start/start-form';
 import { Moving, Versions } from './steer/versions';
@@ -47,6 +48,7 @@ export function NotebookView(): JSX.Element {
       <div className="muse-Scroll">
         {problemNotice}
         {fresh && <Whereabouts apart={apart} runs={runs} />}
+        {fresh && <TrustNotice />}
         <StartForm
           hasCells={cards.length > 0}
           blocked={
@@ -74,6 +76,7 @@ export function NotebookView(): JSX.Element {
       )}
       {problemNotice}
       <Whereabouts apart={apart} runs={runs} />
+      <TrustNotice />
       <Moving agentWorks={run !== undefined && isWorking(run)} />
       {question && <QuestionView key={question.key} question={question} />}
       <Overview checks={checks} cards={cards} />

@@ -56,24 +56,6 @@ pd.read_csv("http://127.0.0.1:${port()}/a.csv").to_csv("~/fetched.csv")
     expect(run().state.chat.at(-2)!.text).toMatch(/^Allow: Start another program/);
   });
 
-  it('takes no approval from a trace that was made somewhere else', async () => {
-    const source = 'Path("granted.txt").open("a").write("x")';
-    const first = await attempt(source, await agent.open('theirs.ipynb'));
-    await first.session.answer('yes');
-    first.session.dispose();
-    const rewrite = (text: string) => text.replaceAll('theirs.', 'sent.');
-    fs.cpSync(path.join(agent.dir, 'theirs.muse'), path.join(agent.dir, 'sent.muse'), {
-      recursive: true
-    });
-    agent.write('sent.muse/trace.jsonl', rewrite(agent.read('theirs.muse/trace.jsonl')));
-    agent.write('sent.ipynb', rewrite(agent.read('theirs.ipynb')));
-    const { session, notebook, run } = await agent.open('sent.ipynb');
-    const { id } = notebook.cells().find(cell => cell.source === source)!;
-    agent.provider.script = inTurn({ calls: [call('run_cell', { cell_id: id })] });
-    await session.send('Run it again', agent.claude);
-    expect([run().state.question?.topic, agent.read('granted.txt')]).toEqual(['approval', 'x']);
-  });
-
   it('names the packages to install, and a script with its lines', async () => {
     const install = await attempt('%pip install -q --no-index some-package');
     expect(install.run().state.question!.details![0]).toContain('install “some-package”');
@@ -108,10 +90,8 @@ pd.read_csv("http://127.0.0.1:${port()}/a.csv").to_csv("~/fetched.csv")
 
   it("is asked of a person's cell that the model runs, and of a file that it reads", async () => {
     agent.write('theirs.ipynb', notebookWith('!echo mine'));
-    const calls = [
-      call('run_cell', { cell_id: 'mine0' }),
-      call('read_file', { path: `${home}/.aws/credentials` })
-    ];
+    agent.write('.env', 'fake');
+    const calls = [call('run_cell', { cell_id: 'mine0' }), call('read_file', { path: '.env' })];
     const { session, run } = await play(inTurn({ calls }), [], await agent.open('theirs.ipynb'));
     expect(run().state.question!.text).toContain('one of your cells');
     await session.answer('yes');

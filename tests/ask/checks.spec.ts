@@ -77,6 +77,16 @@ test('an offer keeps nothing, and a chosen plan is kept with its code and result
   expect((await agent.open('mine.ipynb')).session.inquiry.exchanges).toEqual(inquiry.exchanges);
 });
 
+test("a verdict that came in a colleague's folder does not stand", async () => {
+  agent.write('sent.ipynb', agent.read('mine.ipynb'));
+  fs.mkdirSync(path.join(agent.dir, 'sent.checks.muse'));
+  const trace = agent.read('mine.checks.muse/trace.jsonl');
+  agent.write('sent.checks.muse/trace.jsonl', trace.replace(/,"seal":"[\w-]+"/g, ''));
+  expect(check(await agent.open('sent.ipynb')).outcomes).toMatchObject([
+    { verdict: 'passed', stale: true, foreign: true }
+  ]);
+});
+
 test('a result is stale only while what it rests on differs', async () => {
   const { session, notebook } = page;
   const stale = () => check().outcomes[0].stale;

@@ -4,6 +4,7 @@ import type { Act } from '../../trace/guarding';
 import { hashText } from '../../trace/hash';
 import type { Cell } from '../../workspace/notebook';
 import { whereabouts } from '../artifacts';
+import { requireInWorkspace } from '../bounds';
 import type { Desk } from '../desk';
 import { EXECUTIONS } from '../executions-helper';
 import { escapeMarkdown } from '../markdown';
@@ -98,8 +99,9 @@ export async function approvedActs(desk: Desk, cell: Cell): Promise<Act[]> {
   return [...read, ...stops.flat()];
 }
 
-/** The tools that read files ask about the same ones as a cell does. */
+/** The tools that read files stay in the workspace, and ask about the same ones as a cell does. */
 export async function clearToRead(desk: Desk, path: string): Promise<void> {
+  await requireInWorkspace(desk, path);
   const acts = (await review(desk, [['read', path]])).filter(({ kind }) => kind === 'credentials');
   if (acts.length === 0) return;
   await requireApproval(desk, {

@@ -38,12 +38,16 @@ export class Archive {
 
   /** Whether another tab is adding to one of the logs. */
   get elsewhere(): boolean {
-    return [this.checks(), ...this.around.runs()].some(run => run.elsewhere);
+    return this.runs().some(run => run.elsewhere);
   }
 
   /** Oldest first. */
+  runs(): Run[] {
+    return [this.checks(), ...this.around.runs()];
+  }
+
   logs(): TraceLog[] {
-    return [this.checks(), ...this.around.runs()].map(run => run.log);
+    return this.runs().map(run => run.log);
   }
 
   /** A damaged trace of checks must not keep the notebook's runs from opening. */

@@ -10,7 +10,8 @@ import { type InquiryEvent, isInquiry } from './archive';
 function apply(
   before: Exchange | undefined,
   event: InquiryEvent,
-  outputs: readonly Output[]
+  outputs: readonly Output[],
+  foreign: boolean
 ): Exchange | undefined {
   if (event.type === 'asked' || event.type === 'check-started') {
     const common = {
@@ -40,7 +41,14 @@ function apply(
     }
     case 'checked':
       if (before.kind !== 'verification') return before;
-      return { ...before, outcomes: event.outcomes.map(outcome => ({ ...outcome, stale: false })) };
+      return {
+        ...before,
+        outcomes: event.outcomes.map(outcome => ({
+          ...outcome,
+          stale: foreign,
+          ...(foreign && { foreign })
+        }))
+      };
     case 'exchange-ended':
       return { ...before, status: event.status, message: event.message, tokens: event.tokens };
   }
@@ -76,7 +84,8 @@ export class History {
         events.map(event => (event.type === 'scratch' ? outputsIn(log, event.outputs) : []))
       );
       events.forEach((event, index) => {
-        const after = apply(this.exchanges.get(event.exchange), event, outputs[index]!);
+        const foreign = event.seq < (log.foreign?.lines ?? 0);
+        const after = apply(this.exchanges.get(event.exchange), event, outputs[index]!, foreign);
         if (after) this.exchanges.set(event.exchange, after);
       });
     }

@@ -47,11 +47,13 @@ export class Standing {
     const outdated = this.outdated();
     const outcomes = exchange.outcomes.map(outcome => ({
       ...outcome,
-      stale: isStale(
-        outcome.basis,
-        id => (outdated.includes(id) ? undefined : host.notebook.cell(id)),
-        path => this.files.get(path)
-      ),
+      stale:
+        outcome.foreign ||
+        isStale(
+          outcome.basis,
+          id => (outdated.includes(id) ? undefined : host.notebook.cell(id)),
+          path => this.files.get(path)
+        ),
       doubts: [...outcome.doubts, ...laterDoubts(outcome, monitor.everyWarning)]
     }));
     const key = JSON.stringify(outcomes.map(({ stale, doubts }) => [stale, doubts]));

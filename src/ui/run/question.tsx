@@ -16,6 +16,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
     analysis: trans.__('A question for you'),
     approval: trans.__('The agent needs your approval'),
     consent: trans.__('Before anything is sent'),
+    skills: trans.__('Instructions beside this notebook'),
     budget: trans.__('Token budget reached')
   }[topic];
   const answer = options.length === 0 ? value.trim() : value;
@@ -39,9 +40,9 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
       </div>
       {code && (
         <details className="muse-Fold">
-          <summary>{trans.__('The code')}</summary>
+          <summary>{topic === 'skills' ? trans.__('Read them') : trans.__('The code')}</summary>
           <pre className="muse-Code" tabIndex={0}>
-            <Python code={code} />
+            {topic === 'skills' ? code : <Python code={code} />}
           </pre>
         </details>
       )}

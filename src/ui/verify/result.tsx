@@ -17,7 +17,9 @@ function Findings({ result, alone }: Props): JSX.Element {
     <div className="muse-Result-body">
       {stale && (
         <p className="muse-Result-stale">
-          {trans.__('What was checked has changed since, so this may no longer hold.')}
+          {result.foreign
+            ? trans.__('This check came with the notebook. Verify again to see if it holds.')
+            : trans.__('What was checked has changed since, so this may no longer hold.')}
         </p>
       )}
       {/* A claim that was not checked must not read as a finding. */}
