@@ -6,6 +6,8 @@ A page that was reloaded in mid-cell asks for the outcome, and so need not run t
 from __future__ import annotations
 
 import contextlib
+import io
+import math
 import os
 import uuid
 from typing import Any
@@ -29,24 +31,43 @@ _shell: Any = get_ipython()
 
 
 class _Execution:
-    def __init__(self, execution_id: str, source: str, guard: Guard) -> None:
+    def __init__(self, execution_id: str, source: str, guard: Guard, most: float) -> None:
         self.id = execution_id
         self.source = source
         self.guard = guard
         self.request: str | None = None
         self.status: str | None = None
         self.count: int | None = None
-        self.messages: list[dict[str, Any]] = []
+        self.kept: list[dict[str, Any]] = []
+        self.room = self.most = most
         self.notices: list[str] = []
 
     def remember(self, kind: str, content: dict[str, Any]) -> None:
-        last = self.messages[-1] if self.messages else {}
-        if kind == last.get("type") == "stream" and content["name"] == last["content"]["name"]:
-            last["content"]["text"] += content["text"]
-        elif kind == "clear_output":
-            self.messages.clear()
-        else:
-            self.messages.append({"type": kind, "content": dict(content)})
+        last = self.kept[-1] if self.kept else {}
+        if kind == "clear_output":
+            self.kept, self.room = [], self.most
+        elif kind == last.get("type") == "update_display_data" and (
+            content.get("transient") == last["content"].get("transient")
+        ):
+            last["content"] = dict(content)
+        elif self.room > 0 or kind == "error":
+            self.room -= len(content["text"] if kind == "stream" else str(content))
+            if kind == last.get("type") == "stream" and content["name"] == last["content"]["name"]:
+                last["text"].write(content["text"])
+            else:
+                self.kept.append({"type": kind, "content": dict(content)})
+                if kind == "stream":
+                    self.kept[-1]["text"] = io.StringIO(newline="")
+                    self.kept[-1]["text"].write(content["text"])
+
+    def messages(self) -> list[dict[str, Any]]:
+        """A stream's text is joined only now, since joining each piece would copy all before it."""
+        return [
+            {"type": "stream", "content": {**each["content"], "text": each["text"].getvalue()}}
+            if "text" in each
+            else each
+            for each in self.kept
+        ]
 
 
 _latest: _Execution | None = None
@@ -73,11 +94,14 @@ def expect(
     run_dir: str,
     inputs: list[str],
     approved: list[dict[str, str]] | None,
+    most_characters: float = math.inf,
 ) -> None:
     """Announces the agent's next cell. A person's cell may still run before it."""
     global _latest
     acts = None if approved is None else [Act(**act) for act in approved]
-    _latest = _Execution(execution_id, source, Guard(Bounds(run_dir, inputs), acts))
+    _latest = _Execution(
+        execution_id, source, Guard(Bounds(run_dir, inputs), acts), most_characters
+    )
 
 
 def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
@@ -85,13 +109,14 @@ def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
     if _latest is None or _latest.id != execution_id or _latest.status is None:
         return None
     # A secret that was printed in pieces shows only once they are joined.
-    with_outputs = with_outputs or masker()(_latest.messages) != _latest.messages
+    messages = _latest.messages()
+    with_outputs = with_outputs or masker()(messages) != messages
     return {
         "status": _latest.status,
         "count": _latest.count,
         "notices": _latest.notices,
         "stopped": [act._asdict() for act in _latest.guard.stopped],
-        "messages": _latest.messages if with_outputs else None,
+        "messages": messages if with_outputs else None,
     }
 
 

@@ -25,18 +25,18 @@ BLANKS = {
     "#value!",
     "#div/0!",
     *("#ref!", "#num!", "#name?", "#null!", "#nv", "#n/d", "#wert!", "#valeur!"),
-    *("\\n", "(blank)", "(null)", "–", "—"),
+    *("\\n", "(blank)", "(null)", "\u2013", "—"),
 }
 NINES = [sign * (10**digits - 1) for digits in range(1, 10) for sign in (1, -1)]
-_SYMBOLS = "$€£¥₹₩₽₺₪₫฿% \u00a0\u202f'’"
+_SYMBOLS = "$€£¥₹₩₽₺₪₫฿% \u00a0\u202f'\u2019"
 # Letters before a number are more often part of a code than a currency.
 _CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|SGD|HKD|AED"
 _UNIT = (
-    rf"^[-−(\s]*({_CURRENCIES}|Rs\.?|Rp|RM|[A-Z]{{1,2}}\$)[-−(\s]*\d"
+    rf"^[-\u2212(\s]*({_CURRENCIES}|Rs\.?|Rp|RM|[A-Z]{{1,2}}\$)[-\u2212(\s]*\d"
     r"|\d\s?((?:°|[^\W\d_])[^\d\s()-]{0,7})[-)\s]*$"
 )
 # The ways to write a minus, each as a pattern and what makes it the plain one.
-_MINUSES = [("[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1")]
+_MINUSES = [("[\u2212\u2013]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^(.*\d)-$", r"-\1")]
 _NUMBER_STYLES = {
     ".": r"[-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?",
     ",": r"[-+]?(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?",
@@ -194,7 +194,7 @@ def _number_style(counts: Any) -> dict[str, Any] | None:
     """How to read the text as numbers, if nearly all of it is numbers: replacements, in order."""
     if len(counts) > _GLANCE and not _number_style(counts.iloc[:_GLANCE]):
         return None
-    wide = bool(counts.index.str.contains("[０-９]").any())
+    wide = bool(counts.index.str.contains("[\uff10-\uff19]").any())
     bare = counts.index.str.normalize("NFKC") if wide else counts.index
     unit = _common_unit(bare, counts)
     symbols = "".join(sorted(set(_SYMBOLS) & set("".join(bare))))

@@ -9,6 +9,8 @@ from typing import Any
 _SAMPLE = 2000
 # A formula must hold in this share of the rows.
 _NEARLY_ALL = 0.95
+# Trying every pair would take the square of the columns.
+_MOST_OPERANDS = 100
 
 
 def relate(
@@ -106,11 +108,17 @@ def find_formulas(sample: Any, target: str) -> list[list[tuple[str, str]]]:
     found = []
     operators = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
     head = x[:40]
-    for a, (sign, apply) in itertools.product(range(len(names)), operators.items()):
-        for b in np.flatnonzero(holds(apply(head[:, [a]], head), len(head))):
-            is_new = a < b or (a > b and sign in "-/")
-            if is_new and holds(apply(x[:, [a]], x[:, [b]]), len(y))[0]:
-                found.append([("+", names[a]), (sign, names[b])])
+    pairs = set()
+    for a, (order, (sign, apply)) in itertools.product(
+        _closest(x, y), enumerate(operators.items())
+    ):
+        after = np.flatnonzero(holds(apply(head[:, [a]], head), len(head)))
+        before = np.flatnonzero(holds(apply(head, head[:, [a]]), len(head)))
+        pairs |= {(a, order, sign, b) for b in after} | {(b, order, sign, a) for b in before}
+    for a, _, sign, b in sorted(pairs):
+        is_new = a < b or (a > b and sign in "-/")
+        if is_new and holds(operators[sign](x[:, [a]], x[:, [b]]), len(y))[0]:
+            found.append([("+", names[a]), (sign, names[b])])
     if found or not names or len(y) < 3 * len(names):
         return found
 
@@ -123,11 +131,26 @@ def find_formulas(sample: Any, target: str) -> list[list[tuple[str, str]]]:
     return []
 
 
+def _closest(x: Any, y: Any) -> list[int]:
+    """The columns that best follow the target, in value or in size. One of a formula's two does."""
+    import numpy as np
+    import pandas as pd
+
+    if x.shape[1] <= _MOST_OPERANDS:
+        return list(range(x.shape[1]))
+    table, target = pd.DataFrame(x), pd.Series(y)
+    links = np.fmax(
+        table.rank().corrwith(target.rank()).abs(),
+        table.abs().rank().corrwith(target.abs().rank()).abs(),
+    )
+    return list(links.nlargest(_MOST_OPERANDS).index)
+
+
 def _durations(sample: Any, target: str) -> list[tuple[str, str]]:
     """Pairs of an earlier and a later date whose distance is the target, in whatever unit."""
     dates = sample.select_dtypes(["datetime", "datetimetz"])
     found = []
-    for start, end in itertools.permutations(dates, 2):
+    for start, end in itertools.permutations(dates.columns[:_MOST_OPERANDS], 2):
         gap = (
             dates[end].dt.tz_localize(None) - dates[start].dt.tz_localize(None)
         ).dt.total_seconds()

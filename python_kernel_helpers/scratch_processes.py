@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import math
 import os
 import re
 import shutil
@@ -114,8 +115,29 @@ def reserved_memory() -> int:
     return _field("/proc/self/status", "VmData")
 
 
+def allowed_memory() -> float:
+    """How much more this process may reserve under `ulimit`."""
+    if not LINUX:
+        return math.inf
+    import resource
+
+    caps = {"VmSize": resource.RLIMIT_AS, "VmData": resource.RLIMIT_DATA}
+    limits = {name: resource.getrlimit(cap)[0] for name, cap in caps.items()}
+    left = [most - _field("/proc/self/status", name) for name, most in limits.items() if most >= 0]
+    return min(left, default=math.inf)
+
+
 def room(proc: str = "/proc", cgroups: str = "/sys/fs/cgroup") -> tuple[int, int]:
     """All the memory that this process may use, and how much of it is free."""
+    total, free = _machine_room(proc, cgroups)
+    # JupyterHub announces a user's share, which it may enforce in ways that cannot be seen here.
+    if (share := os.environ.get("MEM_LIMIT", "")).isdigit() and int(share) > 0:
+        used = used_memory(os.getpid()) + used_memory(os.getppid())
+        return min(total, int(share)), min(free, int(share) - used)
+    return total, free
+
+
+def _machine_room(proc: str, cgroups: str) -> tuple[int, int]:
     if psutil := _psutil():
         return psutil.virtual_memory().total, psutil.virtual_memory().available
     total, free = (

@@ -15,7 +15,7 @@ from .table_rows import Cells, Row, Text, filled
 Key = tuple[int, str]
 Numbers = dict[Key, float]
 
-_NUMBER = re.compile(r"\D{0,6}?(\d[\d.,'’\s]*)\D{0,6}")
+_NUMBER = re.compile(r"\D{0,6}?(\d[\d.,'\u2019\s]*)\D{0,6}")
 # Totals are often taken of values that are shown rounded.
 _TOLERANCE = 1e-4
 # How many subtotals back a total of subtotals may start, unless it starts at the top.
@@ -29,7 +29,7 @@ def _numbers(cells: list[Any], columns: Iterable[int]) -> Numbers:
         if type(cell) in (int, float):
             found[at, "."] = found[at, ","] = cell
         elif isinstance(cell, str) and (match := _NUMBER.fullmatch(cell)):
-            sign = -1 if re.search(r"[-−(]", cell) else 1
+            sign = -1 if re.search(r"[-\u2212(]", cell) else 1
             for mark in ".,":
                 with contextlib.suppress(ValueError):
                     digits = re.sub(rf"[^\d{mark}]", "", match[1]).replace(",", ".")

@@ -16,6 +16,7 @@ import {
   type Kernel
 } from '../workspace/kernel';
 import { OutputCollector } from '../workspace/outputs';
+import { paced } from './paced';
 
 export type KernelSource = () => Promise<Services.IKernelConnection | null>;
 
@@ -97,10 +98,11 @@ export class JupyterKernel implements Kernel {
 
   async execute(source: string, { cellId, signal, onOutputs }: ExecuteOptions): Promise<Execution> {
     const collector = new OutputCollector();
+    const showing = paced(() => onOutputs(collector.outputs));
     const reply = await this.request({ code: source }, { cellId }, signal, message => {
       const content = message.content as Record<string, unknown>;
-      if (collector.add({ type: message.header.msg_type, content })) onOutputs(collector.outputs);
-    });
+      if (collector.add({ type: message.header.msg_type, content })) showing.ask();
+    }).finally(showing.finish);
     const interrupted = !reply || (reply.status === 'error' && reply.ename === 'KeyboardInterrupt');
     return {
       status: interrupted ? 'interrupted' : reply.status === 'ok' ? 'ok' : 'error',

@@ -1,4 +1,5 @@
-import type { Output } from './notebook';
+import { LIMITS, OUTPUT_CUT } from '../trace/limits';
+import type { MimeBundle, Output } from './notebook';
 
 /** A kernel's message about a cell's output. */
 export interface OutputMessage {
@@ -6,14 +7,38 @@ export interface OutputMessage {
   readonly content: Record<string, unknown>;
 }
 
-/** Turns a cell's output messages into the outputs that a notebook stores. */
-export class OutputCollector {
-  outputs: readonly Output[] = [];
-  private clearBeforeNext = false;
-  private displays = new Map<string, number[]>();
+const CUT: Output = { output_type: 'stream', name: 'stderr', text: `\n${OUTPUT_CUT}\n` };
 
-  /** Returns whether the outputs changed. Outputs that did not keep their identity. */
-  add({ type, content }: OutputMessage): boolean {
+function lengthOf(data: MimeBundle = {}): number {
+  const forms = Object.values(data);
+  return forms.reduce<number>(
+    (sum, form) => sum + (typeof form === 'string' ? form : JSON.stringify(form)).length,
+    0
+  );
+}
+
+/** Turns a cell's output messages into the outputs that a notebook stores, up to the limits. */
+export class OutputCollector {
+  private all: Output[] = [];
+  private snapshot?: readonly Output[];
+  private length = 0;
+  private cut = false;
+  private clearBeforeNext = false;
+  private readonly displays = new Map<string, number[]>();
+
+  /** Outputs that have not changed keep their identity. */
+  get outputs(): readonly Output[] {
+    return (this.snapshot ??= [...this.all]);
+  }
+
+  /** Returns whether the outputs changed. */
+  add(message: OutputMessage): boolean {
+    const changed = this.apply(message);
+    if (changed) this.snapshot = undefined;
+    return changed;
+  }
+
+  private apply({ type, content }: OutputMessage): boolean {
     const { transient, ...fields } = content;
     const displayId = (transient as { display_id?: string } | undefined)?.display_id;
     if (type === 'clear_output') {
@@ -21,35 +46,49 @@ export class OutputCollector {
       if (!content.wait) this.clear();
       return !content.wait;
     }
-    if (type === 'update_display_data') {
-      const places = this.displays.get(displayId ?? '') ?? [];
-      const { data, metadata } = fields;
-      this.outputs = this.outputs.map((output, index) =>
-        places.includes(index) ? ({ ...output, data, metadata } as Output) : output
-      );
-      return places.length > 0;
-    }
+    if (type === 'update_display_data') return this.update(displayId ?? '', fields);
     if (!['stream', 'display_data', 'execute_result', 'error'].includes(type)) return false;
     if (this.clearBeforeNext) this.clear();
     const output = { output_type: type, ...fields } as Output;
-    const last = this.outputs.at(-1);
-    if (output.output_type === 'stream' && last?.output_type === 'stream') {
-      if (last.name === output.name) {
-        this.outputs = this.outputs.with(-1, { ...last, text: last.text + output.text });
-        return true;
-      }
+    // An error says how the cell ended, so it is never left out.
+    if (output.output_type === 'error') return this.all.push(output) > 0;
+    if (this.cut) return false;
+    const room = LIMITS.outputCharacters - this.length;
+    const last = this.all.at(-1);
+    if (output.output_type === 'stream') {
+      const text = output.text.slice(0, room);
+      this.length += output.text.length;
+      if (last?.output_type === 'stream' && last.name === output.name) {
+        this.all[this.all.length - 1] = { ...last, text: last.text + text };
+      } else this.all.push({ ...output, text });
+    } else {
+      this.length += lengthOf(output.data);
+      if (this.length <= LIMITS.outputCharacters) this.show(output, displayId);
     }
-    if (displayId) {
-      this.displays.set(displayId, [...(this.displays.get(displayId) ?? []), this.outputs.length]);
-    }
-    this.outputs = [...this.outputs, output];
+    this.cut = this.length > LIMITS.outputCharacters || this.all.length > LIMITS.outputs;
+    if (this.cut) this.all.push(CUT);
     return true;
   }
 
+  private show(output: Output, displayId?: string): void {
+    if (displayId) {
+      if (!this.displays.has(displayId)) this.displays.set(displayId, []);
+      this.displays.get(displayId)!.push(this.all.length);
+    }
+    this.all.push(output);
+  }
+
+  private update(displayId: string, { data, metadata }: OutputMessage['content']): boolean {
+    const places = this.displays.get(displayId) ?? [];
+    for (const at of places) this.all[at] = { ...this.all[at], data, metadata } as Output;
+    return places.length > 0;
+  }
+
   private clear(): void {
-    this.outputs = [];
+    this.all = [];
+    this.length = 0;
     this.displays.clear();
-    this.clearBeforeNext = false;
+    this.cut = this.clearBeforeNext = false;
   }
 }
 

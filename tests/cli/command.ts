@@ -21,6 +21,7 @@ export function useCommand() {
     return { child, said, ended: once(child, 'close').then(([status]) => ({ ...said, status })) };
   }
   return {
+    home,
     start,
     muse: (...args: string[]) => start(args).ended,
     write: (name: string, content: string | Uint8Array) =>

@@ -1,11 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { STAGES } from '../../src/trace/stages';
 import { CUSTOMERS, until } from '../support/agent';
 import { startProviderServer } from '../support/provider-server';
 import { scriptedAnalysis, stageOf } from '../support/scripted-analysis';
+import { PYTHON } from '../support/workspace';
 import { useCommand } from './command';
+import { CLEAN, EXPORT, workbook } from './orders';
 
 jest.setTimeout(180_000);
-const { muse, start, write, read, exists } = useCommand();
+const { muse, start, write, read, exists, home } = useCommand();
 beforeAll(() => write('customers.csv', CUSTOMERS));
 const run = (out: string, ...more: string[]) => [
   'run',
@@ -21,22 +24,39 @@ const stepsIn = (out: string) =>
     .cells.filter((cell: any) => cell.metadata.muse.role === 'step')
     .map((cell: any) => cell.metadata.muse.title);
 
+const analyse = (file: string, out: string, target = 'profit') =>
+  muse(
+    'run',
+    file,
+    '--goal',
+    'What pays?',
+    '--out',
+    out,
+    '--target',
+    target,
+    '--exclude',
+    'balance'
+  );
+let cleanRun: ReturnType<typeof muse> | undefined;
+const clean = () => (cleanRun ??= analyse('orders.csv', 'a'));
+beforeAll(() => write('orders.csv', CLEAN));
+
 it('names an unknown target, and does the analysis in the same folder once that is mended', async () => {
   // A user's file must not be imported in place of a library.
   write('secrets.py', 'raise SystemExit');
-  expect(await muse(...run('a', '--target', 'lft'))).toMatchObject({
+  expect(await analyse('orders.csv', 'a', 'proft')).toMatchObject({
     status: 2,
-    err: expect.stringMatching(/lft.*left/s)
+    err: expect.stringMatching(/proft.*profit/s)
   });
 
-  const { status, out, err } = await muse(...run('a', '--target', 'left', '--exclude', 'spend'));
+  const { status, out, err } = await clean();
   expect([status, err]).toEqual([0, '']);
   expect(out.match(/^\[\d\/7\].*/gm)).toEqual(
     STAGES.map(({ title }, index) => `[${index + 1}/7] ${title}`)
   );
   expect(JSON.parse(read('a/analysis.muse/baseline_metrics.json'))).toMatchObject({
-    target: 'left',
-    features: ['months']
+    target: 'profit',
+    features: ['revenue', 'city', 'day']
   });
   expect(
     STAGES.flatMap(stage => [stage.report, ...stage.files]).filter(
@@ -45,6 +65,23 @@ it('names an unknown target, and does the analysis in the same folder once that 
   ).toEqual([]);
   expect(new Set(stepsIn('a')).size).toBe(stepsIn('a').length);
   expect((await muse('check', 'a/analysis.ipynb')).status).toBe(0);
+});
+
+it.each([
+  ['a CSV export', 'export.txt', () => write('export.txt', EXPORT)],
+  [
+    'a workbook that is named like a CSV file',
+    'book.csv',
+    () => execFileSync(PYTHON, ['-'], { input: workbook('book.csv'), cwd: home })
+  ]
+])('concludes the same from %s as from the clean file', async (_, file, save) => {
+  save();
+  const { status, out, err } = await analyse(file, `${file}.out`);
+  expect([status, err, out.match(/^Warning.*/gm)]).toEqual([0, '', null]);
+  await clean();
+  for (const name of ['data_cleaned.csv', 'predictions.csv', 'baseline_metrics.json']) {
+    expect(read(`${file}.out/analysis.muse/${name}`)).toBe(read(`a/analysis.muse/${name}`));
+  }
 });
 
 it('uses a model when one is set up, says what goes where, and goes on after Ctrl+C', async () => {

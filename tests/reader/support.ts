@@ -51,7 +51,7 @@ export function useReader() {
       if (answer === undefined) throw new Waiting(question);
       return answer;
     };
-    const state = (): any => ({ inputs, hints: { encoding } });
+    const state = (): any => ({ inputs, hints: { encoding }, executions: new Map() });
     const { signal } = new AbortController();
     return planRead({ kernel: workspace.kernel, ask, state, signal }, path);
   }

@@ -219,7 +219,11 @@ export function planDates(draft: Draft, columns: readonly Column[]): Column[] {
   const byOrder = new Map<DateOrder, Dates[]>();
   for (const dates of all) {
     const order = chooseOrder(draft, dates, all);
-    if (order) byOrder.set(order, [...(byOrder.get(order) ?? []), dates]);
+    if (order)
+      byOrder
+        .set(order, byOrder.get(order) ?? [])
+        .get(order)!
+        .push(dates);
     const format = planColumn(draft, dates, order);
     if (format) formats.set(dates.column.key, format);
   }
@@ -236,6 +240,6 @@ export function planDates(draft: Draft, columns: readonly Column[]): Column[] {
         `${ORDERS[order]}: ${quoted(value)} is read as ${spelt(value, order)}.`
     );
   }
-  const isDates = (column: Column): boolean => all.some(dates => dates.column === column);
-  return columns.filter(column => !isDates(column) && !planDayCounts(draft, column));
+  const dated = new Set(all.map(({ column }) => column));
+  return columns.filter(column => !dated.has(column) && !planDayCounts(draft, column));
 }

@@ -1,9 +1,10 @@
 import { MuseError } from '../../trace/errors';
-import { HelperError } from '../../workspace/kernel';
+import { HelperError, type Helper } from '../../workspace/kernel';
 import type { Planning } from '../context';
 import { NeedsAllRows, type Ask } from './draft';
 import { formatOf } from './formats';
 import { TABLES, type Peek } from './measures';
+import { expectRoom, SIZE, type Size } from './size';
 import { openParquet, openSheet, openText, type Source } from './sources';
 import { quoted } from './words';
 
@@ -23,15 +24,20 @@ const OPENERS = { text: openText, xlsx: openSheet, parquet: openParquet };
  */
 export async function planRead(context: Planning, path: string): Promise<ReadPlan> {
   const { kernel, signal } = context;
-  const measure: Source['measure'] = async (name, args) => {
+  const call = async <T>(helper: Helper, name: string, args?: object): Promise<T> => {
     try {
-      return await kernel.call(TABLES, name, { path, ...args }, signal);
+      return await kernel.call<T>(helper, name, { path, ...args }, signal);
     } catch (error) {
       throw error instanceof HelperError && !signal.aborted ? explain(path, error) : error;
     }
   };
+  const measure: Source['measure'] = (name, args) => call(TABLES, name, args);
   const peek = await measure<Peek>('peek');
-  const open = OPENERS[formatOf(path, peek)];
+  const format = formatOf(path, peek);
+  const size = await call<Size>(SIZE, 'measure', { kind: format, packed: peek.gzip });
+  // A run's first cell only names its folder.
+  expectRoom(path, format, size, context.state().executions.size > 1);
+  const open = OPENERS[format];
   const { encoding } = context.state().hints;
   try {
     const plan = await open({ path, peek, encoding, measure, ask: asker(context, path) });

@@ -9,6 +9,7 @@ import { planGrid } from './grid';
 import { tableWidth, TOTAL_WORDS } from './layout';
 import type { Census, Ends, LoadedSheet, ParquetFile, Peek, Sheet, TextFile } from './measures';
 import { planNumbers } from './numbers';
+import { expectColumns } from './size';
 import { planMissing, planTexts } from './texts';
 import { listed, quoted } from './words';
 
@@ -36,6 +37,7 @@ async function planTable(
   whole: boolean,
   delimiter?: string
 ): Promise<Draft> {
+  expectColumns(draft.path, Math.max(...ends.head.map(row => row.length)));
   const columns = await planGrid(draft, ends, {
     census: ({ start, stop, width, header = [] }, skip) =>
       measure('census', { start, stop, width, header, skip, whole }),
@@ -131,6 +133,7 @@ export function openParquet({ path, ask, measure }: Source): Planner {
   return async whole => {
     const file = await measure<ParquetFile>('load_parquet', { whole });
     if (file.rows === 0) throw emptyFile(path, 'has a header but no rows of data');
+    expectColumns(path, file.names.length);
     const range = { start: 0, stop: file.rows, width: file.text.length, header: [], skip: [] };
     const census = await measure<Census>('census', { ...range, whole });
     const draft = new Draft('read_parquet', path, census.sampled, ask);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MuseError } from '../../trace/errors';
 import { outputText } from '../../workspace/outputs';
 import { clearToRead } from '../approval';
 import { existingCell, markRead } from '../cells';
@@ -6,6 +7,7 @@ import { rebuildVariables } from '../execution';
 import { INSPECTION, PAGE, masked, page, plots, scaled } from '../observation';
 import { outline } from '../outline';
 import { planRead } from '../reader';
+import { OutOfMemory } from '../reader/size';
 import { tool } from './tool';
 
 const offset = z.int().nonnegative().optional().describe('Where to go on from, for the next page.');
@@ -56,7 +58,12 @@ export const READING_TOOLS = [
     input: z.object({ path }),
     async run(desk, { path }) {
       await clearToRead(desk, path);
-      const { call, decisions } = await planRead(desk, path);
+      const { call, decisions } = await planRead(desk, path).catch((error: unknown) => {
+        if (!(error instanceof OutOfMemory)) throw error;
+        throw new MuseError(
+          `${error.message} Do not read it whole with pandas: load the skill ds-large-data.`
+        );
+      });
       return { text: [`Read it with:\n${call}`, ...decisions].join('\n\n') };
     }
   }),

@@ -8,6 +8,11 @@ import { featureNames } from './features';
 /** Above this, exact and dense methods give way to faster ones. */
 export const MANY_ROWS = 50_000;
 
+/** A dense one-hot table of more cells takes far more memory than the file suggests. */
+const MANY_MARKS = 10_000_000;
+/** Shuffling each input in turn takes the square of their number. */
+const MANY_INPUTS = 200;
+
 const imputer = ({ fill }: Plan): string =>
   `SimpleImputer(strategy="${fill}", add_indicator=True, keep_empty_features=True)`;
 
@@ -41,7 +46,9 @@ function withImports(source: string): string {
 function linear(plan: Plan): string {
   const { numeric, categorical } = featureNames(plan);
   const { outliers, table, target } = plan;
-  const isLarge = table.rows > MANY_ROWS;
+  const marks = plan.inputs.categorical.map(name => Math.min(100, columnOf(plan, name).distinct));
+  const isLarge =
+    table.rows > MANY_ROWS || table.rows * marks.reduce((a, b) => a + b, 0) > MANY_MARKS;
   const quantiles = Math.min(100, Math.floor(columnOf(plan, target.name).filled / 10));
   const regressor = isLarge ? 'Ridge()' : 'RidgeCV(alphas=np.logspace(-2, 4, 13))';
   return lines(
@@ -182,8 +189,45 @@ export function comparisonSource(plan: Plan): string {
   return lines('from sklearn import metrics', source);
 }
 
-export function importanceSource({ table, target, inputs }: Plan, file: string): string {
-  const isWide = inputs.numeric.length + inputs.categorical.length > 40;
+export function importanceSource(plan: Plan, file: string): string {
+  const count = plan.inputs.numeric.length + plan.inputs.categorical.length;
+  return lines(
+    count > MANY_INPUTS ? shufflingGroups() : shufflingEach(plan, count > 40),
+    'ax = importance.rename(short).plot.barh(figsize=(7, 1.5 + 0.35 * len(importance)))',
+    'ax.invert_yaxis()',
+    `finish(ax, ${literal(file)}, "What the model relies on", "Loss of score when shuffled", "Input")`,
+    'print(importance.to_string())'
+  );
+}
+
+function shufflingGroups(): string {
+  return lines(
+    "# One fold's model is tried on its own validation rows, so the test rows stay unseen.",
+    'best = trials[recommended]',
+    'fold_model, rows = best["estimator"][-1], best["indices"]["test"][-1]',
+    'X_fold, y_fold = X_train.iloc[rows], y_train.iloc[rows]',
+    'mixed = X_fold.sample(frac=1, random_state=0).set_axis(X_fold.index)',
+    'scorer = metrics.get_scorer(scoring)',
+    'unshuffled = scorer(fold_model, X_fold, y_fold)',
+    '',
+    '',
+    'def loss_without(names):',
+    '    shuffled = pd.concat([X_fold.drop(columns=names), mixed[names]], axis=1)',
+    '    return unshuffled - scorer(fold_model, shuffled[X_fold.columns], y_fold)',
+    '',
+    '',
+    '# There are many inputs, so they are shuffled in groups first, and the weakest groups dropped.',
+    'group_count, shown_count = 50, 10',
+    'suspects = list(X_fold.columns)',
+    'while len(suspects) > group_count:',
+    '    batches = [suspects[start::group_count] for start in range(group_count)]',
+    '    strongest = sorted(batches, key=loss_without, reverse=True)[:shown_count]',
+    '    suspects = [name for batch in strongest for name in batch]',
+    'importance = pd.Series({name: loss_without([name]) for name in suspects}).nlargest(shown_count)'
+  );
+}
+
+function shufflingEach({ table, target }: Plan, isWide: boolean): string {
   const isLarge = table.rows > MANY_ROWS;
   const stratify = target.labels ? ', stratify=y_train.iloc[rows]' : '';
   return lines(
@@ -204,10 +248,6 @@ export function importanceSource({ table, target, inputs }: Plan, file: string):
     '        scoring=scoring, n_repeats=1, random_state=0,',
     '    )',
     '    losses.append(shuffled.importances_mean)',
-    'importance = pd.DataFrame(losses, columns=X_train.columns).mean().nlargest(10)',
-    'ax = importance.rename(short).plot.barh(figsize=(7, 1.5 + 0.35 * len(importance)))',
-    'ax.invert_yaxis()',
-    `finish(ax, ${literal(file)}, "What the model relies on", "Loss of score when shuffled", "Input")`,
-    'print(importance.to_string())'
+    'importance = pd.DataFrame(losses, columns=X_train.columns).mean().nlargest(10)'
   );
 }

@@ -97,6 +97,8 @@ export function readStep(plan: Plan): Step {
       '',
       loadSource(table),
       'print(f"{len(raw):,} rows, {raw.shape[1]:,} columns")',
+      // The reports repeat these, and their figures must be found among the outputs.
+      table.decisions.map(decision => `print(${literal(decision)})`),
       'raw.head()'
     ),
     table.decisions.join(' ') || undefined
