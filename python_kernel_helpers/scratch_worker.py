@@ -26,7 +26,7 @@ from .scratch_fork import (
     stuck_libraries,
     use_one_thread,
 )
-from .scratch_processes import kill_children, reserved_memory
+from .scratch_processes import children, kill_children, reserved_memory
 from .scratch_shell import Cells
 from .scratch_wire import LINUX, WINDOWS, Channel, Message, dial
 
@@ -70,6 +70,8 @@ def hold(shell: Any, channel: Channel) -> bool:
     Returns True when the keeper says to end, and False if it has died.
     """
     workers: set[int] = set()
+    # What replayed cells have started, such as a Dask cluster, lasts as long as their snapshot.
+    own = set(children(os.getpid()))
     linux.adopt_orphans()
     _volunteer(900)
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -82,7 +84,7 @@ def hold(shell: Any, channel: Channel) -> bool:
         while True:
             if woken in dict(waiting.poll()):
                 os.read(woken, 4096)
-                _reap(workers, channel)
+                _reap(workers, own, channel)
                 continue
             order, numbers = channel.take()
             if order != b"f":
@@ -97,12 +99,12 @@ def hold(shell: Any, channel: Channel) -> bool:
         kill_children()
 
 
-def _reap(workers: set[int], channel: Channel) -> None:
+def _reap(workers: set[int], own: set[int], channel: Channel) -> None:
     for pid in list(workers):
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:
             workers.remove(pid)
-            kill_children(spare=workers)
+            kill_children(spare=workers | own)
             channel.send({"pid": pid, "code": os.waitstatus_to_exitcode(status)})
 
 

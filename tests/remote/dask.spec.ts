@@ -117,6 +117,21 @@ it('reaches the cluster from a new Python too', async () => {
   expect(await run(true)).toMatchObject({ status: 'ok', value: 8820 });
 });
 
+it('starts a cluster of its own in a replay, once that is allowed', async () => {
+  const cells = ADVICE.slice(0, 2).map((source, at) => ({ id: `c${at}`, source }));
+  const replay = (network: boolean) => agent.scratchpad.rebuild({ cells }, { signal, network });
+  expect((await replay(false)).cells).toMatchObject([{ status: 'blocked' }]);
+  const before = await tasks();
+  const { snapshot } = await replay(true);
+  const count = '[len(orders), sorted(client.run(lambda: 1))]';
+  const run = () => agent.scratchpad.run(snapshot!, count, { signal, network: true });
+  const first = await run();
+  expect(first).toMatchObject({ value: [1000, [expect.any(String), expect.any(String)]] });
+  expect((await run()).value).toEqual(first.value);
+  expect(await tasks()).toBe(before);
+  await agent.scratchpad.release(snapshot!);
+});
+
 it('keeps the client, its cluster and its data over a rewind', async () => {
   await agent.python('cluster = client.cluster\nbrief = client.submit(abs, -1)\nwas = id(client)');
   const snapshot = await agent.scratchpad.latest(signal);
