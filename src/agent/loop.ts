@@ -1,6 +1,7 @@
 import { type Model, ModelError, type Reply } from '../llm/model';
 import { MuseError } from '../trace/errors';
 import type { ToolCall } from '../trace/events';
+import { hashText } from '../trace/hash';
 import { budgetedTokens, runningStage } from '../trace/state';
 import { newsOfAlarms } from './alarms';
 import { Transcript } from './conversation';
@@ -109,7 +110,7 @@ export class ModelLoop {
     const { desk, model, transcript } = this;
     this.checkBudget();
     const system = systemPrompt(await desk.skills());
-    if (this.needsNewConversation()) await this.openConversation();
+    if (this.needsNewConversation(system)) await this.openConversation(system);
     for (;;) {
       // No reply is paid for while the trace cannot keep it.
       await desk.log.flush();
@@ -141,7 +142,7 @@ export class ModelLoop {
           `${model.info.name} cannot hold MUSE's instructions in its context window. Choose a model with a larger one, or the built-in analyst.`
         );
       }
-      await this.openConversation();
+      await this.openConversation(system);
     }
   }
 
@@ -155,20 +156,27 @@ export class ModelLoop {
     if (calls.length === 0) this.prompt(complaint);
   }
 
-  private needsNewConversation(): boolean {
+  private needsNewConversation(system: string): boolean {
     const { provider, id, contextWindow = Infinity } = this.model.info;
     const opening = this.transcript.opening();
     if (opening?.model.provider !== provider || opening.model.id !== id) return true;
+    // A model's thinking is bound to the instructions that it had.
+    if (opening.system !== hashText(system)) return true;
     const used = Object.values(this.transcript.lastReply()?.usage ?? {}).reduce((a, b) => a + b, 0);
     return used > Math.min(contextWindow * COMPACT.share, COMPACT.tokens);
   }
 
-  private async openConversation(): Promise<void> {
+  private async openConversation(system: string): Promise<void> {
     const { provider, id } = this.model.info;
     const unread = this.transcript.unreadResults();
     const latest = unread && `\n\nThe results of your latest calls:\n${unread}`;
     const text = (await briefing(this.desk)) + latest;
-    this.desk.record('muse', { type: 'conversation', model: { provider, id }, briefing: text });
+    this.desk.record('muse', {
+      type: 'conversation',
+      model: { provider, id },
+      system: hashText(system),
+      briefing: text
+    });
   }
 
   /** Passes on the user's messages with any complaint or news, or else urges the model on. */

@@ -195,6 +195,8 @@ export class Drive {
       return undefined;
     });
     await requireConsent(desk, catalog, model.info, writer);
+    // Those beside the notebook are asked about before any model can use them.
+    await desk.skills();
     if (writer) {
       const beside = { ...desk, signal: this.control.signal };
       this.commentary = new Commentary(beside, await openReviewer(host, writer), cards, monitor);

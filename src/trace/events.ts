@@ -158,8 +158,8 @@ const PAYLOADS = {
     stop: {}
   },
   reasoning: {
-    /** Everything before this event is replaced, for the model, by the briefing. */
-    conversation: { model: modelRef, briefing: z.string() },
+    /** Everything before this event is replaced, for the model, by the briefing. `system` is a hash. */
+    conversation: { model: modelRef, system: z.string(), briefing: z.string() },
     /** `raw` is the provider's message as received. */
     reply: {
       raw: z.unknown(),

@@ -26,11 +26,13 @@ export const cellMetadataSchema = z.object({
 export type CellMetadata = z.infer<typeof cellMetadataSchema>;
 
 /**
- * What a notebook's metadata holds under `muse`. `dir` is relative to the notebook's folder, and
+ * What a notebook's metadata holds under `muse`. `dir` is a name in the notebook's folder, and
  * the notebook reflects that run's events up to `seq`.
  */
 export const notebookMetadataSchema = z.object({
-  runs: z.array(z.object({ id: z.string(), dir: z.string(), seq: z.number() })),
+  runs: z.array(
+    z.object({ id: z.string(), dir: z.string().regex(/^[^/]*\.muse$/), seq: z.number() })
+  ),
   /** The user's reason for dismissing a warning, by the warning's key. */
   dismissed: z.record(z.string(), z.string()).optional()
 });
