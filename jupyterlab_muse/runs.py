@@ -66,8 +66,11 @@ class TraceHandler(RunHandler):
     @authorized
     def get(self) -> None:
         with self.trace() as trace:
-            lines = trace.read(int(self.get_query_argument("from")))
-            foreign = trace.foreign() if lines else None
+            if trace.size > float(self.get_query_argument("most", "inf")):
+                raise web.HTTPError(413, "trace")
+            start = int(self.get_query_argument("from"))
+            lines = trace.read(start)
+            foreign = trace.foreign(start) if lines else None
             self.finish({"lines": lines, "leased": trace.leased, "foreign": foreign})
 
     @web.authenticated

@@ -1,6 +1,7 @@
 """A run's trace on disk, and the lease that lets one writer at a time add to it."""
 
 import json
+import re
 import time
 import uuid
 from collections.abc import Callable
@@ -33,7 +34,9 @@ class Trace:
         self._holder = ""
         self._expiry = 0.0
         self._appender = ""
-        self._lines = 0
+        self._foreign: dict[str, Any] | None = None
+        # Where each whole line starts, and where the next one will.
+        self._starts = [0]
         self._left_as: tuple[int, int] | None = None
 
     def file(self, name: str) -> Path:
@@ -68,11 +71,36 @@ class Trace:
         data = self._path.read_bytes() if self._path.exists() else b""
         return data[: data.rfind(b"\n") + 1]
 
-    def read(self, start: int) -> list[str]:
-        return [line.decode(errors="replace") for line in self._whole_lines().splitlines()[start:]]
+    @property
+    def size(self) -> int:
+        return self._stamp()[0] if self._path.exists() else 0
 
-    def foreign(self) -> dict[str, Any] | None:
-        return foreign_part(self._secret, self._whole_lines())
+    def _survey(self, afresh: bool) -> None:
+        """Reads the file only if someone else has changed it, so that a poll costs little."""
+        stamp = self._stamp() if self._path.exists() else None
+        if stamp == self._left_as and not afresh:
+            return
+        whole = self._whole_lines()
+        self._seal, self._foreign = (
+            Seal.after(self._secret, whole),
+            foreign_part(self._secret, whole),
+        )
+        self._starts = [0, *(end.end() for end in re.finditer(b"\n", whole))]
+        self._left_as = stamp
+
+    def read(self, start: int) -> list[str]:
+        self._survey(afresh=start == 0)
+        if start >= len(self._starts) - 1:
+            return []
+        with self._path.open("rb") as file:
+            file.seek(self._starts[start])
+            data = file.read(self._starts[-1] - self._starts[start])
+        return [line.decode(errors="replace") for line in data.splitlines()]
+
+    def foreign(self, start: int = 0) -> dict[str, Any] | None:
+        """For a reader who has the lines before `start` already."""
+        self._survey(afresh=start == 0)
+        return self._foreign
 
     def append(self, writer: str, start: int, lines: list[str]) -> None:
         """`start` fences off a writer whose lease lapsed while another one went on."""
@@ -82,16 +110,16 @@ class Trace:
             raise Gone
         self.folder.mkdir(exist_ok=True)
         with self._path.open("ab") as file:
-            if self._stamp() != self._left_as:
-                whole = self._whole_lines()
-                file.truncate(len(whole))
-                self._seal, self._lines = Seal.after(self._secret, whole), whole.count(b"\n")
-            if start != self._lines:
+            self._survey(afresh=False)
+            end = self._starts[-1]
+            if self.size > end:
+                file.truncate(end)
+            if start != len(self._starts) - 1:
                 raise Conflict
             sealed, seal = self._seal.over(events)
             file.write(sealed)
         self._seal, self._left_as = seal, self._stamp()
-        self._lines += len(events)
+        self._starts += [end + line.end() for line in re.finditer(b"\n", sealed)]
         self._appender = writer
 
     def put(self, writer: str, name: str, text: str) -> None:

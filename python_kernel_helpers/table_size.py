@@ -49,7 +49,7 @@ def _workbook(path: str) -> tuple[float, float]:
 
 
 def _parquet(path: str) -> tuple[float, float]:
-    """The sizes that it states are of encoded values, which may be a small part of the real ones."""
+    """The sizes that it states are of encoded values, and may be far below the real ones."""
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(path) as file:

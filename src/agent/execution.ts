@@ -2,6 +2,7 @@ import { MuseError, Outage, diskFault } from '../trace/errors';
 import type { ExecutionStatus } from '../trace/events';
 import type { Act } from '../trace/guarding';
 import { hashText, randomId } from '../trace/hash';
+import { LIMITS } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
 import { pipelineStage } from '../trace/stages';
 import type { RunState } from '../trace/state';
@@ -125,7 +126,9 @@ export async function execute(
     source,
     run_dir: runDir,
     inputs: desk.state().inputs,
-    approved
+    approved,
+    // The kernel counts more loosely, and must keep enough for the page to see the cut.
+    most_characters: 2 * LIMITS.outputCharacters
   };
   // The kernel remembers one cell, so the end of the last one is stored first.
   await desk.log.flush();

@@ -4,6 +4,7 @@ import { createCatalog } from '../llm/catalog';
 import type { Server } from '../run/host';
 import { Outage, cannotWrite } from '../trace/errors';
 import { randomId } from '../trace/hash';
+import { LARGEST_TRACE, TRACE_FULL } from '../trace/limits';
 import type { TraceStore } from '../trace/store';
 import type { KeeperEvent } from '../verify/scratch-link';
 import { notebookMetadataSchema } from '../workspace/notebook';
@@ -23,6 +24,7 @@ const UNREACHABLE = 'The Jupyter server cannot be reached. Try again once it is 
 async function explain(response: Response): Promise<string> {
   const { message } = await ServerConnection.ResponseError.create(response);
   if (response.status === 409 || response.status === 410) return message;
+  if (response.status === 413 && message === 'trace') return TRACE_FULL;
   if (response.status === 507) return cannotWrite(message).message;
   if (response.status === 401 || response.status === 403) {
     return `The Jupyter server refused MUSE's request (${response.status}: ${message}). Reload the page and sign in again.`;
@@ -58,7 +60,7 @@ function traceStore(settings: ServerConnection.ISettings, folder: () => string):
       .text()
       .catch(unreachable);
   return {
-    read: async from => JSON.parse(await send('trace', {}, { from })),
+    read: async from => JSON.parse(await send('trace', {}, { from, most: LARGEST_TRACE })),
     append: async (from, lines) =>
       void (await send('trace', { method: 'POST', body: lines.join('\n') }, { from })),
     acquire: () =>
