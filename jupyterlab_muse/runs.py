@@ -51,7 +51,7 @@ class RunHandler(APIHandler):
             raise web.HTTPError(410, message) from None
         except OSError as error:
             status = 404 if isinstance(error, FileNotFoundError) else 507
-            raise web.HTTPError(status, "%s", error.strerror) from None
+            raise web.HTTPError(status, error.strerror) from None
 
     @property
     def writer(self) -> str:
