@@ -99,6 +99,17 @@ it('renders an answer without its markup, and follows a citation', async () => {
   expect(location.hash).toBe('');
 });
 
+it("shows a cell's id in the agent's words as a link to the cell", async () => {
+  const cells = [{ id: '0a1b2c3d', muse: { title: 'Drop [gaps]' } }, { id: '9f8e7d6c' }];
+  const text = 'See cell `0a1b2c3d` and 9f8e7d6c. Order 12345678 is late.';
+  const chat = ['user', 'agent'].map((from, seq) => ({ seq, time: seq, from, text }));
+  const { node, host } = await show({ runs: [run('finished', { chat })] }, { cells });
+  const said = node.querySelector('.muse-Chat .muse-Markdown')!;
+  expect(said.textContent.trim()).toBe('See Drop [gaps] and cell 2. Order 12345678 is late.');
+  await act(() => said.querySelector('a')!.click());
+  expect(host.follow.mock.calls).toEqual([[[{ type: 'cell', cellId: '0a1b2c3d' }]]]);
+});
+
 it('asks for approval in place, and cancels work', async () => {
   const { list, press, inquiry } = await show({ cards: [card('a')] });
   await list(question({ status: 'waiting', approval: { topic: 'network', text: 'May it?' } }));

@@ -4,10 +4,10 @@ import type { Exchange } from '../../run/inquiry-view';
 import type { RevisionView } from '../../run/steering-view';
 import type { ChatMessage } from '../../trace/state';
 import { Button, Icon } from '../common/controls';
-import { Markdown } from '../common/rendered';
 import { SetUpLink } from '../common/set-up-link';
 import { useDocument, useHost, useLive, usePanel } from '../hooks';
 import { Verification } from '../verify/verification';
+import { AgentText } from './agent-text';
 import { Answer } from './answer';
 import { useFollowing } from './following';
 
@@ -41,7 +41,7 @@ const Message = React.memo(function Message({ message: { from, text } }: { messa
   return (
     <li className="muse-Message" data-from={from}>
       <p className="muse-Label">{name}</p>
-      {from === 'user' ? text : <Markdown text={text} />}
+      {from === 'user' ? text : <AgentText text={text} />}
       {from === 'muse' && <SetUpLink after={text} />}
     </li>
   );
@@ -97,7 +97,7 @@ export const Log = React.memo(function Log(props: Props) {
       </header>
       {!open && isMessage(last) && last.from !== 'user' && (
         <div className="muse-Chat-preview" onClick={toggle}>
-          <Markdown text={last.text} />
+          <AgentText text={last.text} />
         </div>
       )}
       {open && (
