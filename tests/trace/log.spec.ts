@@ -114,8 +114,28 @@ describe('when the store fails', () => {
     expect(store.lines).toHaveLength(2);
   });
 
+  it.each(['flush', 'refresh'] as const)(
+    'keeps every event once, if it stored some and the reply was lost, at a %s',
+    async next => {
+      const { store, log } = await behind();
+      log.append('agent', { type: 'note', text: 'later' });
+      jest.spyOn(store, 'append').mockImplementationOnce(async (_, lines) => {
+        store.lines.push(lines[0]);
+        store.down = true;
+        throw new Error('Lost');
+      });
+      await expect(log.flush()).rejects.toThrow();
+      store.down = false;
+      await log[next]();
+      await log.flush();
+      expect(store.lines.map(line => JSON.parse(line).text)).toEqual(['Go', 'queued', 'later']);
+    }
+  );
+
   it('gives way to a writer that went on meanwhile', async () => {
     const { store, log } = await behind();
+    // Taking over a lease takes time.
+    jest.spyOn(Date, 'now').mockReturnValueOnce(Date.now() + 1000);
     const other = open(store);
     await other.refresh();
     other.append('agent', { type: 'note', text: 'theirs' });
