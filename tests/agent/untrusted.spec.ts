@@ -119,13 +119,14 @@ it("keeps a model's paths in the notebook's folder, or to the files that it was 
   for (const name of ['diary.txt', 'given.csv'])
     fs.writeFileSync(outside(name), `a,b\n1,${name}\n`);
   fs.symlinkSync(outside('diary.txt'), at('innocent.txt'));
-  const paths = ['../diary.txt', outside('diary.txt'), 'innocent.txt', '../given.csv'];
-  const calls = paths.map(path => call('read_file', { path }));
-  calls.unshift(call('inspect_file', { path: paths[0] }));
-  await play(inTurn(...calls.map(one => ({ calls: [one] }))), [paths[3]]);
-  const results = agent.results().map(({ text }) => text);
-  expect(results.slice(0, 4)).toEqual(Array(4).fill(expect.stringContaining('is outside')));
-  expect(results[4]).toContain('1,given.csv');
+  const read = async (tool: string, path: string) => {
+    await play(inTurn({ calls: [call(tool, { path })] }), ['../given.csv']);
+    return agent.provider.requests.splice(0)[1].turns.flatMap(turn => turn.results)[0].text;
+  };
+  expect(await read('inspect_file', '../diary.txt')).toContain('is outside');
+  expect(await read('read_file', outside('diary.txt'))).toContain('is outside');
+  expect(await read('read_file', 'innocent.txt')).toContain('is outside');
+  expect(await read('read_file', '../given.csv')).toContain('1,given.csv');
 });
 
 describe('skills beside a notebook', () => {
