@@ -199,6 +199,8 @@ def _number_style(counts: Any) -> dict[str, Any] | None:
     unit = _common_unit(bare, counts)
     symbols = "".join(sorted(set(_SYMBOLS) & set("".join(bare))))
     rules = [(re.escape(unit or ""), ""), (symbols and f"[{symbols}]", ""), *_MINUSES]
+    # Accountants write zero as a dash beside the currency. A dash alone was marked as blank before.
+    rules.append(("^-$", "0"))
     steps = []
     for pattern, plain in rules:
         changed = bare.str.replace(pattern, plain, regex=True) if pattern else bare

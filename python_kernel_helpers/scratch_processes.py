@@ -131,9 +131,9 @@ def room(proc: str = "/proc", cgroups: str = "/sys/fs/cgroup") -> tuple[int, int
     """All the memory that this process may use, and how much of it is free."""
     total, free = _machine_room(proc, cgroups)
     # JupyterHub announces a user's share, which it may enforce in ways that cannot be seen here.
-    if (share := os.environ.get("MEM_LIMIT", "")).isdigit() and int(share) > 0:
-        used = used_memory(os.getpid()) + used_memory(os.getppid())
-        return min(total, int(share)), min(free, int(share) - used)
+    if (share := os.environ.get("MEM_LIMIT", "")).isdigit() and 0 < int(share) < total:
+        used = sum(memory_share(pid) or used_memory(pid) for pid in (os.getpid(), os.getppid()))
+        return int(share), min(free, int(share) - used)
     return total, free
 
 
