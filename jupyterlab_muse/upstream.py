@@ -25,6 +25,7 @@ ENDPOINT_HEADER = "x-muse-endpoint"
 
 # A shorter key is a local server's placeholder, and would also match the model's own words.
 _SHORTEST_KEY = 8
+_SHORTENED = re.compile(r"([\w-]{0,200})(?:[.*]{3,}|…)([\w-]*)")
 _WHOLE_EVENTS = re.compile(rb".*(?:\n\n|\r\n\r\n)", re.S)
 
 
@@ -222,6 +223,14 @@ class Upstream:
         key = self._provider.key.encode()
         return data.replace(key, MASK.encode()) if len(key) >= _SHORTEST_KEY else data
 
+    def _without_part_of_key(self, shortened: re.Match[str]) -> str:
+        """Gateways quote a key that they reject by its ends, as in `sk-ab...wxyz`."""
+        key, (start, end) = self._provider.key, shortened.groups()
+        quoted = (len(start) >= 4 and key.startswith(start)) or (
+            len(end) >= 4 and key.endswith(end)
+        )
+        return MASK if quoted else shortened[0]
+
     def _error_of(self, response: httpx2.Response) -> ForwardError:
         try:
             error = json.loads(self._without_key(response.content))["error"]
@@ -229,6 +238,8 @@ class Upstream:
             error = f"{response.status_code} {response.reason_phrase}"
         if not isinstance(error, dict):
             error = {"message": str(error)}
+        if isinstance(error.get("message"), str):
+            error["message"] = _SHORTENED.sub(self._without_part_of_key, error["message"])
         if "retry-after" in response.headers:
             error["retry_after"] = response.headers["retry-after"]
         if not self._provider.hub:

@@ -43,6 +43,11 @@ def run(tmp_path, monkeypatch):
                 key = self.request.headers.get("authorization", "").removeprefix("Bearer ")
                 provider.seen.append((self.request.path.split("/")[1], key))
                 provider.bodies.append(self.request.body.decode())
+                if self.request.path.startswith("/quoting/"):
+                    self.set_status(401)
+                    forms = f"{key[:8]}****{key[-6:]}, ...{key[-4:]}, {key[:9]}… Ask... again."
+                    self.finish({"error": {"message": forms}})
+                    return
                 self.write({"data": [{"id": "small-1"}, {"id": "large-1"}]})
 
             post = get
@@ -169,6 +174,15 @@ def test_nothing_is_sent_to_another_address_than_the_page_expects(run):
         assert "address has changed" in await ask(page, provider, endpoint=agreed)
 
     run(test, environ=inherited)
+
+
+def test_a_key_that_a_gateway_quotes_in_part_is_masked(run):
+    async def test(page, provider):
+        await give(page, f"{provider.url}/quoting")
+        error = (await page.post(MESSAGES, json={})).json()["error"]
+        assert error["message"] == "[secret], [secret], [secret] Ask... again."
+
+    run(test)
 
 
 def test_bad_input_is_explained_and_leaves_the_saved_key(run, tmp_path):
