@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from jupyterhub.services.auth import HubOAuth, HubOAuthCallbackHandler, HubOAuthenticated
+from jupyterhub.services.auth import HubOAuthCallbackHandler, HubOAuthenticated
 from tornado import web
 
 from .ledger import Ledger
@@ -16,10 +16,9 @@ ADMIN_SCOPE = "custom:muse:admin"
 class _Hub(HubOAuthenticated, web.RequestHandler):
     """Authenticates by a hub token, or by a cookie together with its XSRF token."""
 
-    @property
-    def hub_auth(self) -> HubOAuth:
-        auth: HubOAuth = self.settings["hub_auth"]
-        return auth
+    def initialize(self) -> None:
+        self.hub_auth = self.settings["hub_auth"]
+        self.ledger: Ledger = self.settings["ledger"]
 
     def set_default_headers(self) -> None:
         self.set_header("Content-Security-Policy", "frame-ancestors 'none'")
@@ -33,11 +32,6 @@ class _Hub(HubOAuthenticated, web.RequestHandler):
         error = kwargs.get("exc_info", [None, None])[1]
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         self.finish(str(error) if isinstance(error, web.HTTPError) else "The service failed.")
-
-    @property
-    def ledger(self) -> Ledger:
-        ledger: Ledger = self.settings["ledger"]
-        return ledger
 
     @property
     def administers(self) -> bool:
@@ -86,4 +80,5 @@ class PageHandler(_Hub):
         if not re.fullmatch("[0-9]{0,15}", tokens):
             raise web.HTTPError(400, "A quota is a whole number of tokens, or empty to remove it.")
         self.ledger.set_quota(kind, name, int(tokens) if tokens else None)
-        self.redirect(self.hub_auth.base_url, status=303)
+        self.set_status(303)
+        self.set_header("Location", self.hub_auth.base_url)
