@@ -8,7 +8,6 @@ and whatever it releases, the kernel's client still holds.
 from __future__ import annotations
 
 import collections
-import functools
 import importlib
 import sys
 import threading
@@ -45,7 +44,6 @@ def _contact(client: Any) -> dict[str, Any]:
     }
 
 
-@functools.cache
 def _dormant(kind: type) -> type:
     def connect_for(client: Any, name: str) -> Any:
         if name not in client._muse_contact["fields"]:

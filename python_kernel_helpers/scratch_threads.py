@@ -13,17 +13,19 @@ from .scratch_processes import is_asleep
 
 _AT_WORK_SECONDS = 0.02
 _PATIENCE_SECONDS = 1
+# The threads of Dask's client and scheduler never rest for long, and run no task.
+_MESSENGERS = ("distributed.utils", "distributed.profile", "distributed.process")
 
 
-def _others() -> list[int]:
-    """The ids of the other threads that can run a notebook's code."""
+def _others(*ignored: str) -> list[int]:
+    """The ids of the other threads that can run a notebook's code, except these modules' own."""
 
-    def is_the_kernels(thread: threading.Thread) -> bool:
+    def is_ignored(thread: threading.Thread) -> bool:
         origin = str(getattr(getattr(thread, "_target", None) or thread, "__module__", ""))
-        return origin.startswith(("ipykernel.", "IPython.")) and "subshell" not in origin
+        return origin.startswith(("ipykernel.", "IPython.", *ignored)) and "subshell" not in origin
 
     others = set(threading.enumerate()) - {threading.current_thread()}
-    return [one.native_id for one in others if one.native_id and not is_the_kernels(one)]
+    return [one.native_id for one in others if one.native_id and not is_ignored(one)]
 
 
 def _processor_time(thread: int) -> float:
@@ -40,7 +42,7 @@ def come_to_rest() -> bool:
     A fork never returns if another thread is inside OpenBLAS. No thread can get there until the
     caller gives up the interpreter lock, so it must fork at once.
     """
-    if not (threads := _others()):
+    if not (threads := _others(*_MESSENGERS)):
         return True
     # IPython does this as a fork begins, and gives up the lock meanwhile.
     manager = getattr(sys.modules.get("IPython.core.history"), "HistoryManager", None)

@@ -8,7 +8,7 @@ import { addCell } from '../support/scripted-analysis';
 import { pointAt, verify } from '../verify/verifying';
 
 const { agent, play } = useAgent({ OMP_NUM_THREADS: '1' });
-jest.setTimeout(180_000);
+jest.setTimeout(240_000);
 const { signal } = new AbortController();
 
 const skill = fs.readFileSync(`${__dirname}/../../skills/ds-large-data/SKILL.md`, 'utf8');
@@ -126,7 +126,8 @@ it('starts a cluster of its own in a replay, once that is allowed', async () => 
   const count = '[len(orders), sorted(client.run(lambda: 1))]';
   const run = () => agent.scratchpad.run(snapshot!, count, { signal, network: true });
   const first = await run();
-  expect(first).toMatchObject({ value: [1000, [expect.any(String), expect.any(String)]] });
+  const workers = [expect.any(String), expect.any(String)];
+  expect([first.reason, first.value]).toEqual([undefined, [1000, workers]]);
   expect((await run()).value).toEqual(first.value);
   expect(await tasks()).toBe(before);
   await agent.scratchpad.release(snapshot!);
@@ -134,7 +135,16 @@ it('starts a cluster of its own in a replay, once that is allowed', async () => 
 
 it('keeps the client, its cluster and its data over a rewind', async () => {
   await agent.python('cluster = client.cluster\nbrief = client.submit(abs, -1)\nwas = id(client)');
+  // The scheduler's thread is at work, as it is while the cluster computes, and must not stop a fork.
+  await agent.python(`import threading
+rest = threading.Event()
+def spin(rest=rest):
+    while not rest.is_set(): pass
+client.loop.add_callback(spin)
+get_ipython().rest = rest
+del rest, spin`);
   const snapshot = await agent.scratchpad.latest(signal);
+  await agent.python('get_ipython().rest.set()');
   await agent.python(
     'import time\ndel brief\nlater = 1\nwhile "abs" in str(list(client.futures)): time.sleep(0.01)'
   );
