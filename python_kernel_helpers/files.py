@@ -37,7 +37,7 @@ def home(run: dict[str, str] | None = None) -> str:
 
     shell: Any = get_ipython()
     folder = run and _folder_of(run)
-    # Jupyter leaves a kernel where it started, even over a restart, and the cells' paths are relative.
+    # Jupyter leaves a kernel where it started, even over a restart, and cells use relative paths.
     if folder and folder != Path(shell.starting_dir).resolve():
         os.chdir(folder)
         shell.starting_dir = str(folder)

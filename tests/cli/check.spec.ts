@@ -189,7 +189,10 @@ orders = pd.concat([orders, orders.assign(amount=1)])
 both = orders.merge(visits, on="customer")
 both["amount"].sum()`;
   write('join.ipynb', notebookWith(join));
-  const fails = (tags: string[]) => ({ cells: [code('int("x")', { metadata: { tags } })], nbformat: 4 });
+  const fails = (tags: string[]) => ({
+    cells: [code('int("x")', { metadata: { tags } })],
+    nbformat: 4
+  });
   write('meant.ipynb', JSON.stringify(fails(['raises-exception'])));
   write('unmeant.ipynb', JSON.stringify(fails(['other'])));
   write('dies.py', 'import os\nos._exit(1)');
