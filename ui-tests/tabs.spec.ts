@@ -111,7 +111,7 @@ test('a second tab follows a run that starts later, and cannot save over it unno
   const stale = lab.read('a.ipynb');
 
   steps.end(2);
-  await dialogButton(lab, 'Revert').click();
+  await dialogButton(lab, /Reload from Disk|Revert/).click();
   await lab.finished();
   await expect.poll(() => savedOutputs(lab, 'a.ipynb')).toEqual(steps.outputs);
   expect(lab.read('a.ipynb')).toContain('# mine');
