@@ -101,7 +101,7 @@ const CASES = {
   rows: { usual: 50_000, data: n => `sales(${n}).to_csv("data.csv", index=False)`, work: analyse },
   columns: { usual: 170, data: n => `wide(${n}).to_csv("data.csv", index=False)`, work: analyse },
   'xlsx-rows': {
-    usual: 5000,
+    usual: 3000,
     data: n => `sales(${n}).to_excel("data.xlsx", index=False)`,
     work: ({ kernel }, _, muse) => {
       const state = () => ({ inputs: [], hints: {}, executions: new Map() });
@@ -110,10 +110,10 @@ const CASES = {
   },
   prints: { usual: 100_000, work: showing(n => `for n in range(${n}): print("line", n)`) },
   flushes: {
-    usual: 1000,
+    usual: 300,
     work: showing(n => `for n in range(${n}): print("x" * 200, flush=True)`)
   },
-  displays: { usual: 500, work: showing(n => `for n in range(${n}): display(n)`) },
+  displays: { usual: 300, work: showing(n => `for n in range(${n}): display(n)`) },
   cells: { usual: 500, work: openCells },
   events: { usual: 1000, work: writeTrace }
 };

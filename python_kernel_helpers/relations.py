@@ -108,7 +108,7 @@ def find_formulas(sample: Any, target: str) -> list[list[tuple[str, str]]]:
     found = []
     operators = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
     head = x[:40]
-    pairs = set()
+    pairs: set[tuple[Any, int, str, Any]] = set()
     for a, (order, (sign, apply)) in itertools.product(
         _closest(x, y), enumerate(operators.items())
     ):
@@ -139,7 +139,7 @@ def _closest(x: Any, y: Any) -> list[int]:
     if x.shape[1] <= _MOST_OPERANDS:
         return list(range(x.shape[1]))
     table, target = pd.DataFrame(x), pd.Series(y)
-    links = np.fmax(
+    links: Any = np.fmax(
         table.rank().corrwith(target.rank()).abs(),
         table.abs().rank().corrwith(target.abs().rank()).abs(),
     )

@@ -25,7 +25,7 @@ _REACH = 100
 def _numbers(cells: list[Any], columns: Iterable[int]) -> Numbers:
     found: Numbers = {}
     for at in columns:
-        cell = cells[at] if at < len(cells) else ""
+        cell: Any = cells[at] if at < len(cells) else ""
         if type(cell) in (int, float):
             found[at, "."] = found[at, ","] = cell
         elif isinstance(cell, str) and (match := _NUMBER.fullmatch(cell)):

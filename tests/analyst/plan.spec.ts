@@ -14,7 +14,7 @@ function plan(table: string, hints: Hints = {}, goal = 'Predict y', inputs = ['t
   return makePlan({
     kernel: space.kernel,
     signal: new AbortController().signal,
-    state: () => ({ goal, inputs, hints, answers: new Map() }),
+    state: () => ({ goal, inputs, hints, answers: new Map(), executions: new Map() }),
     ask(question: any) {
       throw new Waiting(question);
     }
