@@ -75,16 +75,18 @@ describe('an analysis', () => {
   });
 
   it('verifies the report as its reader sees it', async () => {
+    const report = space.read(REPORT);
+    const score = JSON.parse(space.read('shops.muse/baseline_metrics.json')).test.r2.toFixed(2);
     const first = await verifyReport();
     expect(new Set(first.verdicts)).toEqual(new Set(['passed']));
     expect(first.outcomes.some(({ stale }) => stale)).toBe(false);
 
-    space.write(REPORT, '# Final Report\n\nThe test R² is 0.12.\n');
+    space.write(REPORT, `${report}\nThe test R² is 0.12.\n`.replaceAll(score, '0.12'));
     await page.session.inquiry.refresh();
     expect(page.session.inquiry.exchanges.at(-1)).toMatchObject({
       outcomes: expect.arrayContaining([expect.objectContaining({ stale: true })])
     });
-    expect((await verifyReport()).verdicts).toEqual(['failed']);
+    expect((await verifyReport()).verdicts).toContain('failed');
   });
 
   it('is revised, and keeps the report that a person edited', async () => {
