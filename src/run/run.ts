@@ -49,6 +49,7 @@ export class Run {
   private inStep = false;
   /** The last event that this page has marked the notebook as holding. */
   private marked = -1;
+  private restoring?: Promise<void>;
   /** A pause that was asked for before the drive began. */
   private pauseAsked = false;
   private pending: Action[] = [];
@@ -155,7 +156,8 @@ export class Run {
   keepUp(): void {
     if (!this.inStep || this.reflected() >= this.marked) return;
     // Outputs that cannot be read now are in the trace still.
-    reconcile(this.host.notebook, this.log, this.reflected()).catch(() => undefined);
+    const { notebook } = this.host;
+    this.restoring = reconcile(notebook, this.log, this.reflected()).catch(() => undefined);
     this.markReflected();
   }
 
@@ -305,6 +307,7 @@ export class Run {
       if (this.pauseAsked) this.drive.pause();
       await this.drive.rested;
     }
+    await this.restoring;
     if (this.disposed) return;
     await Promise.all([log.flush(), host.notebook.save(), this.drive?.commented()]);
     await log.flush();

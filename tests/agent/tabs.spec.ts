@@ -67,3 +67,19 @@ it('follows work that another tab takes up later, and stays still otherwise', as
   await page.session.stop();
   await until(() => other.run().status === 'stopped');
 });
+
+it('puts back cells and outputs when an earlier save is loaded as the run ends', async () => {
+  const page = await agent.open('back.ipynb');
+  const { notebook } = page;
+  const save = notebook.save.bind(notebook);
+  let loaded = false;
+  notebook.save = async () => {
+    if (loaded || notebook.cells().at(-1)?.muse?.role !== 'findings') return save();
+    loaded = true;
+    for (const { id } of notebook.cells()) notebook.remove(id);
+    notebook.setMetadata({ runs: [] });
+  };
+  await play(inTurn({ calls: [addCell('Answer', 'print(6 * 7, "in all")')] }), [], page);
+  expect(loaded).toBe(true);
+  expect(agent.read('back.ipynb')).toContain('42 in all');
+});
