@@ -155,6 +155,8 @@ export class Run {
   /** Puts back the cells that went when an earlier save was loaded under this page's work. */
   keepUp(): void {
     if (!this.inStep || this.reflected() >= this.marked) return;
+    // Each cell that comes back is a change, which must not start this again.
+    this.marked = -1;
     // Outputs that cannot be read now are in the trace still.
     const { notebook } = this.host;
     this.restoring = reconcile(notebook, this.log, this.reflected()).catch(() => undefined);
