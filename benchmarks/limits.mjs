@@ -2,11 +2,12 @@
 //
 // Each case runs at a usual size and at ten times that, in a new process with its own server and
 // kernel. docs/limits.md gives the method.
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
 const TABLE = `import numpy as np, pandas as pd
@@ -184,16 +185,24 @@ if (bundle) {
   process.exit();
 }
 const built = await bundled();
-for (const name of only ? [only] : Object.keys(CASES)) {
+const queue = (only ? [only] : Object.keys(CASES)).flatMap(name => {
   const { usual } = CASES[name];
-  for (const each of size ? [+size] : [usual, 10 * usual]) {
-    const printed = execFileSync(process.execPath, [import.meta.filename, name, each, built]);
-    const { seconds, megabytes } = JSON.parse(printed);
-    const figures = [
-      each.toLocaleString('en'),
-      `${seconds.toFixed(1)} s`,
-      `${megabytes.toFixed(0)} MB`
-    ];
-    console.log(name.padEnd(10) + figures.map(figure => figure.padStart(12)).join(''));
+  return (size ? [+size] : [usual, 10 * usual]).map(each => ({ name, each }));
+});
+const results = [...queue];
+async function lane() {
+  for (let job = queue.shift(); job; job = queue.shift()) {
+    const args = [import.meta.filename, job.name, job.each, built];
+    Object.assign(job, JSON.parse((await promisify(execFile)(process.execPath, args)).stdout));
   }
+}
+// CPU time is what counts, so two can run at once.
+await Promise.all([lane(), lane()]);
+for (const { name, each, seconds, megabytes } of results) {
+  const figures = [
+    each.toLocaleString('en'),
+    `${seconds.toFixed(1)} s`,
+    `${megabytes.toFixed(0)} MB`
+  ];
+  console.log(name.padEnd(10) + figures.map(figure => figure.padStart(12)).join(''));
 }
