@@ -14,6 +14,16 @@ export function temporaryFolder() {
   return folder;
 }
 
+/** Playwright refuses to be loaded twice, and cannot be bundled. */
+const SHARED_PLAYWRIGHT = {
+  name: 'playwright',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^@playwright\/test$/ }, found => ({
+      path: createRequire(import.meta.url).resolve(found.path),
+      external: true
+    }))
+};
+
 /** All that these modules export. Their paths start at the checkout, as in `src/cli/server`. */
 export async function load(...modules) {
   const folder = temporaryFolder();
@@ -28,6 +38,7 @@ export async function load(...modules) {
     bundle: true,
     platform: 'node',
     logLevel: 'error',
+    plugins: [SHARED_PLAYWRIGHT],
     define: {
       __dirname: JSON.stringify(path.join(checkout, 'tests', 'support')),
       'import.meta.url': '__filename'

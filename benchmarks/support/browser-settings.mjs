@@ -1,0 +1,1 @@
+export { default as config } from '../../ui-tests/playwright.config';
