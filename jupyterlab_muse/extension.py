@@ -4,6 +4,7 @@ import functools
 import hmac
 import os
 import re
+import secrets
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_data_dir
@@ -36,6 +37,15 @@ class _MisconfiguredHandler(APIHandler):
     post = put = delete = get
 
 
+def _sealing_secret(app: ServerApp) -> bytes:
+    """Derives from the one with which Jupyter signs the notebooks that this user trusts."""
+    try:
+        return hmac.digest(NotebookNotary(parent=app).secret, b"muse", "sha256")
+    except OSError as error:
+        app.log.warning("MUSE will not know today's runs as yours after a restart: %s", error)
+        return secrets.token_bytes(32)
+
+
 def load(app: ServerApp) -> None:
     environment = take_providers(os.environ)
     keys = Keys(Path(jupyter_data_dir(), "muse-keys"))
@@ -55,10 +65,7 @@ def load(app: ServerApp) -> None:
         os.environ["KERNEL_MUSE_SNAPSHOT_MEMORY_MB"] = str(policy.snapshot_memory_mb)
     models = Models(policy, environment, keys)
     mask = models.mask
-    # The secret with which Jupyter signs the notebooks that this user trusts.
-    secret = functools.cache(
-        lambda: hmac.digest(NotebookNotary(parent=app).secret, b"muse", "sha256")
-    )
+    secret = functools.cache(lambda: _sealing_secret(app))
     routes = [*proxy.routes(models), *runs.routes(mask, secret), ("skills", SkillsHandler, {})]
     routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])

@@ -14,7 +14,7 @@ from python_kernel_helpers.masking import masker
 
 from .keys import Keys
 from .policy import MUSE
-from .providers import ADDRESS_RULE, ENDPOINTS, KEY_RULE, Provider, endpoint_in, is_key
+from .providers import ADDRESS_RULE, ENDPOINTS, KEY_RULE, Provider, endpoint_in, is_key, read_key
 from .upstream import Upstream
 
 _LONGEST = 4096
@@ -121,14 +121,9 @@ class Models:
         endpoint, file = self.policy.endpoint_of(name), self.policy.key_files.get(name)
         if file:
             try:
-                key = file.read_text("utf-8-sig", errors="replace").strip()
-            except OSError as error:
-                fault = f"cannot be read ({error.strerror})"
-            else:
-                fault = "is empty" if not key else "" if is_key(key) else KEY_RULE
-            if fault:
+                return Provider(read_key(file), endpoint)
+            except ValueError as fault:
                 return Provider("", endpoint, f"The key file {fault}. Tell your administrator.")
-            return Provider(key, endpoint)
         if endpoint and self.policy.hub_service:
             token = os.environ.get("JUPYTERHUB_API_TOKEN", "")
             problem = "" if token else "This model can be used only on a server of the JupyterHub."

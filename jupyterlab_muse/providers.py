@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 
@@ -93,6 +94,17 @@ def _take(environ: MutableMapping[str, str], name: str) -> str:
 
 def is_key(key: str) -> bool:
     return key.isascii() and key.isprintable()
+
+
+def read_key(file: Path) -> str:
+    """Raises a ValueError whose text ends a sentence about the file, and quotes nothing of it."""
+    try:
+        key = file.read_text("utf-8-sig", errors="replace").strip()
+    except OSError as error:
+        raise ValueError(f"cannot be read ({error.strerror})") from None
+    if not key or not is_key(key):
+        raise ValueError(KEY_RULE if key else "is empty")
+    return key
 
 
 def endpoint_in(address: str) -> str:

@@ -22,7 +22,7 @@ from tornado.log import access_log
 
 from python_kernel_helpers.masking import masker
 
-from ..providers import ADDRESS_RULE, ENDPOINTS, KEY_RULE, Provider, endpoint_in, is_key
+from ..providers import ADDRESS_RULE, ENDPOINTS, Provider, endpoint_in, read_key
 from ..upstream import Upstream
 from .ledger import PERIODS, Ledger
 from .models import MissingProviderHandler, ModelHandler
@@ -71,15 +71,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read_key(name: str, file: Path) -> str:
+def _private_key(name: str, file: Path) -> str:
     try:
-        key, mode = file.read_text("utf-8-sig", "replace").strip(), file.stat().st_mode
-    except OSError as error:
-        sys.exit(f"The key file for {name} cannot be read: {error.strerror}.")
-    if mode & 0o077:
+        key = read_key(file)
+    except ValueError as fault:
+        sys.exit(f"The key file for {name} {fault}.")
+    if file.stat().st_mode & 0o077:
         sys.exit(f"{file} is open to other accounts. Run: chmod 600 {file}")
-    if not key or not is_key(key):
-        sys.exit(f"{file} {KEY_RULE if key else 'is empty'}.")
     return key
 
 
@@ -90,7 +88,7 @@ def _providers(options: argparse.Namespace) -> dict[str, Provider]:
         endpoint = endpoint_in(addresses.get(name, ENDPOINTS[name]))
         if not endpoint:
             sys.exit(f"The endpoint of {name} {ADDRESS_RULE}.")
-        key = _read_key(name, Path(files[name])) if name in files else ""
+        key = _private_key(name, Path(files[name])) if name in files else ""
         providers[name] = Provider(key, endpoint, models=tuple(options.model))
     if not providers:
         sys.exit("Name a provider with --key-file, or a local server with --endpoint.")

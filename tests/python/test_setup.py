@@ -253,6 +253,19 @@ def test_only_a_signed_in_user_who_may_write_changes_a_key(run, tmp_path):
     run(test, authorizer_class=Reader)
 
 
+def test_runs_are_kept_where_jupyters_secret_cannot_be(run, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/notebook_secret").symlink_to(tmp_path / "absent/secret")
+
+    async def test(page, provider):
+        trace = "run/trace?folder=a.muse&writer=me&from=0"
+        assert (await page.post(trace, content='{"seq":0}')).is_success
+        answer = (await page.get(trace)).json()
+        assert (len(answer["lines"]), answer["foreign"]) == (1, None)
+
+    run(test)
+
+
 def test_the_listed_endpoints_are_the_only_ones(run, administered, tmp_path):
     async def test(page, provider):
         assert await sources(page) == ["administrator"]
