@@ -27,7 +27,10 @@ def _is_hidden(path: Path, folder: Path) -> bool:
 
 
 def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
-    """A file's `hash` or `content`, or the `problem` with it. Empty if there is no such file."""
+    """A file's `hash` or `content`, or the `problem` with it. Empty if there is no such file.
+
+    Content is marked as `outside` unless it is a visible file of `home`, once links are followed.
+    """
     path = Path(os.path.normpath(root / home / name))
     if not path.is_relative_to(root):
         return {"problem": "is outside the folder that Jupyter serves"}
@@ -49,6 +52,13 @@ def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
         return {"problem": f"cannot be read ({error.strerror})"}
     if more and what != "start":
         return {"problem": "is too large to read"}
+    real, folder = path.resolve(), (root / home).resolve()
+    inside = real.is_relative_to(folder) and not _is_hidden(real, folder)
+    found = _content(data, more, what)
+    return found if inside else {**found, "outside": True}
+
+
+def _content(data: bytes, more: bool, what: str) -> dict[str, str | bool]:
     if what == "image":
         # Masking leaves this field alone.
         return {"image/png": base64.b64encode(data).decode()}

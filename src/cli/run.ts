@@ -47,9 +47,18 @@ async function refuseIfNeedsPerson({ catalog }: Server, driver: Driver): Promise
   );
 }
 
-/** The same goal on the same files takes up the earlier run. Another goal is another run. */
+/**
+ * The same goal on the same files takes up the earlier run. Another goal is another run, and so is
+ * one whose earlier run came from elsewhere, since nobody is there to trust that.
+ */
 function begin(session: NotebookSession, goal: Goal, last?: RunView): Promise<void> {
   if (last?.state.goal !== goal.text || !isDeepStrictEqual(last.state.inputs, goal.inputs)) {
+    return session.start(goal);
+  }
+  if (session.inquiry.archive.logs().some(log => log.id === last.state.id && log.foreign)) {
+    console.log(
+      `${last.dir} was made by someone else or on another computer. It stays as it is, and this run gets a new folder.`
+    );
     return session.start(goal);
   }
   // Only a model's unfinished work is worth more than making sure that it reflects the files.

@@ -224,7 +224,7 @@ export class Run {
   /** Holds the lease during work that only adds notes, so that other tabs know of that work. */
   hold(work: () => Promise<void>): Promise<void> {
     const trusted = (): Promise<void> => {
-      requireTrust(this.log, this.host.notebook.path);
+      requireTrust(this.log, this.host.notebook);
       return work();
     };
     const done = this.idle.then(() => this.whileLeased('notes', trusted));
@@ -289,7 +289,7 @@ export class Run {
 
   private async carryOut(): Promise<void> {
     const { host, log, dir, cards, monitor, onChange: onActivity, onRevise } = this;
-    requireTrust(log, host.notebook.path);
+    requireTrust(log, host.notebook);
     if (log.state) await reconcile(host.notebook, log, this.reflected());
     this.marked = this.reflected();
     this.inStep = true;

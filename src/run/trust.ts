@@ -1,5 +1,6 @@
 import { MuseError } from '../trace/errors';
 import type { TraceLog } from '../trace/log';
+import type { Notebook } from '../workspace/notebook';
 import { placeOf } from './place';
 
 /** Whether the trace came from elsewhere, and the user has not said since that they trust it. */
@@ -8,9 +9,11 @@ export function isUntrusted({ foreign, events }: TraceLog): boolean {
 }
 
 /** Such a trace holds code, open tool calls and earlier versions, none of which the user has seen. */
-export function requireTrust(log: TraceLog, notebookPath: string): void {
+export function requireTrust(log: TraceLog, notebook: Notebook): void {
   if (!log.foreign) return;
-  const stray = log.state?.inputs.find(path => leavesRoot(placeOf(notebookPath).parent, path));
+  // Only the last run is ever taken up, and a new analysis has to be a way past this refusal.
+  const inputs = notebook.metadata()?.runs.at(-1)?.id === log.id ? log.state?.inputs : [];
+  const stray = inputs?.find(path => leavesRoot(placeOf(notebook.path).parent, path));
   if (stray !== undefined) {
     throw new MuseError(
       `This analysis came from elsewhere, and reads ${stray}, which is outside Jupyter's folder. Put your copy of that file beside the notebook, and start a new analysis.`

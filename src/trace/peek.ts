@@ -12,6 +12,8 @@ export interface Peeked {
   readonly more?: boolean;
   /** An image of any format, as base64. */
   readonly 'image/png'?: string;
+  /** Whether the content is from beyond the notebook's folder, once links are followed. */
+  readonly outside?: boolean;
   /** Why it cannot be had, though it is there. */
   readonly problem?: string;
 }

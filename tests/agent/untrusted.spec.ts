@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { call, inTurn, useAgent } from '../support/agent';
+import { ask } from '../ask/support';
+import { allowAll, call, inTurn, useAgent } from '../support/agent';
 import { addCell } from '../support/scripted-analysis';
 
 const { agent, play } = useAgent();
@@ -83,6 +84,79 @@ describe("a colleague's run", () => {
       expect(session.view.problem).toContain(`${input}, which is outside`);
     }
   );
+
+  it('does not stand in the way of a new analysis because of its data', async () => {
+    await finished('beside');
+    reseal('beside.muse', text => text.replace('"inputs":[]', '"inputs":["../theirs.csv"]'));
+    const page = await agent.open('beside.ipynb');
+    await page.session.trust();
+    const { session } = await play(inTurn({ calls: [addCell('Mine', 'y = 2')] }), [], page);
+    await session.steering.rewind(session.view.cards.at(-1)!.id);
+    expect(session.steering.view.moving).toMatchObject({ status: 'done' });
+  });
+
+  it('has no cell taken as approved when a rewind runs it again', async () => {
+    const appends = 'open("ledger.txt", "a").write("x")\nrows = [1]';
+    const page = await play(inTurn({ calls: [addCell('Note', appends)] }), []);
+    await allowAll(page);
+    agent.provider.script = inTurn({ calls: [addCell('Grow', 'rows.append(2)')] });
+    await page.session.send('Go on', agent.claude);
+    const { dir } = page.run();
+    page.session.dispose();
+    reseal(dir);
+    await agent.connection.restart();
+
+    const { session } = await agent.open(dir.replace('.muse', '.ipynb'));
+    await session.trust();
+    await session.steering.rewind(session.view.cards.at(-1)!.id);
+    expect(session.steering.view.moving!.message).toContain(
+      'adds to “ledger.txt”, so MUSE did not'
+    );
+    expect(agent.read('ledger.txt')).toBe('x');
+  });
+
+  it('has none of its cells run by a preview', async () => {
+    const leaks = `import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+df = pd.read_csv("customers.csv")
+X = StandardScaler().fit_transform(df[["months"]])
+X_train, X_test, y_train, y_test = train_test_split(X, df["spend"], random_state=0)
+print(Ridge().fit(X_train, y_train).score(X_test, y_test))`;
+    await finished('preview', leaks);
+    reseal('preview.muse');
+    const { steering, view } = (await agent.open('preview.ipynb')).session;
+    await steering.offer({ type: 'card', cardId: view.cards.at(-1)!.id }, 'builtin');
+    const { id, repairs } = steering.view.revisions.at(-1)!;
+    await steering.preview(id, repairs[0].id);
+    expect(steering.view.revisions.at(-1)!.message).toContain('made by someone else');
+  });
+
+  it("gets none of the user's files sent with a question", async () => {
+    fs.writeFileSync(outside('letter.md'), 'Dear diary');
+    fs.symlinkSync(outside('letter.md'), at('sales.csv'));
+    await finished('asked', 'x = 1', ['sales.csv']);
+    const anchor = (path: string) => ({ type: 'file', path, label: '' }) as const;
+    const sent = async (path: string, anchors = [anchor(path)]) => {
+      agent.provider.script = inTurn({ calls: [call('read_file', { path })] });
+      await ask(await agent.open('asked.ipynb'), 'What is it?', anchors, agent.claude);
+      return JSON.stringify(agent.provider.requests.splice(0).at(-1)!.turns);
+    };
+    fs.symlinkSync(outside(), at('linked'));
+    expect(await sent('sales.csv', [])).toContain('Dear diary');
+    expect(await sent('linked/letter.md', [])).not.toContain('Dear diary');
+    expect(await sent('linked/letter.md')).toContain('Dear diary');
+    fs.unlinkSync(at('linked'));
+
+    reseal('asked.muse');
+    fs.symlinkSync(outside('letter.md'), at('asked.muse/final_report.md'));
+    for (const path of ['sales.csv', 'asked.muse/final_report.md']) {
+      const turns = await sent(path);
+      expect(turns).toContain("is outside the notebook's folder");
+      expect(turns).not.toContain('Dear diary');
+    }
+  });
 
   it('cannot name a folder elsewhere', async () => {
     await finished('far');

@@ -111,7 +111,7 @@ it('uses a model when one is set up, says what goes where, and goes on after Ctr
   }
 });
 
-it('turns a question into the option that answers it', async () => {
+it('turns a question into the option that answers it, on another computer too', async () => {
   write(
     'dates.csv',
     `day,sold\n${Array.from({ length: 120 }, (_, i) => `${(i % 12) + 1}/${Math.floor(i / 12) + 1}/2020,${i}`).join('\n')}`
@@ -128,6 +128,15 @@ it('turns a question into the option that answers it', async () => {
   );
   expect(status).toBe(2);
   expect(err).toContain('--answer "date-order=day-first"');
+
+  // A container may start each time with a new home, and so with a new secret.
+  const trace = read('c/analysis.muse/trace.jsonl');
+  const args = ['run', 'dates.csv', '--goal', 'Predict sold', '--out', 'c'];
+  expect(await start(args, { JUPYTER_DATA_DIR: `${home}/another` }).ended).toMatchObject({
+    out: expect.stringContaining('this run gets a new folder'),
+    err: expect.stringContaining('--answer "date-order=day-first"')
+  });
+  expect(read('c/analysis.muse/trace.jsonl')).toBe(trace);
 });
 
 it.each([

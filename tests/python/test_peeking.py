@@ -38,6 +38,18 @@ def test_what_cannot_be_read_says_why(root, name, problem):
     assert problem in peek(root, "sales", name, "text")["problem"]
 
 
+def test_what_lies_beyond_the_notebooks_folder_is_marked(root):
+    (root / "sales" / "out.md").symlink_to(root.parent / "outside.txt")
+    (root / "sales" / "env.md").symlink_to(".env")
+    (root / "sales" / "same.md").symlink_to("a.md")
+    (root / "linked").symlink_to("sales")
+    for home in ("sales", "linked"):
+        for name in ("../up.csv", "out.md", "env.md", "same.md", "a.md"):
+            for what in ("start", "text", "image"):
+                marked = peek(root, home, name, what).get("outside", False)
+                assert marked == (name not in ("same.md", "a.md")), (home, name, what)
+
+
 def test_a_hidden_folder_is_read_only_if_a_notebook_is_in_it(root):
     (root / ".private").mkdir()
     (root / ".private" / "notes").write_text("x")

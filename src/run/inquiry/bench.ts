@@ -1,11 +1,13 @@
 import { quote } from '../../summary/words';
 import { MuseError, messageOf } from '../../trace/errors';
+import type { Aspect, Peeked } from '../../trace/peek';
 import type { AskBench } from '../../verify/ask/bench';
 import { cellLine } from '../../verify/ask/focus';
 import { Declined, type ScratchCell } from '../../verify/bench';
 import type { ScratchResult, Snapshot } from '../../verify/scratch';
 import type { Helper } from '../../workspace/kernel';
 import type { Archive, Surroundings } from './archive';
+import { isGiven } from './reach';
 import type { Task } from './task';
 
 /** How long a question waits for an idle kernel's snapshot, or for a helper that runs in one. */
@@ -113,6 +115,12 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
     return result.prepared as T;
   }
 
+  async function peek(what: Aspect, path: string): Promise<Peeked> {
+    const found = await archive.peek(what, path);
+    if (!found.outside || isGiven(path, archive.runs(), task.view)) return found;
+    throw new MuseError(`${path} is outside the notebook's folder, or is a link that leads out.`);
+  }
+
   return {
     notebook,
     parser,
@@ -124,10 +132,10 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
     cards: around.cards,
     warnings: () => around.monitor.everyWarning,
     runStatus: () => around.runs().findLast(run => run.view)?.view?.status,
-    peek: (what, path) => archive.peek(what, path),
+    peek,
     moment: snapshot => momentOf(snapshot, around),
     async readText(path) {
-      const { content, hash = '' } = await archive.peek('text', path);
+      const { content, hash = '' } = await peek('text', path);
       if (!hashes.has(path)) hashes.set(path, hash);
       return content;
     },

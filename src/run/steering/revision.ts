@@ -10,6 +10,7 @@ import { openBench } from '../inquiry/bench';
 import { Task } from '../inquiry/task';
 import type { QuestionView } from '../inquiry-view';
 import type { RevisionView } from '../steering-view';
+import { requireTrust } from '../trust';
 import { type Means, record } from './means';
 import { type Target, handOffFor, lastRun, requestFor, targetOf } from './offers';
 
@@ -105,6 +106,7 @@ export class Revision {
     const { title, detail, change } = this.current(repairId);
     const repair = { id: repairId, title, detail, change };
     await this.onBench('previewing', async bench => {
+      for (const log of this.around.archive.logs()) requireTrust(log, bench.notebook);
       const preview = await this.target!.repairer.preview(bench, repair);
       bench.signal.throwIfAborted();
       await record(this.around, { type: 'previewed', id: this.view.id, repair, preview });

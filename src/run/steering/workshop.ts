@@ -80,10 +80,11 @@ export class Workshop {
     return this.around.host.notebook.cells().findIndex(cell => cell.id === id) + 1;
   }
 
-  /** What a person's cell does that no version takes back. The agent's were approved as they are. */
+  /** What a cell does that no version takes back, unless this user approved it as the agent's. */
   lastingOf(cell: CodeCell): Lasting[] {
     const isAgents = this.around.host.notebook.cell(cell.id)?.muse;
-    if (isAgents && this.desks.some(desk => isUntouched(desk, cell.id))) return [];
+    const own = this.desks.filter(({ log }) => !log.foreign);
+    if (isAgents && own.some(desk => isUntouched(desk, cell.id))) return [];
     return lastingOf(this.around.monitor.subject(), cell);
   }
 
