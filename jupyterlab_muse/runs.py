@@ -70,7 +70,7 @@ class TraceHandler(RunHandler):
                 raise web.HTTPError(413, "trace")
             start = int(self.get_query_argument("from"))
             lines = trace.read(start)
-            foreign = trace.foreign(start) if lines else None
+            foreign = trace.foreign if lines else None
             self.finish({"lines": lines, "leased": trace.leased, "foreign": foreign})
 
     @web.authenticated

@@ -34,7 +34,8 @@ class Trace:
         self._holder = ""
         self._expiry = 0.0
         self._appender = ""
-        self._foreign: dict[str, Any] | None = None
+        # What came from elsewhere, as of the last read.
+        self.foreign: dict[str, Any] | None = None
         # Where each whole line starts, and where the next one will.
         self._starts = [0]
         self._left_as: tuple[int, int] | None = None
@@ -81,10 +82,8 @@ class Trace:
         if stamp == self._left_as and not afresh:
             return
         whole = self._whole_lines()
-        self._seal, self._foreign = (
-            Seal.after(self._secret, whole),
-            foreign_part(self._secret, whole),
-        )
+        self._seal = Seal.after(self._secret, whole)
+        self.foreign = foreign_part(self._secret, whole) if self._seal.foreign else None
         self._starts = [0, *(end.end() for end in re.finditer(b"\n", whole))]
         self._left_as = stamp
 
@@ -96,11 +95,6 @@ class Trace:
             file.seek(self._starts[start])
             data = file.read(self._starts[-1] - self._starts[start])
         return [line.decode(errors="replace") for line in data.splitlines()]
-
-    def foreign(self, start: int = 0) -> dict[str, Any] | None:
-        """For a reader who has the lines before `start` already."""
-        self._survey(afresh=start == 0)
-        return self._foreign
 
     def append(self, writer: str, start: int, lines: list[str]) -> None:
         """`start` fences off a writer whose lease lapsed while another one went on."""
