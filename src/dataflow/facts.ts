@@ -1,3 +1,4 @@
+import { type Work, finish } from '../trace/slices';
 import type { Cell } from '../workspace/notebook';
 import { interpret, type CellFacts } from './interpreter';
 import type { PythonParser } from './parser';
@@ -21,20 +22,26 @@ export class FactReader {
    * changed, or what is known of a name that it uses.
    */
   read(cells: readonly Cell[]): Map<string, CellFacts> {
+    return finish(this.reading(cells));
+  }
+
+  *reading(cells: readonly Cell[]): Work<Map<string, CellFacts>> {
     const names = new Map<string, Value>();
     const before = this.known;
     const all = new Map<string, CellFacts>();
-    this.known = new Map();
+    const known: typeof before = new Map();
     for (const { id, type, source } of cells) {
       if (type !== 'code') continue;
       let entry = before.get(id);
       if (entry?.source !== source || !stillTrue(entry.facts, names)) {
         entry = { source, facts: interpret(this.parser.parse(source), names) };
+        yield;
       }
-      this.known.set(id, entry);
+      known.set(id, entry);
       all.set(id, entry.facts);
       for (const [name, value] of entry.facts.defines) names.set(name, value);
     }
+    this.known = known;
     return all;
   }
 }

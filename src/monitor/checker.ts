@@ -1,10 +1,11 @@
 import { FactReader } from '../dataflow/facts';
-import { type Flow, traceFlow } from '../dataflow/flow';
+import { type Flow, traceFlow, tracingFlow } from '../dataflow/flow';
 import type { PythonParser } from '../dataflow/parser';
 import { messageOf } from '../trace/errors';
 import { hashText } from '../trace/hash';
 import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
+import { type Work, finish } from '../trace/slices';
 import type { Cell } from '../workspace/notebook';
 import { type Alarm, type Rule, SEVERITIES } from './rule';
 import { RULES } from './rules';
@@ -48,16 +49,17 @@ function concerns({ cellId, evidence }: Alarm, id: string): boolean {
 
 /** Checks one notebook, again and again as it changes. An edit parses only its own cell. */
 export class Checker {
-  private readonly facts: FactReader;
-
   constructor(
     private readonly parser: PythonParser,
-    private readonly rules: readonly Rule[] = RULES
-  ) {
-    this.facts = new FactReader(parser);
-  }
+    private readonly rules: readonly Rule[] = RULES,
+    private readonly facts = new FactReader(parser)
+  ) {}
 
   check(input: CheckInput): CheckResult {
+    return finish(this.checking(input));
+  }
+
+  *checking(input: CheckInput): Work<CheckResult> {
     const { language, judged = [], off = [] } = input;
     if (!isPython(language)) {
       const message = `This notebook is in ${language}. MUSE checks only Python, so its code was not checked.`;
@@ -65,7 +67,7 @@ export class Checker {
     }
     const refusal = tooManyCells(input.cells.length);
     if (refusal) return { warnings: [], unchecked: [{ message: refusal }] };
-    const subject = this.subjectOf(input);
+    const subject = yield* this.preparing(input);
     const places = new Map(input.cells.map((cell, index) => [cell.id, { cell, index }]));
     const unchecked: Unchecked[] = subject.code
       .filter(cell => cell.module.hasError)
@@ -77,6 +79,7 @@ export class Checker {
     const seen = new Map<string, Set<string>>();
 
     for (const rule of this.rules.filter(({ id }) => !off.includes(id))) {
+      yield;
       let alarms: readonly Alarm[] = [];
       try {
         alarms = rule.check?.(subject) ?? [];
@@ -125,6 +128,19 @@ export class Checker {
     )?.node;
     const last = source.slice(0, statement?.end ?? 0).split('\n').length;
     return [lines[line - 1], lines[Math.max(line, last) - 1]];
+  }
+
+  /** The subject, with all that the rules share worked out ahead of them. */
+  private *preparing(input: CheckInput): Work<Subject> {
+    const subject = this.subjectOf(input);
+    for (const { module } of subject.code) yield void allSites(module);
+    try {
+      const { cells, code, runs } = subject;
+      return { cells, code, runs, flow: yield* tracingFlow(code, this.parser) };
+    } catch {
+      // It fails again inside the rules that need it, and they say so.
+      return subject;
+    }
   }
 
   subjectOf({ cells, runs = [], measured }: CheckInput): Subject {

@@ -2,6 +2,7 @@ import type { SkillFile } from '../agent/skills';
 import type { PythonParser } from '../dataflow/parser';
 import type { Catalog } from '../llm/model';
 import type { Aspect, Peeked } from '../trace/peek';
+import type { Breathe } from '../trace/slices';
 import type { TraceStore } from '../trace/store';
 import type { Scratchpad } from '../verify/scratch';
 import type { KeeperEvent } from '../verify/scratch-link';
@@ -43,4 +44,6 @@ export interface Host {
   readonly settings: () => Settings;
   /** Whether a person is there to answer questions. */
   readonly attended: boolean;
+  /** A page gives this, and its view may then lag a long check. Otherwise the view is always current. */
+  readonly breathe?: Breathe;
 }

@@ -1,14 +1,17 @@
+import type { FactReader } from '../dataflow/facts';
 import type { Model } from '../llm/model';
 import { Checker } from '../monitor/checker';
 import { type Chunk, judgeChunk } from '../monitor/judge';
 import { Measurements } from '../monitor/measure';
 import { judgedAlarms, recordedFacts } from '../monitor/recorded';
+import { RULES } from '../monitor/rules';
 import type { CodeCell, RunRecord, Subject } from '../monitor/subject';
 import type { CheckResult, Unchecked, Warning } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import { cellsOf, digestOf } from '../summary/content';
 import type { Opinion } from '../trace/events';
 import type { Measurement } from '../trace/measurement';
+import { type Work, finish } from '../trace/slices';
 import { runningStage } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import type { Host } from './host';
@@ -18,33 +21,44 @@ const TYPING_PAUSE_MS = 400;
 /** How many chunks a review asks about at once. */
 const REVIEW_LANES = 3;
 
+export interface Checked {
+  readonly checks: CheckResult;
+  /** With those of a stage that the agent is in the middle of, on which a result may yet rest. */
+  readonly everyWarning: readonly Warning[];
+}
+
 /** Keeps one notebook's warnings up to date. It checks only when someone looks. */
 export class Monitor {
   readonly measurements: Measurements;
   private readonly checker: Checker;
-  private result?: CheckResult;
-  private unfiltered: readonly Warning[] = [];
+  /** Replaced at each refresh, so that a check which one has overtaken is not kept. */
+  private latest: { result?: Checked } = {};
   private timer?: ReturnType<typeof setTimeout>;
   /** What a model made of chunks outside a run, by their content. It lasts as long as the page. */
   private readonly reviewed = new Map<string, { model: string; opinions: Opinion[] }>();
 
   constructor(
     private readonly host: Host,
+    facts: FactReader,
     private readonly runs: () => readonly RunRecord[],
     private readonly onChange: () => void
   ) {
-    this.checker = new Checker(host.parser);
+    this.checker = new Checker(host.parser, RULES, facts);
     this.measurements = new Measurements(host.kernel);
   }
 
   get checks(): CheckResult {
-    return (this.result ??= this.check());
+    return finish(this.checking()).checks;
   }
 
-  /** With those of a stage that the agent is in the middle of, on which a result may yet rest. */
   get everyWarning(): readonly Warning[] {
-    this.result ??= this.check();
-    return this.unfiltered;
+    return finish(this.checking()).everyWarning;
+  }
+
+  *checking(): Work<Checked> {
+    const { latest } = this;
+    const result = latest.result ?? (yield* this.check());
+    return (latest.result ??= result);
   }
 
   subject(): Subject {
@@ -70,7 +84,7 @@ export class Monitor {
 
   refresh(): void {
     this.dispose();
-    this.result = undefined;
+    this.latest = {};
     this.onChange();
   }
 
@@ -105,12 +119,12 @@ export class Monitor {
     await Promise.all(Array.from({ length: REVIEW_LANES }, lane));
   }
 
-  private check(): CheckResult {
+  private *check(): Work<Checked> {
     const { notebook, settings } = this.host;
     const cells = notebook.cells();
     const runs = this.runs();
     const reviews = [...this.reviewed.values()].reverse();
-    const { warnings, unchecked } = this.checker.check({
+    const { warnings, unchecked } = yield* this.checker.checking({
       cells,
       runs,
       language: notebook.language,
@@ -122,7 +136,6 @@ export class Monitor {
       dismissed: notebook.metadata()?.dismissed,
       off: settings().rulesOff
     });
-    this.unfiltered = warnings;
     // Work that the agent is in the middle of would look unfinished, and it may yet repair it.
     const busy = runs.flatMap(({ state }) =>
       state.status === 'running' ? `${state.id} ${runningStage(state)?.id}` : []
@@ -131,10 +144,11 @@ export class Monitor {
       const muse = notebook.cell(cellId)?.muse;
       return !muse || !busy.includes(`${muse.run} ${muse.stage}`);
     };
-    return {
+    const checks = {
       warnings: warnings.filter(settled),
       unchecked: [...unchecked.filter(settled), ...runs.flatMap(missingJudgement)]
     };
+    return { checks, everyWarning: warnings };
   }
 }
 

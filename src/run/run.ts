@@ -77,7 +77,7 @@ export class Run {
     // A notebook that moves to another folder gets a new session.
     const folder = beside(host.notebook.path, dir);
     const store = host.server.store(() => folder);
-    this.log = new TraceLog(id, store, () => this.onEvents());
+    this.log = new TraceLog(id, store, () => this.onEvents(), host.breathe);
   }
 
   /** Whether the agent is at work in this page. */

@@ -1,4 +1,5 @@
 import { keepNotebookCopy } from '../agent/cells';
+import { FactReader } from '../dataflow/facts';
 import type { RunRecord } from '../monitor/subject';
 import type { Card } from '../summary/card';
 import { CardBuilder } from '../summary/cards';
@@ -8,16 +9,18 @@ import { randomId } from '../trace/hash';
 import { tooManyCells } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
 import { withHints } from '../trace/revisions';
+import { type Work, finish } from '../trace/slices';
 import { ABANDONED } from '../workspace/kernel';
 import { CONSENT, MASKED } from './consent';
 import type { Host } from './host';
 import type { Surroundings } from './inquiry/archive';
 import { Inquiries } from './inquiry/inquiries';
-import { Monitor } from './monitor';
+import { type Checked, Monitor } from './monitor';
 import { freeFolder } from './place';
 import { hostOf, openReviewer, reviewer } from './reviewer';
 import { Roster } from './roster';
 import { type Action, Run } from './run';
+import { Showing } from './showing';
 import { Steerer } from './steering/steerer';
 import { isUntrusted } from './trust';
 import type { Goal, Session, SessionView } from './view';
@@ -25,12 +28,17 @@ import type { Goal, Session, SessionView } from './view';
 const NEEDS_MODEL =
   'The built-in analyst cannot read messages: that needs a model. You can correct what it predicts and which columns it uses, or set up a model and ask again.';
 
+/** Cards show together with their warnings, since one without them would look as if it had passed. */
+type Shown = Checked & { readonly cards: readonly Card[] };
+const NOTHING: Shown = { cards: [], checks: { warnings: [], unchecked: [] }, everyWarning: [] };
+
 export class NotebookSession implements Session {
   readonly inquiry: Inquiries;
   readonly steering: Steerer;
   private readonly roster: Roster;
   private readonly builder: CardBuilder;
   private readonly monitor: Monitor;
+  private readonly shown: Showing<Shown>;
   private readonly closed = new AbortController();
   private readonly listeners = new Set<() => void>();
   private readonly unsubscribe: () => void;
@@ -42,12 +50,19 @@ export class NotebookSession implements Session {
   private current?: SessionView;
 
   constructor(private readonly host: Host) {
-    this.builder = new CardBuilder(host.parser);
-    const records = (): RunRecord[] =>
-      this.runs.flatMap(({ dir, log: { state } }) =>
-        state ? { dir, state, reports: state.reports } : []
-      );
-    this.monitor = new Monitor(host, records, () => this.changed());
+    const facts = new FactReader(host.parser);
+    this.builder = new CardBuilder(host.parser, facts);
+    this.monitor = new Monitor(
+      host,
+      facts,
+      () => this.records(),
+      () => this.changed()
+    );
+    this.shown = new Showing(
+      () => this.showing(),
+      () => this.announce(),
+      host.breathe
+    );
     this.roster = new Roster(
       host,
       (id, dir) => this.createRun(id, dir),
@@ -57,7 +72,8 @@ export class NotebookSession implements Session {
       host,
       monitor: this.monitor,
       runs: () => this.runs,
-      cards: () => this.view.cards,
+      cards: () => this.cards(),
+      shownWarnings: () => (this.shown.latest ?? this.monitor).everyWarning,
       changed: () => this.changed(),
       setApart: () => this.setApart()
     };
@@ -76,12 +92,13 @@ export class NotebookSession implements Session {
 
   /** Worked out when asked for, so a hidden panel costs nothing. */
   get view(): SessionView {
-    const { loading, reviewing } = this;
     if (!this.current) {
+      const { reviewing } = this;
+      const shown = this.loading ? undefined : this.shown.latest;
+      const { cards, checks } = shown ?? NOTHING;
+      const loading = !shown;
       const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
       const runs = this.runs.flatMap(run => run.view ?? []);
-      const cards = this.builder.build(this.host.notebook.cells(), runs, this.monitor.measured());
-      const { checks } = this.monitor;
       const { apart } = this.roster;
       const untrusted = this.inquiry.archive.logs().some(isUntrusted);
       this.current = { loading, runs, apart, untrusted, cards, checks, reviewing, problem };
@@ -102,6 +119,14 @@ export class NotebookSession implements Session {
     return () => this.listeners.delete(listener);
   }
 
+  cards(): readonly Card[] {
+    return finish(this.building());
+  }
+
+  caughtUp(): Promise<void> {
+    return this.shown.caughtUp();
+  }
+
   load(): Promise<void> {
     return this.attempt(async () => {
       try {
@@ -109,6 +134,7 @@ export class NotebookSession implements Session {
       } finally {
         this.loading = false;
         this.changed();
+        await this.caughtUp();
         await this.inquiry.load();
       }
     });
@@ -294,9 +320,10 @@ export class NotebookSession implements Session {
         const model = await openReviewer(this.host, chosen);
         await this.monitor.review(
           model,
-          this.view.cards.filter(card => !judged(card)),
+          this.cards().filter(card => !judged(card)),
           this.closed.signal
         );
+        await this.caughtUp();
       } finally {
         this.reviewing = false;
       }
@@ -344,13 +371,37 @@ export class NotebookSession implements Session {
   }
 
   private createRun(id: string, dir: string): Run {
-    const cards = (): readonly Card[] => this.view.cards;
+    const cards = (): readonly Card[] => this.cards();
     const run = new Run(id, dir, this.host, cards, this.monitor, () => this.changed());
     run.onRevise = (stage, intent) => this.steering.request(stage, intent);
     return run;
   }
 
+  private records(): RunRecord[] {
+    return this.runs.flatMap(({ dir, log: { state } }) =>
+      state ? { dir, state, reports: state.reports } : []
+    );
+  }
+
+  private building(): Work<readonly Card[]> {
+    return this.builder.building(
+      this.host.notebook.cells(),
+      this.records(),
+      this.monitor.measured()
+    );
+  }
+
+  private *showing(): Work<Shown> {
+    const cards = yield* this.building();
+    return { cards, ...(yield* this.monitor.checking()) };
+  }
+
   private changed(): void {
+    this.shown.outdate();
+    this.announce();
+  }
+
+  private announce(): void {
     this.current = undefined;
     this.steering.changed();
     this.inquiry.recheck();

@@ -68,6 +68,10 @@ export interface Session {
   /** Whether this page is writing to the notebook or a run. */
   readonly busy: boolean;
   subscribe(listener: () => void): () => void;
+  /** The cards as they are at this moment. In a long notebook, the view's follow a little later. */
+  cards(): readonly Card[];
+  /** Resolves once the view's cards and warnings have followed the changes so far. */
+  caughtUp(): Promise<void>;
   /** Reads the notebook's traces. Changes nothing, runs nothing and calls no model. */
   load(): Promise<void>;
   /** Reads what other tabs have added since. A failure is left to the next action to report. */

@@ -2,6 +2,7 @@ import { FactReader } from '../dataflow/facts';
 import type { PythonParser } from '../dataflow/parser';
 import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
+import { type Work, finish } from '../trace/slices';
 import type { Cell } from '../workspace/notebook';
 import type { Card } from './card';
 import { chunkNotebook, type Chunk, type RunSource } from './chunks';
@@ -38,36 +39,49 @@ function makeCard(chunk: Chunk): Card {
 
 /** Makes the cards of one notebook. What it remembers saves work, and never changes a result. */
 export class CardBuilder {
-  private readonly facts: FactReader;
   private readonly readings = new WeakMap<Cell, Reading>();
   private built = new Map<string, Built>();
+  private last?: { readonly given: readonly unknown[]; readonly cards: Card[] };
 
-  constructor(parser: PythonParser) {
-    this.facts = new FactReader(parser);
-  }
+  constructor(
+    parser: PythonParser,
+    private readonly facts = new FactReader(parser)
+  ) {}
 
   /** A card is the same object as last time, unless it or one of its cells changed. */
-  build(
+  build(...given: Parameters<CardBuilder['building']>): Card[] {
+    return finish(this.building(...given));
+  }
+
+  *building(
     cells: readonly Cell[],
     runs: readonly RunSource[],
     measured?: (cell: Cell) => Measurement | undefined
-  ): Card[] {
+  ): Work<Card[]> {
     if (tooManyCells(cells.length)) return [];
     const filled = cells.filter(cell => /\S/.test(cell.source));
-    const facts = this.facts.read(filled);
-    const readings = filled.map(cell => {
+    const measurements: (Measurement | undefined)[] = [];
+    for (const cell of filled) yield void measurements.push(measured?.(cell));
+    const given = [...filled, ...measurements, ...runs.flatMap(({ dir, state }) => [dir, state])];
+    if (this.last && same(this.last.given, given)) return this.last.cards;
+
+    const facts = yield* this.facts.reading(filled);
+    const readings: Reading[] = [];
+    for (const [at, cell] of filled.entries()) {
       let reading = this.readings.get(cell);
-      const measurement = measured?.(cell);
+      const measurement = measurements[at];
       if (!reading || reading.facts !== facts.get(cell.id) || reading.measured !== measurement) {
         reading = readCell(cell, facts.get(cell.id), measurement);
         this.readings.set(cell, reading);
+        yield;
       }
-      return reading;
-    });
+      readings.push(reading);
+    }
 
     const before = this.built;
-    this.built = new Map();
-    return chunkNotebook(readings, runs).map(chunk => {
+    const built = new Map<string, Built>();
+    const cards: Card[] = [];
+    for (const chunk of chunkNotebook(readings, runs)) {
       const inputs = inputsOf(chunk);
       const old = before.get(chunk.id);
       let card =
@@ -82,9 +96,13 @@ export class CardBuilder {
       ) {
         card = old.card;
       }
-      this.built.set(chunk.id, { readings: chunk.readings, inputs, card });
-      return card;
-    });
+      built.set(chunk.id, { readings: chunk.readings, inputs, card });
+      cards.push(card);
+      yield;
+    }
+    this.built = built;
+    this.last = { given, cards };
+    return cards;
   }
 }
 

@@ -10,8 +10,12 @@ import {
 import { hashText } from './hash';
 import { initialState, reduce } from './reduce';
 import { NEW_REVISION, lineOf, rewind } from './revisions';
+import { type Breathe, type Work, finish, inSlices } from './slices';
 import type { RunState } from './state';
 import type { Foreign, TraceStore } from './store';
+
+/** How many events are reduced before the work can be put down. */
+const BATCH = 500;
 
 /**
  * One run's events and the state that follows from them. An event counts from the moment that it
@@ -31,7 +35,8 @@ export class TraceLog {
   constructor(
     readonly id: string,
     readonly store: TraceStore,
-    private readonly onChange: () => void
+    private readonly onChange: () => void,
+    private readonly breathe?: Breathe
   ) {}
 
   get events(): readonly TraceEvent[] {
@@ -65,7 +70,9 @@ export class TraceLog {
     const from = this.stored;
     const { lines, leased, foreign } = await this.store.read(from);
     if (lines.length === 0 || this.stored !== from) return leased;
-    const events = this.parsed(lines, from);
+    const events = await inSlices(parsing(this.id, lines, from), this.breathe);
+    const opened = from === 0 ? await inSlices(replaying(events), this.breathe) : undefined;
+    if (this.stored !== from) return leased;
     this.foreign = foreign ?? undefined;
     if (this.acknowledge(events)) return leased;
     // Another writer has gone on, and has the last word over events that this log failed to store.
@@ -73,7 +80,7 @@ export class TraceLog {
     this.all = [...this.all.slice(0, from), ...events];
     this.stored = this.all.length;
     if (diverged) this.current = undefined;
-    this.advance(diverged ? this.all : events);
+    this.advance(diverged ? this.all : events, opened);
     return leased;
   }
 
@@ -111,10 +118,6 @@ export class TraceLog {
     return written;
   }
 
-  private parsed(lines: readonly string[], from: number): TraceEvent[] {
-    return lines.map((line, index) => parse(this.id, line, from + index));
-  }
-
   /** Counts these events as stored if they are this log's own. The store may have masked their text. */
   private acknowledge(events: readonly TraceEvent[]): boolean {
     const areOwn = events.every(
@@ -127,7 +130,7 @@ export class TraceLog {
   private async write(): Promise<void> {
     if (this.unsure) {
       const from = this.stored;
-      this.acknowledge(this.parsed((await this.store.read(from)).lines, from));
+      this.acknowledge(finish(parsing(this.id, (await this.store.read(from)).lines, from)));
       this.unsure = false;
     }
     for (const [name, json] of this.unstoredFiles) {
@@ -143,9 +146,11 @@ export class TraceLog {
     this.stored = Math.max(this.stored, from + lines.length);
   }
 
-  private advance(events: readonly TraceEvent[]): void {
+  /** `known` is the state that they lead to, if that has been worked out. */
+  private advance(events: readonly TraceEvent[], known?: RunState): void {
     const isPlain = !events.some(({ type }) => type === 'rewound');
-    this.current = this.current && isPlain ? reduce(this.current, events) : stateAfter(this.all);
+    this.current =
+      known ?? (this.current && isPlain ? reduce(this.current, events) : stateAfter(this.all));
     this.onChange();
   }
 }
@@ -179,23 +184,34 @@ function parse(run: string, line: string, seq: number): TraceEvent {
   return event;
 }
 
+function* parsing(run: string, lines: readonly string[], from: number): Work<TraceEvent[]> {
+  const events: TraceEvent[] = [];
+  for (const line of lines) yield void events.push(parse(run, line, from + events.length));
+  return events;
+}
+
 /** The state that a run's whole trace leads to, or undefined if it is empty. */
 export function stateOf(run: string, lines: readonly string[]): RunState | undefined {
-  return stateAfter(lines.map((line, seq) => parse(run, line, seq)));
+  return stateAfter(finish(parsing(run, lines, 0)));
 }
 
 function stateAfter(events: readonly TraceEvent[]): RunState | undefined {
+  return finish(replaying(events));
+}
+
+function* replaying(events: readonly TraceEvent[]): Work<RunState | undefined> {
   if (events[0]?.type !== 'goal') return undefined;
   const targets = new Set(events.flatMap(event => (event.type === 'rewound' ? event.to : [])));
   const earlier = new Map<number, RunState>();
   let state = initialState(events[0]);
   let from = 0;
   for (const event of events) {
-    if (event.type !== 'rewound' && !targets.has(event.seq)) continue;
+    if (event.type !== 'rewound' && !targets.has(event.seq) && event.seq < from + BATCH) continue;
     state = reduce(state, events.slice(from, event.seq + 1));
     if (event.type === 'rewound') state = rewind(earlier.get(event.to)!, state, event);
-    earlier.set(event.seq, state);
+    if (targets.has(event.seq)) earlier.set(event.seq, state);
     from = event.seq + 1;
+    yield;
   }
   return reduce(state, events.slice(from));
 }

@@ -1,3 +1,4 @@
+import { type Work, finish } from '../../trace/slices';
 import type { PythonParser } from '../parser';
 import { Machine } from './machine';
 import type { Flow, FlowCell } from './types';
@@ -23,14 +24,18 @@ function executionOrder(cells: readonly FlowCell[]): FlowCell[] | undefined {
  * that shows a cell which was run again, and whose first run left no trace.
  */
 export function traceFlow(cells: readonly FlowCell[], parser: PythonParser): Flow {
-  const run = (order: readonly FlowCell[]): Machine => {
+  return finish(tracingFlow(cells, parser));
+}
+
+export function* tracingFlow(cells: readonly FlowCell[], parser: PythonParser): Work<Flow> {
+  function* run(order: readonly FlowCell[]): Work<Machine> {
     const machine = new Machine(parser);
-    for (const cell of order) machine.runCell(cell);
+    for (const cell of order) yield machine.runCell(cell);
     return machine;
-  };
+  }
   const order = executionOrder(cells);
-  const asRun = order && run(order);
+  const asRun = order && (yield* run(order));
   if (asRun?.early.size === 0) return asRun.recorder.finish();
-  const asWritten = run(cells);
+  const asWritten = yield* run(cells);
   return (asRun && asRun.early.size < asWritten.early.size ? asRun : asWritten).recorder.finish();
 }

@@ -2,6 +2,7 @@ import { type EventBody, TRACE_FORMAT, type TraceEvent } from '../../trace/event
 import type { TraceLog } from '../../trace/log';
 import { type Aspect, type Peeked, peek } from '../../trace/peek';
 import type { Card } from '../../summary/card';
+import type { Warning } from '../../monitor/warning';
 import type { Host } from '../host';
 import type { Monitor } from '../monitor';
 import { checksDir } from '../renaming';
@@ -15,6 +16,8 @@ export interface Surroundings {
   readonly monitor: Monitor;
   runs(): readonly Run[];
   cards(): readonly Card[];
+  /** Every warning as the panel has it, so that showing a result never waits for a long check. */
+  readonly shownWarnings: () => readonly Warning[];
   changed(): void;
   /** Keeps the cells of a copy from writing in the original's folder. */
   setApart(): void;

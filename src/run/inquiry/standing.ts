@@ -41,9 +41,9 @@ export class Standing {
   }
 
   /** The same object for as long as nothing about it changes. */
-  of(exchange: Exchange): Exchange {
+  of(exchange: Exchange, warnings = () => this.around.monitor.everyWarning): Exchange {
     if (exchange.kind === 'question' || exchange.outcomes.length === 0) return exchange;
-    const { host, monitor } = this.around;
+    const { host } = this.around;
     const outdated = this.outdated();
     const outcomes = exchange.outcomes.map(outcome => ({
       ...outcome,
@@ -54,7 +54,7 @@ export class Standing {
           id => (outdated.includes(id) ? undefined : host.notebook.cell(id)),
           path => this.files.get(path)
         ),
-      doubts: [...outcome.doubts, ...laterDoubts(outcome, monitor.everyWarning)]
+      doubts: [...outcome.doubts, ...laterDoubts(outcome, warnings())]
     }));
     const key = JSON.stringify(outcomes.map(({ stale, doubts }) => [stale, doubts]));
     if (this.shown.get(exchange)?.key !== key)

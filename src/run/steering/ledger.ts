@@ -1,6 +1,6 @@
-import type { EventOf } from '../../trace/events';
+import type { EventOf, TraceEvent } from '../../trace/events';
 import type { TraceLog } from '../../trace/log';
-import type { Preview } from '../../trace/steering';
+import { type Preview, STEERING_PAYLOADS } from '../../trace/steering';
 import type { RevisionView, SteeringView, VersionView } from '../steering-view';
 
 export interface Entry {
@@ -29,6 +29,22 @@ const ELSEWHERE = { message: 'Another tab is working on it', elsewhere: true } a
 /** Work that was under way before one of these is so no longer. */
 const FRESH_STARTS = ['version-kept', 'goal', 'resume', 'message', 'answer', 'correction'];
 
+const sifted = new WeakMap<TraceLog, { last?: TraceEvent; kept: TraceEvent[] }>();
+
+/** The few events that bear on the ledger. Each is looked at once, unless another writer replaces some. */
+function eventsOf(log: TraceLog): TraceEvent[] {
+  const { events } = log;
+  const known = sifted.get(log);
+  const { last, kept } =
+    known?.last && events[known.last.seq] === known.last ? known : { last: undefined, kept: [] };
+  const added = events
+    .slice((last?.seq ?? -1) + 1)
+    .filter(({ type }) => type in STEERING_PAYLOADS || FRESH_STARTS.includes(type));
+  const now = { last: events.at(-1), kept: [...kept, ...added] };
+  sifted.set(log, now);
+  return now.kept;
+}
+
 /** The first log is the notebook's own, which holds no run. Another tab may be `writing` one. */
 export function readLedger(logs: readonly TraceLog[], writing: boolean): Ledger {
   const entries = new Map<string, Entry>();
@@ -40,7 +56,7 @@ export function readLedger(logs: readonly TraceLog[], writing: boolean): Ledger 
   let remarks: string | undefined;
   let open: string | undefined;
   let moving: Ledger['moving'];
-  const events = logs.flatMap(log => log.events);
+  const events = logs.flatMap(eventsOf);
   const liveFrom = writing
     ? events.findLastIndex(({ type }) => FRESH_STARTS.includes(type))
     : Infinity;

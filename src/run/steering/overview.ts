@@ -1,4 +1,6 @@
 import { isSuperseded } from '../../agent/execution';
+import { remembered } from '../../monitor/rules/walk';
+import type { RunState } from '../../trace/state';
 import type { RevisionView, SteeringView } from '../steering-view';
 import type { Surroundings } from '../inquiry/archive';
 import type { Ledger } from './ledger';
@@ -19,22 +21,30 @@ function withAgent(around: Surroundings): Pick<RevisionView, 'status' | 'message
   return { status: 'applying', message: 'The agent is doing the steps again', elsewhere };
 }
 
+/** The count of each execution that a stage's new start has superseded, by cell. */
+const supersededCounts = remembered(
+  (state: RunState) =>
+    new Map(
+      [...state.executions]
+        .filter(([id, { seq }]) => isSuperseded(state, id, seq))
+        .map(([id, { count }]) => [id, count])
+    )
+);
+
 function staleCells({ host, runs }: Surroundings, { entries }: Ledger): string[] {
   const unfinished = entries
     .filter(({ view }) => view.status !== 'undone')
     .flatMap(({ started, view, left = [] }) =>
       started.stale.filter(({ id }) => view.status !== 'applied' || left.includes(id))
     );
+  const superseded = runs().flatMap(({ log: { state } }) => (state ? supersededCounts(state) : []));
   return host.notebook
     .cells()
     .filter(
       ({ id, executionCount }) =>
         executionCount !== null &&
         (unfinished.some(cell => cell.id === id && cell.count === executionCount) ||
-          runs().some(({ log: { state } }) => {
-            const ran = state?.executions.get(id);
-            return ran?.count === executionCount && isSuperseded(state!, id, ran.seq);
-          }))
+          superseded.some(counts => counts.get(id) === executionCount))
     )
     .map(({ id }) => id);
 }
