@@ -4,12 +4,18 @@ It listens on loopback, prints its URL and token as a line of JSON, and stops, w
 when its standard input closes. So it cannot outlive the command, however that ends.
 """
 
+# ruff: noqa: E402
+
 import json
 import os
 import secrets
 import sys
 import threading
 from contextlib import redirect_stdout
+
+# jsonschema imports this if it can, which takes longer than all else in the server's start. It
+# checks the format "iri", which no schema of the server has.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 from jupyter_server.serverapp import ServerApp
 from tornado.netutil import bind_sockets
