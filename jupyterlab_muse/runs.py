@@ -14,6 +14,7 @@ from jupyter_server.base.handlers import APIHandler
 from jupyter_server.gateway.gateway_client import GatewayClient
 from tornado import web
 
+from python_kernel_helpers.bounds import stray_link
 from python_kernel_helpers.peeking import peek
 
 from .private import is_private
@@ -129,6 +130,18 @@ class BesideHandler(RunHandler):
             self.finish(trace.mask(await asyncio.to_thread(peek, root, home, name, what)))
 
 
+class LinksHandler(RunHandler):
+    """Refuses a folder with a link that leads out. A remote kernel cannot see this copy of it."""
+
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        with self.trace() as trace:
+            if link := await asyncio.to_thread(stray_link, str(trace.folder)):
+                raise Stray(os.path.relpath(link, trace.folder))
+        self.finish({})
+
+
 class GatewayHandler(APIHandler):
     """Whether kernels come from a gateway, and so may see none of this server's files."""
 
@@ -147,6 +160,7 @@ def routes(
     return [
         ("run/gateway", GatewayHandler, {}),
         ("run/trace", TraceHandler, shared),
+        ("run/links", LinksHandler, shared),
         ("run/lease", LeaseHandler, shared),
         (r"run/(blobs/[0-9a-f]{32}|history/\w+\.ipynb)", FileHandler, shared),
         (r"run/(verify/muse_verify_\w+\.(?:py|json|md))", FileHandler, shared),

@@ -1,5 +1,4 @@
-import { URLExt } from '@jupyterlab/coreutils';
-import { type Contents, Drive, ServerConnection } from '@jupyterlab/services';
+import { type Contents, Drive, type ServerConnection } from '@jupyterlab/services';
 import type { Host, Remote } from '../run/host';
 import { placeOf } from '../run/place';
 import { MuseError } from '../trace/errors';
@@ -9,6 +8,7 @@ import type { Files } from '../workspace/files';
 import { callAside } from './aside';
 import { kernelFiles } from './files';
 import { attachFirst, JupyterKernel, type KernelSource } from './kernel';
+import { request } from './server';
 import { TRANSFER, Transfers } from './transfers';
 
 /** How long a file is waited for, if the kernel cannot be asked until its cell has ended. */
@@ -18,19 +18,21 @@ const PATIENCE_MS = 10_000;
 export interface Gateway {
   /** Whether the server gets its kernels from a gateway. It is asked once. */
   isInUse(): Promise<boolean>;
+  /** Throws if a link leads out of this run's folder, since `contents` would write through it. */
+  requireOwnFolder(folder: string): Promise<void>;
   readonly contents: Contents.IDrive;
 }
 
 export function connectGateway(serverSettings: ServerConnection.ISettings): Gateway {
   let known: Promise<boolean> | undefined;
   const ask = async (): Promise<boolean> => {
-    const url = URLExt.join(serverSettings.baseUrl, 'muse/run/gateway');
-    const response = await ServerConnection.makeRequest(url, {}, serverSettings);
+    const response = await request(serverSettings, 'run/gateway');
     return ((await response.json()) as { inUse: boolean }).inUse;
   };
   return {
     // The request that follows this one says why the server does not answer.
     isInUse: () => (known ??= ask()).catch(() => ((known = undefined), false)),
+    requireOwnFolder: async folder => void (await request(serverSettings, 'run/links', { folder })),
     contents: new Drive({ serverSettings })
   };
 }
@@ -63,8 +65,10 @@ export function reachKernel(
       },
       async snapshot(runDir) {
         const found = await own.snapshot(runDir);
-        if (await gateway.isInUse())
-          await transfers.toServer(await fromHome(runDir), found, signal);
+        if (!(await gateway.isInUse())) return found;
+        const dir = await fromHome(runDir);
+        await gateway.requireOwnFolder(placeOf(notebook.path).parent + dir);
+        await transfers.toServer(dir, found, signal);
         return found;
       }
     };

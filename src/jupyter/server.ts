@@ -41,7 +41,7 @@ function unreachable(): never {
   throw new Outage(UNREACHABLE);
 }
 
-async function request(
+export async function request(
   settings: ServerConnection.ISettings,
   path: string,
   query: Record<string, string> = {},

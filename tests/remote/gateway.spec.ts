@@ -160,6 +160,18 @@ describe('copying', () => {
     expect(onServer('team/bytes.muse/deep/é b.bin')).toBe(onServer('team/in/é b.bin'));
   });
 
+  it("writes through no link in the run's folder on the server", async () => {
+    fs.mkdirSync(path.join(space.dir, 'team/linked.muse/history'), { recursive: true });
+    space.write('diary.txt', 'mine');
+    const record = path.join(space.dir, 'team/linked.muse/history/copies.json');
+    fs.symlinkSync(path.join(space.dir, 'diary.txt'), record);
+    await space.python('import os; os.mkdir("linked.muse"); open("linked.muse/a.md", "w").close()');
+    const copying = reach().files(signal).snapshot('linked.muse');
+    const refusal = await copying.then(String, String);
+    expect(space.read('diary.txt')).toBe('mine');
+    expect(refusal).toContain('team/linked.muse/history/copies.json is a link');
+  });
+
   it('says why a file is not copied, and replaces none', async () => {
     const { files, remote } = reach();
     await space.python('open("taken.csv", "w").write("theirs")');
