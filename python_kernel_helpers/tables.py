@@ -24,9 +24,8 @@ from .table_totals import find_totals
 TAIL = 20
 _LISTED = 20
 _GZIP = b"\x1f\x8b"
-# A formula that gives empty text has the type "str", and an empty result by right.
-_UNCOMPUTED = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"([^>]*)><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>'
 )
 
 _tables: dict[str, Text | Cells] = {}
@@ -75,16 +74,28 @@ def load_text(path: str, encodings: list[str]) -> Json | None:
     if match.bom or encoding != "utf_8":
         data = data.decode(encoding).removeprefix("\ufeff").encode()
     word = None if encoding == "utf_8" else re.search(rb"\w{0,12}[\x80-\xff][\w\x80-\xff]*", data)
-    table = _tables[path] = Text(data)
     return {
         "encoding": encoding,
         "bom": match.bom,
         "accented": word and word[0].decode()[:24],
-        "delimiter": table.delimiter,
-        "spaced": table.spaced,
         "returns": b"\n" not in data and b"\r" in data,
-        **_ends(table),
+        **_load_lines(path, data),
     }
+
+
+def _load_lines(path: str, data: bytes) -> Json:
+    table = _tables[path] = Text(data)
+    return {"delimiter": table.delimiter, "spaced": table.spaced, **_ends(table)}
+
+
+def split(path: str) -> Json | None:
+    """Loads the loaded table's first column as delimited text. None if another holds anything."""
+    lines = []
+    for _, cells in _tables[path].rows(True):
+        if filled(cells[1:]):
+            return None
+        lines.append(str(cells[0]) if cells else "")
+    return _load_lines(path, "\n".join(lines).encode())
 
 
 def sheets(path: str) -> list[Json]:
@@ -100,7 +111,7 @@ def sheets(path: str) -> list[Json]:
 
 
 def load_sheet(path: str, name: str) -> Json:
-    """Also gives, for each column, the first row with a formula whose result was not saved."""
+    """Also tells where formulas stand whose results were not saved."""
     import pandas as pd
     from openpyxl.utils.cell import range_boundaries
 
@@ -110,15 +121,31 @@ def load_sheet(path: str, name: str) -> Json:
         with book.book[name]._get_source() as source:
             xml = source.read()
         first = name == book.sheet_names[0]
+    with zipfile.ZipFile(os.path.expanduser(path)) as archive:
+        due = re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read("xl/workbook.xml"))
     for cells in re.findall(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml):
         left, top, _, bottom = range_boundaries(cells.decode())
         for row in range(top, min(bottom, len(table.cells))):
             table.merged.setdefault(row, []).append((left - 1, top - 1))
-    uncomputed: dict[int, int] = {}
-    for cell in _UNCOMPUTED.findall(xml) if b"</f>" in xml else []:
-        left, top, *_ = range_boundaries(cell.decode())
-        uncomputed.setdefault(left - 1, top - 1)
-    return {"first": first, "uncomputed": list(uncomputed.items()), **_ends(table)}
+    return {"first": first, "uncomputed": _uncomputed(xml, bool(due)), **_ends(table)}
+
+
+def _uncomputed(xml: bytes, due: bool) -> list[tuple[int, int]]:
+    """The column and row of each such formula among the first rows, and of each column's next.
+
+    A program that cannot calculate saves no result, or saves 0 and marks the calculation as `due`.
+    """
+    from openpyxl.utils.cell import column_index_from_string
+
+    formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
+    calculated = {column for column, _, _, result in formulas if result not in (b"", b"0")}
+    found: dict[tuple[int, int], int] = {}
+    for column, row, attributes, result in formulas:
+        # A formula that gives empty text has the type "str", and an empty result by right.
+        if (due and column not in calculated) if result else b't="str"' not in attributes:
+            at = column_index_from_string(column.decode()) - 1
+            found.setdefault((at, min(int(row), HEAD)), int(row) - 1)
+    return [(at, row) for (at, _), row in found.items()]
 
 
 def _sheet(book: Any, name: Any, rows: int | None) -> Cells:
@@ -205,7 +232,8 @@ def census(
                 if isinstance(table, Cells) and number in table.merged:
                     cells = list(cells)
                     for at, top in table.merged[number]:
-                        if top >= start and at < width and table.cells[top][at] != "":
+                        is_read = top >= start and top not in skipped and at < width
+                        if is_read and table.cells[top][at] != "":
                             cells[at] = table.cells[top][at]
                             merged[at].append(position)
                 position += 1
@@ -227,6 +255,10 @@ def census(
     }
 
 
-def totals(path: str, start: int, stop: int, header: list[Any], words: str) -> list[int]:
+def totals(path: str, start: int, stop: int, header: list[Any], words: str) -> Json:
     """The rows from `start` up to `stop` that add up other rows. `words` may label them."""
-    return find_totals(_tables[path], start, stop, header, words)
+    found = find_totals(_tables[path], start, stop, header, words)
+    return {
+        "sure": sorted(row for row in found if found[row]),
+        "doubtful": sorted(row for row in found if not found[row]),
+    }

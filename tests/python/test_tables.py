@@ -43,3 +43,15 @@ def test_a_huge_cell_is_read_without_changing_the_kernels_csv_settings(load):
     _, file = load(["a,b", "1,2", "3,4", f"5,{'x' * (limit + 1)}"])
     assert len(file["head"]) == 4
     assert csv.field_size_limit() == limit
+
+
+def test_no_row_of_random_counts_is_surely_a_total(load):
+    chance = random.Random(1)
+    for _ in range(200):
+        rows = [
+            ",".join([chance.choice(["A", "B", "Total Wine"]), *chance.choices([*"0123", ""], k=4)])
+            for _ in range(chance.randint(4, 12))
+        ]
+        path, file = load(["shop,a,b,c,d", *rows])
+        totals = tables.totals(path, 1, len(rows) + 1, file["head"][0], "total")
+        assert totals["sure"] == [], rows

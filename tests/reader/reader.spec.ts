@@ -86,6 +86,11 @@ describe('the table among the rows', () => {
     ],
     ['a header on each page', lines(HEADER, ANN, ...Array(30).fill(HEADER), BO, CY), /30 repeats/],
     ['names under a merged cell', lines('name,Figures,', ',age,pay', ANN, BO, CY)],
+    [
+      'each row in one cell',
+      lines('', `"${HEADER}"`, `"${ANN.replace('Ann', '""Ann""')}"`, '', `"${BO}"`, `"${CY}"`),
+      /one cell/
+    ],
     ['an end-of-file mark', `${lines(HEADER, ANN, BO, CY)}\x1a`],
     ['a code fence', lines('```csv', HEADER, ANN, BO, CY, '```')],
     ['a repeated header', lines(HEADER, ANN, HEADER, BO, CY), /1 repeat/],
@@ -179,6 +184,50 @@ describe('the table among the rows', () => {
     test('stays if it is only large, or only has the word in its name', async () => {
       expect(await shops(...rows, 'Mall,36,"9,000.0"')).toBe(9);
       expect(await shops(...rows.with(2, 'Total Sports,3,"1,002.5"'))).toBe(8);
+    });
+  });
+
+  describe('sums inside the table', () => {
+    const names = async (rows: string[], options?: Parameters<typeof csv>[1]) =>
+      (await csv(lines(...rows), options)).frame[0]![2].join('');
+    const groups = [
+      ['North,9,61.5', 'a,4,20.5', 'b,5,41'],
+      ['West,2,8', 'c,2,8'],
+      ['South,13,45', 'd,3,10', 'e,3,10', 'f,7,25']
+    ];
+    const above = groups.flat();
+    const below = groups.flatMap(([sum, ...rows]) => [...rows, sum!]);
+
+    test.each([
+      ['above their rows', above],
+      ['below their rows', below],
+      ['above, with a sum of all below', [...above, 'All,24,114.5']],
+      ['below, with a sum of all below', [...below, ',24,114.5']]
+    ])('are left out with no word for it: %s', async (_, rows) => {
+      expect(await names(['shop,staff,sales', ...rows])).toBe('abcdef');
+    });
+
+    test('are left out of a single column of numbers', async () => {
+      const rows = ['a,4', 'b,5', 'North total,9', 'c,3', 'd,8', 'South total,11'];
+      expect(await names(['shop,staff', ...rows])).toBe('abcd');
+    });
+
+    test('are not seen in a name, where rows share a year and a month', async () => {
+      const rows = [1, 2, 3, 4].flatMap(n => [
+        `B,2024,${n},${70 + n}`,
+        `Total Wine,2024,${n},9${n}`
+      ]);
+      expect(await names(['shop,year,month,sales', ...rows])).toBe('BTotal Wine'.repeat(4));
+    });
+
+    test.each([
+      [['a,1,2', 'b,2,3', 'Total Wine,3,5', 'c,9,1'], 'abTotal Winec', 'abc'],
+      [['a,1,7', 'b,2,7', 'c,3,7', 'd,2,7', 'e,2,7', 'f,4,7'], 'abcdef', 'abde'],
+      [[...[...'abcdefg'].map(name => `${name},5,1`), 'h,35,1'], 'abcdefgh', 'abcdefg']
+    ])('are asked about where chance may have made them: %j', async (body, all, fewer) => {
+      const rows = ['shop,staff,floors', ...body];
+      expect(await names(rows, { answers: { totals: 'keep' } })).toBe(all);
+      expect(await names(rows, { answers: { totals: 'skip' } })).toBe(fewer);
     });
   });
 
@@ -497,6 +546,50 @@ describe('workbooks and Parquet', () => {
     ]);
   });
 
+  test('a merged cell that marks a missing value takes none from above', async () => {
+    const rows = [
+      ['land', 'n'],
+      ['DE', 1],
+      ['N/A', 2],
+      [null, 5]
+    ];
+    await workbook('book.xlsx', { A: rows }, ['A3:A4']);
+    expect((await read('book.xlsx')).columns.land).toEqual(['DE', null, null]);
+  });
+
+  test('rows that are one cell each are split', async () => {
+    const rows = [['day;city;sales'], ['31.01.2024;"Köln; Süd";1,5'], ['01.02.2024;Ulm;2']];
+    await workbook('book.xlsx', { A: rows });
+    expect((await read('book.xlsx')).columns).toEqual({
+      day: ['2024-01-31', '2024-02-01'],
+      city: ['Köln; Süd', 'Ulm'],
+      sales: [1.5, 2]
+    });
+  });
+
+  test('a 0 for each result is refused only where the workbook asks to be calculated', async () => {
+    const rows = [
+      [null, null, '=TODAY()'],
+      [],
+      ['shop', 'n', 'rest'],
+      ['A', 1, '=B4-1'],
+      ['B', 1, '=B5-1']
+    ];
+    const save = async (calculate: string) => {
+      await workbook('draft.xlsx', { A: rows });
+      await reader.workspace().python(`
+import re, zipfile
+with zipfile.ZipFile("draft.xlsx") as old, zipfile.ZipFile("book.xlsx", "w") as new:
+    for name in old.namelist():
+        xml = re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", old.read(name))
+        new.writestr(name, xml.replace(b'fullCalcOnLoad="1"', b'${calculate}'))`);
+    };
+    await save('fullCalcOnLoad="1"');
+    await expect(plan('book.xlsx')).rejects.toThrow(/formulas in column "rest"/);
+    await save('');
+    expect((await read('book.xlsx')).columns.rest).toEqual([0, 0]);
+  });
+
   test('formulas without results are refused, unless they are the totals', async () => {
     const rows = [
       ['shop', 'n', 'twice'],
@@ -554,7 +647,11 @@ describe('bad input', () => {
       Buffer.from(Array.from({ length: 999 }, (_, n) => (n * n + n * 7) % 251)),
       /binary/
     ],
-    ['rows that are one cell each', lines('"a,b,c"', '"1,x,2"', '"3,y,4"'), /Text to Columns/],
+    [
+      'rows that are one cell each, but for a late one',
+      lines('"a,b,c";', ...Array(70).fill('"1,x,2";'), '"3,y";"z,4"'),
+      /Text to Columns/
+    ],
     ['an unclosed quote', lines('a,b', '1,x', '2,"y', '3,z'), /never closed, in row 3/],
     ['half a gzip', gzipSync(lines(HEADER, ANN, BO)).subarray(0, 25), /damaged or cut short/],
     ['half a workbook', bytes('PK\x03\x04\x14\0'), /damaged or cut short/]

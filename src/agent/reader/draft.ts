@@ -52,6 +52,10 @@ export function prefixed(prefix: string, code: Code): Code {
   return typeof code === 'string' ? prefix + code : { ...code, open: prefix + code.open };
 }
 
+export function suffixed(code: Code, suffix: string): Code {
+  return typeof code === 'string' ? code + suffix : { ...code, close: code.close + suffix };
+}
+
 export function flat(code: Code): string {
   return typeof code === 'string' ? code : code.open + code.items.map(flat).join(', ') + code.close;
 }
@@ -84,6 +88,8 @@ export class Draft {
   readonly types = new Map<string, string>();
   /** Each is an expression in `d`, the table so far. */
   readonly assignments = new Map<string, Code>();
+  /** What the call reads, if that is not the file itself. */
+  source?: Code;
 
   constructor(
     readonly reader: 'read_csv' | 'read_excel' | 'read_parquet',
@@ -103,12 +109,17 @@ export class Draft {
     return this.answer(...question);
   }
 
-  render(): string {
+  /** The reading function's call, without what follows it. */
+  read(): Code {
     const options = [...this.options].map(([name, code]) => prefixed(`${name}=`, code));
     const types = new Map([...this.asText].map(key => [key, 'str']));
     for (const key of this.asStored) types.set(key, 'object');
     if (types.size > 0) options.push(prefixed('dtype=', dict(types)));
-    const links = [call(`pd.${this.reader}`, literal(this.path), ...options), ...this.methods];
+    return call(`pd.${this.reader}`, this.source ?? literal(this.path), ...options);
+  }
+
+  render(): string {
+    const links = [this.read(), ...this.methods];
     if (this.replacements.size > 0) {
       links.push(call('.replace', dict(this.replacements), 'regex=True'));
     }

@@ -1,16 +1,24 @@
 import { MuseError } from '../../trace/errors';
 import { literal } from '../python';
 import { filled, kindOf, present, textOf, total } from './cells';
-import { assign, call, list, prefixed, type Code, type Column, type Draft } from './draft';
+import {
+  assign,
+  call,
+  list,
+  prefixed,
+  suffixed,
+  type Code,
+  type Column,
+  type Draft
+} from './draft';
 import { emptyFile } from './formats';
 import { findLayout, type Layout } from './layout';
-import type { Census, Ends, LoadedSheet, OddRows } from './measures';
+import type { Census, Ends, LoadedSheet, OddRows, Totals } from './measures';
 import { counted, listed, quoted } from './words';
 
 export interface Surveyor {
   census(layout: Layout, skip: readonly number[]): Promise<Census>;
-  /** The rows that add up other rows. */
-  totals(layout: Layout): Promise<number[]>;
+  totals(layout: Layout): Promise<Totals>;
 }
 
 /** Makes the draft read just the table among a file's rows, and returns its columns. */
@@ -25,7 +33,7 @@ export async function planGrid(
 
   expectValues(draft.path, ends, layout);
 
-  const totals = await take.totals(layout);
+  const totals = chooseTotals(draft, await take.totals(layout));
   let skip = totals;
   let census = await take.census(layout, skip);
   draft.sampled = census.sampled;
@@ -52,25 +60,33 @@ export async function planGrid(
 /** Throws where the table's cells do not hold its values. */
 function expectValues(
   path: string,
-  { head, uncomputed = [] }: Ends & Partial<LoadedSheet>,
-  { header = [], start, stop }: Layout
+  { uncomputed = [] }: Partial<LoadedSheet>,
+  { header, start, stop }: Layout
 ): void {
-  const [column] = uncomputed.find(([at, row]) => row >= start && row < stop && header[at]) ?? [];
-  if (column !== undefined) {
-    throw new MuseError(
-      `${quoted(path)} has formulas in column ${quoted(textOf(header[column]))} whose results were ` +
-        'never saved. Open it in a spreadsheet program, save it, and try again.'
-    );
-  }
-  const lines = head.map(filled).filter(cells => cells.length > 0);
-  const unsplit = (mark: string): boolean =>
-    lines.every(([line, more]) => !more && line!.split(mark).length > 2);
-  if ([',', ';', '\t'].some(unsplit)) {
-    throw new MuseError(
-      `${quoted(path)} has each whole row in one cell, as when a CSV file is opened with the wrong ` +
-        'separator and saved again. Use the original file, or split the cells with Text to Columns.'
-    );
-  }
+  const nameOf = (at: number): string => (header ? textOf(header[at]) : `column_${at + 1}`);
+  const [column] = uncomputed.find(([at, row]) => row >= start && row < stop && nameOf(at)) ?? [];
+  if (column === undefined) return;
+  throw new MuseError(
+    `${quoted(path)} has formulas in column ${quoted(nameOf(column))} whose results were never ` +
+      'saved. Open it in a spreadsheet program, recalculate and save it, and try again.'
+  );
+}
+
+function chooseTotals(draft: Draft, { sure, doubtful }: Totals): readonly number[] {
+  if (doubtful.length === 0) return sure;
+  const count = doubtful.length;
+  const rows = `${counted(count, 'row')} with the sums of other rows (${rowNumbers({ count, rows: doubtful })})`;
+  const answer = draft.ask(
+    'totals',
+    `${quoted(draft.path)} has ${rows}. Totals would count those figures twice. What are they?`,
+    [
+      ['skip', 'Totals: leave them out'],
+      ['keep', 'Data like the other rows: keep them']
+    ]
+  );
+  if (answer === 'skip') return [...sure, ...doubtful].sort((a, b) => a - b);
+  draft.decisions.push(`Kept ${rows}.`);
+  return sure;
 }
 
 function rowNumbers({ count, rows }: OddRows): string {
@@ -232,11 +248,12 @@ function planMerged(draft: Draft, columns: readonly Column[]): void {
   const fills = merged.map((column): [string, Code] => {
     const cells = `d[${literal(column.name)}]`;
     restoreType(draft, column);
-    // A cell that is simply empty stays so.
+    // Each merged cell is a group of its own, so one that is empty or missing stays so.
+    const groups = suffixed(call('(~d.index.isin', list(column.merged)), ').cumsum()');
     const fill =
       present(column) === column.count
         ? `${cells}.ffill()`
-        : call(`${cells}.mask`, call('d.index.isin', list(column.merged)), `${cells}.ffill()`);
+        : suffixed(call(`${cells}.groupby`, groups), '.ffill()');
     return [column.name, fill];
   });
   draft.methods.push(assign(fills));

@@ -34,13 +34,16 @@ export interface Ends {
   readonly tail: readonly (readonly [number, Row])[];
 }
 
-export interface TextFile extends Ends {
+export interface Lines extends Ends {
+  readonly delimiter: string | null;
+  readonly spaced: boolean;
+}
+
+export interface TextFile extends Lines {
   readonly encoding: string;
   readonly bom: boolean;
   /** A word whose letters depend on the encoding. */
   readonly accented: string | null;
-  readonly delimiter: string | null;
-  readonly spaced: boolean;
   /** Whether lines end in a bare carriage return, which throws off pandas' count of rows. */
   readonly returns: boolean;
 }
@@ -53,8 +56,14 @@ export interface Sheet {
 export interface LoadedSheet extends Ends {
   /** Whether it is the workbook's first. */
   readonly first: boolean;
-  /** For each column that has one, the first formula whose result was not saved. */
+  /** The first formulas of each column whose results were not saved. */
   readonly uncomputed: readonly (readonly [column: number, row: number])[];
+}
+
+/** The rows that add up other rows. A `doubtful` one may do so by chance, or be a measure of its own. */
+export interface Totals {
+  readonly sure: readonly number[];
+  readonly doubtful: readonly number[];
 }
 
 export interface ParquetFile {

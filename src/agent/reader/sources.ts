@@ -2,12 +2,21 @@ import { MuseError } from '../../trace/errors';
 import { literal } from '../python';
 import { filled, textOf } from './cells';
 import { planDates } from './dates';
-import { Draft, type Ask } from './draft';
+import { call, Draft, suffixed, type Ask } from './draft';
 import { candidateEncodings, encodingName } from './encodings';
 import { emptyFile, expectTable, WIDE } from './formats';
 import { planGrid } from './grid';
 import { tableWidth, TOTAL_WORDS } from './layout';
-import type { Census, Ends, LoadedSheet, ParquetFile, Peek, Sheet, TextFile } from './measures';
+import type {
+  Census,
+  Ends,
+  Lines,
+  LoadedSheet,
+  ParquetFile,
+  Peek,
+  Sheet,
+  TextFile
+} from './measures';
 import { planNumbers } from './numbers';
 import { expectColumns } from './size';
 import { planMissing, planTexts } from './texts';
@@ -50,6 +59,46 @@ async function planTable(
   return draft;
 }
 
+function planDelimiter(draft: Draft, { head, delimiter, spaced }: Lines): void {
+  // A single column is read with a delimiter that its values do not hold.
+  const mark = delimiter ?? (head.some(row => textOf(row[0]).includes(',')) ? '\t' : ',');
+  if (mark !== ',') draft.options.set('sep', literal(mark));
+  if (DELIMITERS[mark]) draft.decisions.push(`The values are separated by ${DELIMITERS[mark]}.`);
+  if (spaced) draft.options.set('skipinitialspace', 'True');
+}
+
+/** As when a CSV file is opened with the wrong separator, and saved again. */
+function isUnsplit({ head }: Ends): boolean {
+  const rows = head.map(filled).filter(cells => cells.length > 0);
+  const holds = (mark: string): boolean =>
+    rows.every(([line, more]) => !more && line!.split(mark).length > 2);
+  return rows.length > 0 && [',', ';', '\t'].some(holds);
+}
+
+/** Reads the first column of what `begin` reads as the lines of a CSV file. */
+async function openUnsplit(source: Source, begin: () => Draft): Promise<Planner> {
+  const { path, ask } = source;
+  const lines = await source.measure<Lines | null>('split');
+  if (!lines) {
+    throw new MuseError(
+      `${quoted(path)} has whole rows in one cell, and values outside its first column. Use the ` +
+        'original file, or split the cells with Text to Columns.'
+    );
+  }
+  return whole => {
+    const cells = begin();
+    cells.options.set('header', 'None').set('names', '["line"]').set('usecols', '[0]');
+    cells.options.set('dtype', 'str').set('na_filter', 'False');
+    if (cells.reader === 'read_csv') cells.options.set('skip_blank_lines', 'False');
+    const draft = new Draft('read_csv', path, false, ask);
+    const text = suffixed(cells.read(), '["line"].str.cat(sep="\\n")');
+    draft.source = call('pd.io.common.StringIO', text);
+    draft.decisions.push(...cells.decisions, 'Each row is in one cell, and is split into columns.');
+    planDelimiter(draft, lines);
+    return planTable(source, draft, lines, whole, lines.delimiter ?? undefined);
+  };
+}
+
 export async function openText(source: Source): Promise<Planner> {
   const { path, peek, ask } = source;
   const { locale } = new Intl.DateTimeFormat().resolvedOptions();
@@ -63,25 +112,19 @@ export async function openText(source: Source): Promise<Planner> {
         'its encoding (--encoding on the command line).'
     );
   }
-  expectTable(path, file);
-
-  return whole => {
+  const begin = (): Draft => {
     const draft = new Draft('read_csv', path, false, ask);
-    // A single column is read with a delimiter that its values do not hold.
-    const commas = file.head.some(row => textOf(row[0]).includes(','));
-    const delimiter = file.delimiter ?? (commas ? '\t' : ',');
-    if (delimiter !== ',') draft.options.set('sep', literal(delimiter));
-    if (DELIMITERS[delimiter]) {
-      draft.decisions.push(`The values are separated by ${DELIMITERS[delimiter]}.`);
-    }
+    planDelimiter(draft, file);
     if (file.returns) draft.options.set('lineterminator', literal('\r'));
-    if (file.spaced) draft.options.set('skipinitialspace', 'True');
     if (peek.gzip ? !/\.gz$/i.test(path) : PACKED.test(path)) {
       draft.options.set('compression', literal(peek.gzip ? 'gzip' : null));
     }
     planEncoding(draft, file, source.encoding !== undefined);
-    return planTable(source, draft, file, whole, file.delimiter ?? undefined);
+    return draft;
   };
+  if (isUnsplit(file)) return openUnsplit(source, begin);
+  expectTable(path, file);
+  return whole => planTable(source, begin(), file, whole, file.delimiter ?? undefined);
 }
 
 function planEncoding(draft: Draft, { encoding, bom, accented }: TextFile, named: boolean): void {
@@ -117,15 +160,17 @@ export async function openSheet(source: Source): Promise<Planner> {
         );
   const ends = await source.measure<LoadedSheet>('load_sheet', { name });
 
-  return whole => {
+  const begin = (): Draft => {
     const draft = new Draft('read_excel', path, false, ask);
     if (sheets.length > 1 || !ends.first) draft.options.set('sheet_name', literal(name));
     if (sheets.length > 1) {
       const others = sheets.map(sheet => sheet.name).filter(other => other !== name);
       draft.decisions.push(`Read the sheet ${quoted(name)}, and not ${listed(others)}.`);
     }
-    return planTable(source, draft, ends, whole);
+    return draft;
   };
+  if (isUnsplit(ends)) return openUnsplit(source, begin);
+  return whole => planTable(source, begin(), ends, whole);
 }
 
 /** A Parquet file has types of its own, so only its index, names and dates may need work. */
