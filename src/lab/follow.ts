@@ -2,6 +2,7 @@ import { Notification } from '@jupyterlab/apputils';
 import { PathExt } from '@jupyterlab/coreutils';
 import type { Contents } from '@jupyterlab/services';
 import type { TranslationBundle } from '@jupyterlab/translation';
+import { Signal } from '@lumino/signaling';
 import type { Session } from '../run/view';
 import { notebookMetadataSchema } from '../workspace/notebook';
 import type { NotebookContext } from './notebook';
@@ -83,7 +84,27 @@ export class Follower {
         () => context.revert()
       );
     } else {
-      await context.revert();
+      await this.load();
+    }
+  }
+
+  /** A load replaces every cell when its reply comes, so what was typed until then is put back. */
+  private async load(): Promise<void> {
+    const { sharedModel } = this.context.model;
+    const typed = new Map<string, { before: string; source: string; cell_type: string }>();
+    const listener = {};
+    for (const cell of sharedModel.cells) {
+      const { id, cell_type, source: before } = cell;
+      cell.changed.connect((_, { sourceChange }) => {
+        if (sourceChange) typed.set(id, { before, source: cell.source, cell_type });
+      }, listener);
+    }
+    await this.context.revert().finally(() => Signal.disconnectReceiver(listener));
+    for (const [id, { before, ...cell }] of typed) {
+      const at = sharedModel.cells.findIndex(other => other.id === id);
+      const loaded = sharedModel.cells[at];
+      if (loaded?.source === before) loaded.setSource(cell.source);
+      else sharedModel.insertCell(loaded ? at + 1 : sharedModel.cells.length, cell);
     }
   }
 
