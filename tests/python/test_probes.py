@@ -1,10 +1,13 @@
 """The probes' shortcuts, set against the plain way of getting the same figures."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.core.reshape.merge import _MergeOperation
 
+from python_kernel_helpers import probe_report
 from python_kernel_helpers.probe_joins import _measure
 from python_kernel_helpers.probe_rows import FittedRows
 from python_kernel_helpers.probe_snapshots import Snapshot
@@ -67,3 +70,22 @@ def test_overlap_is_found_whatever_the_order_and_container(rows, share):
     given = pd.DataFrame(rng.permutation(mixed).astype(float))
     overlap = FittedRows(fitted, rows).overlap(given, rows)
     assert overlap == pytest.approx({"seen": share, "chance": 0}, abs=0.1 * (0 < share < 1))
+
+
+@pytest.mark.parametrize(("cell_seconds", "probes"), [(0, 3), (10, 6)])
+def test_probes_stop_half_a_second_past_their_share_of_the_cell(monkeypatch, cell_seconds, probes):
+    clock = SimpleNamespace(now=0.0)
+    clock.perf_counter = clock.thread_time = lambda: clock.now
+    monkeypatch.setattr(probe_report, "time", clock)
+    report = probe_report.Report({})
+
+    def probe():
+        clock.now += 0.2
+        return True
+
+    clock.now += cell_seconds
+    # A probe inside another counts once.
+    assert all(report.attempt(report.attempt, probe) for _ in range(probes))
+    assert report.measurement() == {}
+    assert report.attempt(probe) is None
+    assert report.measurement() == {"partial": True}
