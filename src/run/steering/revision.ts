@@ -106,7 +106,8 @@ export class Revision {
     const { title, detail, change } = this.current(repairId);
     const repair = { id: repairId, title, detail, change };
     await this.onBench('previewing', async bench => {
-      for (const log of this.around.archive.logs()) requireTrust(log, bench.notebook);
+      const { archive, host } = this.around;
+      for (const log of archive.logs()) requireTrust(log, host.notebook);
       const preview = await this.target!.repairer.preview(bench, repair);
       bench.signal.throwIfAborted();
       await record(this.around, { type: 'previewed', id: this.view.id, repair, preview });
