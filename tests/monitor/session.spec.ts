@@ -3,14 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { probeNextCell } from '../../src/jupyter/session';
 import { call, notebookWith, until, useAgent } from '../support/agent';
-import type { Script, ScriptRequest } from '../support/provider-server';
+import { askedAgain, isJudge, recordIn } from '../support/model-input';
+import type { Script } from '../support/provider-server';
 import { addCell, scriptedAnalysis, stageOf } from '../support/scripted-analysis';
 
 const { agent, play } = useAgent();
 const analysis = scriptedAnalysis('left');
 const withJudge = (name?: string) => agent.open(name, { settings: { summaryModel: '' } });
-const isJudge = (request: ScriptRequest) => request.schema?.properties.faults;
-const recordIn = (request: ScriptRequest) => JSON.parse(request.turns[0].text);
 const found = (page: any, rule: string) =>
   page.session.view.checks.warnings.filter((warning: any) => warning.rule === rule);
 const CONDUCT = [
@@ -23,7 +22,7 @@ const conduct = (page: any) => CONDUCT.filter(rule => found(page, rule).length >
 
 describe('the judge', () => {
   it('is asked once for each stage, with the measured facts, and never holds up the agent', async () => {
-    const page = await withJudge();
+    const page = await withJudge('once.ipynb');
     const late: Script = async request => {
       if (isJudge(request)) await until(() => page.run().status === 'finished');
       return analysis(request);
@@ -44,6 +43,22 @@ describe('the judge', () => {
 
     await page.session.send('Count the rows', agent.claude);
     expect(agent.provider.requests.filter(isJudge)).toHaveLength(8);
+
+    page.session.dispose();
+    const { session } = await withJudge('once.ipynb');
+    const { steering } = session;
+    const latest = () => steering.view.revisions.at(-1)!;
+    const before = agent.provider.requests.length;
+    agent.provider.script = request =>
+      JSON.parse(JSON.stringify(analysis(request)).replace('{auc:.3f}', '{auc:.2f}'));
+    await session.resume();
+    const cardId = session.view.cards.find(({ stage }) => stage === 'report')!.id;
+    await steering.offer({ type: 'card', cardId }, agent.claude);
+    await steering.propose(latest().id, { intent: 'Round the score' });
+    await steering.apply(latest().id, latest().repairs.at(-1)!.id, agent.claude);
+    const revised = agent.provider.requests.slice(before).filter(isJudge).map(recordIn);
+    expect(revised.map(record => record.stage)).toEqual(['Final Report']);
+    expect(askedAgain(agent.provider.requests)).toEqual([]);
   });
 
   it('keeps only what the chunk bears out, until the cell changes', async () => {

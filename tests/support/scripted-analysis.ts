@@ -111,6 +111,8 @@ export function stageOf(request: ScriptRequest) {
   return [...everything(request).matchAll(named)].at(-1)?.[1];
 }
 
+/** One to look at the file, one to work and one to report in each stage, and the answer. */
+export const SCRIPTED_TURNS = 1 + 2 * Object.keys(REPORTS).length + 1;
 export const FINAL_ANSWER = 'The analysis is complete.';
 export const FOLLOW_UP_ANSWER = 'I counted the rows for you.';
 export const PROSE = 'A second model worded this stage.';
