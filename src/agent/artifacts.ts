@@ -1,6 +1,7 @@
 import source from '../../python_kernel_helpers/files.py';
 import { MuseError } from '../trace/errors';
 import type { Actor } from '../trace/events';
+import type { FileVersion } from '../workspace/files';
 import type { Desk } from './desk';
 import { inertMarkdown } from './markdown';
 
@@ -18,9 +19,9 @@ export async function recordFiles(
   desk: Desk,
   actor: Actor,
   cellId?: string,
-  { late = false } = {}
+  { late = false, listed }: { late?: boolean; listed?: readonly FileVersion[] } = {}
 ): Promise<string[]> {
-  const all = await desk.files.snapshot(desk.runDir);
+  const all = listed ?? (await desk.files.snapshot(desk.runDir));
   const found = all.filter(file => !file.name.startsWith(CHECK_FILES));
   const known = desk.state().files;
   const changed = found.filter(({ name, hash }) => {
@@ -52,11 +53,13 @@ export async function writeFiles(
   actor: Actor,
   texts: Readonly<Record<string, string>>
 ): Promise<void> {
-  for (const [name, text] of Object.entries(texts)) {
-    const path = `${desk.runDir}/${name}`;
-    if (desk.state().inputs.includes(path)) throw new MuseError('Input files cannot be changed.');
-    await desk.files.writeText(path, text);
-  }
+  const files = Object.entries(texts).map(([name, text]) => ({
+    path: `${desk.runDir}/${name}`,
+    text
+  }));
+  if (files.some(({ path }) => desk.state().inputs.includes(path)))
+    throw new MuseError('Input files cannot be changed.');
+  await Promise.all(files.map(({ path, text }) => desk.files.writeText(path, text)));
   await recordFiles(desk, actor);
   // A write that was cut off has been found since, and taken for a person's.
   for (const [name, text] of Object.entries(texts)) {

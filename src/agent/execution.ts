@@ -148,9 +148,11 @@ export async function execute(
   let files: string[];
   try {
     execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
-    const [outcome, measured] = await Promise.all([
+    const [outcome, measured, listed] = await Promise.all([
       outcomeOf(desk, ids.executionId, false),
-      desk.probes.take(cell)
+      desk.probes.take(cell),
+      // After a failure the disk is looked at first.
+      execution.status === 'ok' ? desk.files.snapshot(runDir) : undefined
     ]);
     run = { ...withOutcome(execution, outcome), measured };
     if (run.status === 'error' && diskFault(outputText(run.outputs))) {
@@ -159,7 +161,7 @@ export async function execute(
       await desk.files.writeText(`${runDir}/history/.room`, ' '.repeat(4096));
     }
     // An execution is finished only with its files, which would otherwise pass for a person's.
-    files = await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id);
+    files = await recordFiles(desk, origin.replay ? 'muse' : 'agent', cell.id, { listed });
     stopped = run.status !== 'interrupted' && recordStop(desk, hash, outcome);
   } catch (error) {
     const isOpen = error instanceof Outage && execution?.status !== 'interrupted';

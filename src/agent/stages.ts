@@ -77,8 +77,8 @@ export async function stageForWork(desk: Desk): Promise<StageState> {
     title: 'Choose the folder for the results'
   });
   // In a new kernel this runs the cell too, in its place among the others.
-  await rebuildVariables(desk);
-  if (!(await ranHere(desk, setup, 0))) {
+  const current = await rebuildVariables(desk);
+  if (!(await ranHere(desk, setup, 0, current))) {
     const { status, error } = await runCell(desk, setup);
     if (status !== 'ok') throw new MuseError(`The folder for the results cannot be made: ${error}`);
   }
@@ -86,13 +86,18 @@ export async function stageForWork(desk: Desk): Promise<StageState> {
 }
 
 /** Whether this kernel ran the cell well, as it now stands, after event `since`. */
-export async function ranHere(desk: Desk, cellId: string, since: number): Promise<boolean> {
+export async function ranHere(
+  desk: Desk,
+  cellId: string,
+  since: number,
+  current?: string
+): Promise<boolean> {
   const last = desk.state().executions.get(cellId);
   return (
     last?.status === 'ok' &&
     last.seq > since &&
     last.hash === hashText(desk.notebook.cell(cellId)?.source ?? '') &&
-    last.incarnation === (await incarnation(desk))
+    last.incarnation === (current ?? (await incarnation(desk)))
   );
 }
 

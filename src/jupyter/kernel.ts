@@ -24,6 +24,13 @@ type Request = KernelMessage.IExecuteRequestMsg['content'];
 type Reply = KernelMessage.IExecuteReplyMsg['content'];
 /** Empty if the kernel does not have the helper yet. */
 type HelperReply = { value?: unknown; ename?: string; message?: string };
+type Evaluated = { data?: { 'text/plain': string }; ename?: string; evalue?: string };
+
+interface Batch {
+  readonly expressions: Record<string, string>;
+  readonly signal?: AbortSignal;
+  readonly done: Promise<Reply | undefined>;
+}
 
 const PACKAGE = literal(`_muse_${hashText(runtime + masking).slice(0, 8)}`);
 const MODULES = '__import__("sys").modules';
@@ -57,30 +64,56 @@ function afterLoading(helper: Helper, call: string): string {
   return `(${[install, ...loading(MASKING), ...loading(helper), call].join(', ')})[-1]`;
 }
 
-/** Queues a call at once, ahead of any request made after this returns, and ignores its result. */
-export function callFirst(kernel: Services.IKernelConnection, helper: Helper, name: string): void {
-  const reply = afterLoading(helper, calling(helper, name, {}));
-  const request = { code: '', silent: true, stop_on_error: false, user_expressions: { reply } };
-  kernel.requestExecute(request).done.catch(() => undefined);
+function ifInstalled(call: string): string {
+  return `${call} if ${PACKAGE} in ${MODULES} else {}`;
 }
 
-const attached = new WeakMap<Services.IKernelConnection, Set<Helper>>();
+const queued = new WeakMap<Services.IKernelConnection, Set<Helper>>();
+
+/** The helpers that `callFirst` has sent since the last restart that this page heard of. */
+function sentTo(kernel: Services.IKernelConnection): Set<Helper> {
+  if (!queued.has(kernel)) {
+    queued.set(kernel, new Set());
+    kernel.statusChanged.connect((_, status) => {
+      if (['restarting', 'autorestarting', 'dead'].includes(status)) queued.get(kernel)!.clear();
+    });
+  }
+  return queued.get(kernel)!;
+}
+
+/** Queues a call at once, ahead of any request made after this returns, and ignores its result. */
+export function callFirst(kernel: Services.IKernelConnection, helper: Helper, name: string): void {
+  const sent = sentTo(kernel);
+  const call = calling(helper, name, {});
+  const isSent = sent.has(helper);
+  const reply = isSent ? ifInstalled(call) : afterLoading(helper, call);
+  sent.add(helper);
+  const request = { code: '', silent: true, stop_on_error: false, user_expressions: { reply } };
+  const future = kernel.requestExecute(request);
+  future.done.catch(() => undefined);
+  future.onReply = ({ content }) => {
+    // The kernel lacks the helper if it dropped the first call, or another page restarted it.
+    if (!isSent || resultOf(content, 'reply').data?.['text/plain'] !== '{}') return;
+    sent.delete(helper);
+    callFirst(kernel, helper, name);
+  };
+}
 
 /** Like `callFirst` with the helper's `attach`, but only once between restarts. */
 export function attachFirst(kernel: Services.IKernelConnection, helper: Helper): void {
-  if (!attached.has(kernel)) {
-    attached.set(kernel, new Set());
-    kernel.statusChanged.connect((_, status) => {
-      if (['restarting', 'autorestarting', 'dead'].includes(status)) attached.get(kernel)!.clear();
-    });
-  }
-  if (attached.get(kernel)!.has(helper)) return;
-  attached.get(kernel)!.add(helper);
-  callFirst(kernel, helper, 'attach');
+  if (!sentTo(kernel).has(helper)) callFirst(kernel, helper, 'attach');
+}
+
+/** An expression's value or error, or else what kept the request from getting that far. */
+function resultOf(reply: Reply | undefined, key: string | number): Evaluated {
+  return ((reply?.status === 'ok' ? reply.user_expressions[key] : reply) ?? {}) as Evaluated;
 }
 
 /** The notebook's kernel, over the Jupyter protocol. It follows a change of kernel. */
 export class JupyterKernel implements Kernel {
+  /** The request that is about to be sent. */
+  private batch?: Batch;
+
   constructor(private readonly source: KernelSource) {}
 
   async ready(): Promise<void> {
@@ -113,7 +146,7 @@ export class JupyterKernel implements Kernel {
 
   async call<T>(helper: Helper, name: string, args = {}, signal?: AbortSignal): Promise<T> {
     const attempt = calling(helper, name, args);
-    let reply = await this.evaluate(`${attempt} if ${PACKAGE} in ${MODULES} else {}`, signal);
+    let reply = await this.evaluate(ifInstalled(attempt), signal);
     if (!('value' in reply || reply.ename)) {
       reply = await this.evaluate(afterLoading(helper, attempt), signal);
     }
@@ -124,20 +157,27 @@ export class JupyterKernel implements Kernel {
   /** An expression leaves no trace in the kernel's history, names or execution count. */
   private async evaluate(expression: string, signal?: AbortSignal): Promise<HelperReply> {
     signal?.throwIfAborted();
-    const request = { code: '', silent: true, user_expressions: { reply: expression } };
-    const done = this.request(request, {}, signal);
-    const reply = await (signal ? untilAborted(done, signal) : done);
-    const result = (reply?.status === 'ok' ? reply.user_expressions.reply : reply) as {
-      data?: { 'text/plain': string };
-      ename?: string;
-      evalue?: string;
-    };
-    if (result?.data) return JSON.parse(result.data['text/plain']) as HelperReply;
-    if (result?.ename === 'KeyboardInterrupt') throw new KernelLost('The kernel was interrupted.');
+    const { expressions, done } = this.batchFor(signal);
+    const key = Object.keys(expressions).length;
+    expressions[key] = expression;
+    const result = resultOf(await (signal ? untilAborted(done, signal) : done), key);
+    if (result.data) return JSON.parse(result.data['text/plain']) as HelperReply;
+    if (result.ename === 'KeyboardInterrupt') throw new KernelLost('The kernel was interrupted.');
     throw new KernelLost(
       `MUSE needs an IPython kernel on Python 3.9 or newer, and this one could not run its code ` +
-        `(${result?.ename}: ${result?.evalue}). Choose another under Kernel > Change Kernel.`
+        `(${result.ename}: ${result.evalue}). Choose another under Kernel > Change Kernel.`
     );
+  }
+
+  /** Calls that are made together share a request, which costs more than most of them do. */
+  private batchFor(signal?: AbortSignal): Batch {
+    if (this.batch && this.batch.signal === signal) return this.batch;
+    // This comes before the request has its connection.
+    queueMicrotask(() => (this.batch = undefined));
+    const expressions = {};
+    const request = { code: '', silent: true, user_expressions: expressions };
+    const done = this.request(request, {}, signal);
+    return (this.batch = { expressions, signal, done });
   }
 
   /**
@@ -150,6 +190,8 @@ export class JupyterKernel implements Kernel {
     signal?: AbortSignal,
     onMessage?: (message: KernelMessage.IIOPubMessage) => void
   ): Promise<Reply | undefined> {
+    // A later call must not pass this request.
+    this.batch = undefined;
     const kernel = await this.connection();
     signal?.throwIfAborted();
     if (!content.silent) attachFirst(kernel, HISTORY);

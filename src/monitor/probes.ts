@@ -48,8 +48,8 @@ export interface Taken {
 }
 
 /** From now on the kernel measures every cell, whoever runs it. Attaching again changes nothing. */
-export async function attachProbes(kernel: Kernel): Promise<void> {
-  await kernel.call(PROBES, 'attach');
+export async function attachProbes(kernel: Kernel, signal?: AbortSignal): Promise<void> {
+  await kernel.call(PROBES, 'attach', {}, signal);
 }
 
 /**

@@ -63,7 +63,8 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     rebuilt: new Set(),
     probes: {
       // The analysis is worth more than the measurements of it.
-      attach: async () => void (await Promise.allSettled([marked, attachProbes(host.kernel)])),
+      attach: async () =>
+        void (await Promise.allSettled([marked, attachProbes(host.kernel, signal)])),
       take: cell =>
         monitor.measurements.collect(signal).then(
           () => monitor.measurements.of(cell),

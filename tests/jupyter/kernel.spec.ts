@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { literal } from '../../src/agent/python';
+import { callFirst } from '../../src/jupyter/kernel';
 import { stepMarker } from '../../src/trace/stages';
 import { type Workspace, startWorkspace } from '../support/workspace';
 
@@ -56,6 +57,57 @@ it("is not lost behind a person's cell that fails", async () => {
     stop_on_error: true
   });
   expect(await workspace.kernel.call(ECHO, 'echo', { value: 'kept' })).toBe('kept');
+});
+
+const NOTES = {
+  name: 'notes',
+  source: `
+import builtins
+def note(text="first"):
+    vars(builtins).setdefault("notes", []).append(text)
+def take(): return vars(builtins).pop("notes", [])`
+};
+
+it('sends calls that are made together as one request, in order and each with its own result', async () => {
+  const { kernel, connection } = workspace;
+  await Promise.all([kernel.call(NOTES, 'take'), kernel.call(ECHO, 'echo', { value: 0 })]);
+  const requests = jest.spyOn(connection, 'requestExecute');
+  const texts = [...'abcdefghijkl'];
+  const results = await Promise.allSettled([
+    ...texts.map(text => kernel.call(NOTES, 'note', { text })),
+    kernel.call(ECHO, 'fail'),
+    kernel.call(NOTES, 'take')
+  ]);
+  expect(requests).toHaveBeenCalledTimes(1);
+  requests.mockRestore();
+  expect(results.slice(-2)).toMatchObject([
+    { reason: { ename: 'FileNotFoundError' } },
+    { value: texts }
+  ]);
+
+  const [, , taken] = await Promise.all([
+    kernel.call(NOTES, 'note', { text: 'call' }),
+    workspace.python('notes.append("cell")'),
+    kernel.call(NOTES, 'take')
+  ]);
+  expect(taken).toEqual(['call', 'cell']);
+});
+
+it('queues a helper without its source, unless the kernel has lost it', async () => {
+  const { kernel, connection } = workspace;
+  const requests = jest.spyOn(connection, 'requestExecute');
+  callFirst(connection, NOTES, 'note');
+  callFirst(connection, NOTES, 'note');
+  expect(requests.mock.calls.map(call => JSON.stringify(call).includes('def note'))).toEqual([
+    true,
+    false
+  ]);
+  requests.mockRestore();
+  expect(await kernel.call(NOTES, 'take')).toEqual(['first', 'first']);
+
+  await kernel.call({ ...NOTES, source: 'def other(): pass' }, 'other');
+  callFirst(connection, NOTES, 'note');
+  expect(await kernel.call(NOTES, 'take')).toEqual(['first']);
 });
 
 it('follows clear_output and display updates', async () => {
