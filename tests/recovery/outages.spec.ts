@@ -110,7 +110,13 @@ async function begin(
   };
 }
 
-const pidOf = async (call: string) => Number(await agent.python(`import os\nprint(os.${call}())`));
+/** By a reply, since a print can be lost after a restart, and a signal to 0 would hit the test run. */
+async function pidOf(name: 'getpid' | 'getppid') {
+  const helper = { name: 'pids', source: 'from os import getpid, getppid' };
+  const pid = await agent.kernel.call<number>(helper, name, {});
+  expect(pid).toBeGreaterThan(1);
+  return pid;
+}
 
 it('does not run a cell again that went on while the connection was down', async () => {
   const page = await begin('dropped');

@@ -183,7 +183,8 @@ describe('a model, with a revision and a follow-up,', () => {
     );
     const missing = () =>
       [...kinds, 'kernel lost'].filter(kind => !dice.fired.some(one => one.startsWith(`${kind}:`)));
-    for (let round = 0; round < 4 && (dice.fired.length < 100 || missing().length > 0); round++) {
+    // How many calls a run makes depends on timing, so it takes as many runs as the faults need.
+    for (let round = 0; round < 10 && (dice.fired.length < 100 || missing().length > 0); round++) {
       const [driver, lossAt] = round % 2 ? [agent.gemini, 2 + (seed % 8)] : [agent.claude];
       expectSame(await run(dice, driver, MESSAGES, lossAt), calm);
     }
@@ -201,7 +202,8 @@ describe('the built-in analyst', () => {
 
   it.each(SEEDS)('gives the same result after 20 faults (seed %i)', async seed => {
     const dice = new Dice(seed, { edit: 30, save: 8, helper: 60, cell: 6, files: 40, store: 60 });
-    expectSame(await run(dice, 'builtin', []), calm);
+    for (let round = 0; round < 3 && dice.fired.length < 20; round++)
+      expectSame(await run(dice, 'builtin', []), calm);
     expect(dice.fired.length).toBeGreaterThanOrEqual(20);
   });
 });
