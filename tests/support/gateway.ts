@@ -3,19 +3,11 @@ import { spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { freePorts } from './ports';
 
 const PYTHON = path.resolve(__dirname, '../../.venv/bin/python');
-
-async function freePort() {
-  const probe = net.createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as net.AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** Where the host allows it, the gateway has a temporary folder that no other process sees. */
 export async function startGateway() {
@@ -23,7 +15,8 @@ export async function startGateway() {
   const covered = PYTHON.startsWith(path.dirname(home) + path.sep) ? home : path.dirname(home);
   const unshare = ['--user', '--map-root-user', '--mount', 'sh', '-c'];
   const mount = 'mount -t tmpfs tmpfs "$COVERED"';
-  const [port, token] = [await freePort(), randomUUID()];
+  const [port] = await freePorts(1);
+  const token = randomUUID();
   const env = {
     PATH: process.env.PATH,
     COVERED: covered,

@@ -3,22 +3,14 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, type Page } from '@playwright/test';
+import { freePorts } from '../../tests/support/ports';
 import type { ProviderServer } from '../../tests/support/provider-server';
 import { checkout, toolOf, venv, writeJson, type LabServer } from './server';
 
 const PASSWORD = randomUUID();
-
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map(server => once(server, 'listening')));
-  const ports = servers.map(server => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map(server => once(server.close(), 'close')));
-  return ports;
-}
 
 /** An example's file with the test's own values in it, and `more` after it. */
 function install(name: string, folder: string, values: Record<string, string>, more: string) {
