@@ -13,6 +13,8 @@ from .scratch_processes import is_asleep
 
 _AT_WORK_SECONDS = 0.02
 _PATIENCE_SECONDS = 1
+# The last one frees the messages that the kernel has sent, and starts with the first large one.
+_KERNELS_OWN = ("ipykernel.", "IPython.", "zmq.utils.garbage")
 # The threads of Dask's client and scheduler never rest for long, and run no task.
 _MESSENGERS = ("distributed.utils", "distributed.profile", "distributed.process")
 
@@ -22,7 +24,7 @@ def _others(*ignored: str) -> list[int]:
 
     def is_ignored(thread: threading.Thread) -> bool:
         origin = str(getattr(getattr(thread, "_target", None) or thread, "__module__", ""))
-        return origin.startswith(("ipykernel.", "IPython.", *ignored)) and "subshell" not in origin
+        return origin.startswith((*_KERNELS_OWN, *ignored)) and "subshell" not in origin
 
     others = set(threading.enumerate()) - {threading.current_thread()}
     return [one.native_id for one in others if one.native_id and not is_ignored(one)]
