@@ -152,11 +152,14 @@ export class Monitor {
   }
 }
 
-function missingJudgement({ state }: RunRecord): Unchecked[] {
+export function missingJudgement({ state }: RunRecord): Unchecked[] {
   const failed = state.stages.filter(
     ({ status, judgement }) => status === 'done' && judgement?.failure
   );
   const titles = failed.map(({ title }) => `“${title}”`).join(', ');
-  const message = `A model could not review ${titles}, so only the rules checked that. ${failed[0]?.judgement?.failure}`;
+  const failure = failed[0]?.judgement?.failure;
+  // What stopped the agent too, such as a quota, is in the run's own message.
+  const cause = failure === state.statusMessage ? '' : ` ${failure}`;
+  const message = `A model could not review ${titles}, so only the rules checked that.${cause}`;
   return failed.length > 0 ? [{ message }] : [];
 }
