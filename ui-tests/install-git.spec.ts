@@ -64,4 +64,9 @@ test('pip builds and installs MUSE from a git repository', async ({ page, provid
       STAGES.map(stage => stage.title)
     );
   });
+
+  await test.step('the command ran with another home, so its run has to be trusted', async () => {
+    await lab.button('I trust it').click();
+    await expect(lab.panel).not.toContainText('made by someone else');
+  });
 });

@@ -10,6 +10,8 @@ export default defineConfig({
   forbidOnly: true,
   use: {
     actionTimeout: 30_000,
+    // With no GPU, drawing a spinner takes cores from the kernel.
+    contextOptions: { reducedMotion: 'reduce' },
     locale: 'en-US',
     viewport: { width: 1440, height: 900 },
     screenshot: 'only-on-failure',
@@ -18,6 +20,7 @@ export default defineConfig({
       args: [
         '--disable-background-networking',
         '--disable-component-update',
+        '--disable-gpu',
         '--no-proxy-server',
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'
       ]

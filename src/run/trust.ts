@@ -21,7 +21,7 @@ export function requireTrust(log: TraceLog, notebook: Notebook): void {
   }
   if (isUntrusted(log)) {
     throw new MuseError(
-      "This analysis was made by someone else or on another computer, so nothing was run. Say that you trust it in MUSE's panel first, or start a new one."
+      'This analysis was made by someone else or on another computer, so nothing was run. Press “I trust it” first, or start a new one.'
     );
   }
 }
