@@ -4,6 +4,7 @@ import {
   FINAL_ANSWER,
   FOLLOW_UP_ANSWER,
   PROSE,
+  SCRIPTED_TURNS,
   addCell,
   scriptedAnalysis,
   stageOf
@@ -51,6 +52,8 @@ describe.each(['claude', 'gemini'] as const)('%s', name => {
     const turns = agent.provider.requests.filter(request => !request.schema);
     const wordings = agent.provider.requests.filter(request => request.schema?.properties.summary);
     expect(wordings.map(request => request.provider)).toEqual(STAGES.map(() => 'gemini'));
+    // Each stage is worded and judged once, and no model checks the progress.
+    expect(agent.provider.requests).toHaveLength(SCRIPTED_TURNS + 2 * STAGES.length);
     expect(
       turns.at(-1)!.turns.flatMap(turn => [...turn.images, ...turn.results.flatMap(r => r.images)])
     ).toHaveLength(1);
