@@ -9,7 +9,15 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { muse, parser } from './bundle.mjs';
+import { load } from './support/bundle.mjs';
+
+const muse = await load(
+  'src/dataflow/parser',
+  'src/monitor/checker',
+  'src/monitor/rules/leakage',
+  'src/workspace/script'
+);
+const parser = await muse.loadParser();
 
 const RULES = {
   preprocessing: 'preprocessing-leakage',

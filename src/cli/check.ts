@@ -1,4 +1,4 @@
-import type { PythonParser } from '../dataflow/parser';
+import type { CachingParser } from '../dataflow/parser';
 import { Checker, isPython } from '../monitor/checker';
 import { SEVERITIES, type Severity } from '../monitor/rule';
 import type { CheckResult } from '../monitor/warning';
@@ -88,7 +88,7 @@ function tally(entries: readonly Entry[]): string {
 export async function check(
   files: readonly string[],
   options: CheckOptions,
-  parser: PythonParser
+  parser: CachingParser
 ): Promise<number> {
   const executor: Executor | undefined = options.execute
     ? new (await import('./execute')).Executor()
@@ -103,6 +103,8 @@ export async function check(
     } catch (error) {
       entry = { path, error: messageOf(error) };
     }
+    // Trees that are dropped young cost the garbage collector nothing.
+    parser.forget();
     entries.push(entry);
     if (options.format === 'text') for (const line of toLines(entry)) console.log(printable(line));
   }

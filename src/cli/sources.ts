@@ -1,11 +1,11 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { CheckInput } from '../monitor/checker';
 import { recordedFacts } from '../monitor/recorded';
 import type { RunRecord } from '../monitor/subject';
 import { MuseError } from '../trace/errors';
 import { LARGEST_TRACE, TRACE_FULL } from '../trace/limits';
-import { stateOf } from '../trace/log';
 import type { Cell } from '../workspace/notebook';
 import { scriptCells } from '../workspace/script';
 import { IpynbNotebook } from './ipynb';
@@ -34,8 +34,9 @@ function cellsOf(notebook: IpynbNotebook): readonly Cell[] {
   }
 }
 
+/** Nothing else is to be done meanwhile, and the thread pool would add four waits to each file. */
 async function readText(file: string): Promise<string> {
-  return new TextDecoder().decode(await readFile(file));
+  return new TextDecoder().decode(readFileSync(file));
 }
 
 /** A run whose folder did not travel with the notebook is left out. */
@@ -44,6 +45,8 @@ async function readRun(parent: string, id: string, dir: string): Promise<RunReco
     readText(path.join(parent, dir, name)).catch(() => '');
   const trace = await stat(path.join(parent, dir, 'trace.jsonl')).catch(() => undefined);
   if (trace && trace.size > LARGEST_TRACE) throw new MuseError(TRACE_FULL);
+  // The events' schemas take long to set up, and only a notebook with a run needs them.
+  const { stateOf } = await import('../trace/log');
   const state = stateOf(id, (await read('trace.jsonl')).split('\n').slice(0, -1));
   if (!state) return [];
   const names = [...state.files.keys()].filter(name => /^[\w-]+\.md$/.test(name));

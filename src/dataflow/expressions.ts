@@ -8,6 +8,7 @@ const CONTROLS = new Map(
 );
 
 function unescape(text: string): string {
+  if (!text.includes('\\')) return text;
   return text.replace(ESCAPE, (_, code: string) => {
     if (/^[xuU]/.test(code)) return String.fromCodePoint(parseInt(code.slice(1), 16));
     if (/^\d/.test(code)) return String.fromCodePoint(parseInt(code, 8));

@@ -13,10 +13,15 @@ export interface PythonParser {
 /** The characters of source whose trees are kept: about 2,000 long cells. */
 const CACHE_SIZE = 2_000_000;
 
+export interface CachingParser extends PythonParser {
+  /** Lets go of the trees that it keeps. */
+  forget(): void;
+}
+
 /** `locate` turns what the bundler gives for a `.wasm` import into a URL or a path. */
 export async function loadParser(
   locate: (asset: string) => string = asset => asset
-): Promise<PythonParser> {
+): Promise<CachingParser> {
   const { Language, Parser } = await import('web-tree-sitter');
   await Parser.init({ locateFile: () => locate(runtime) });
   const language = await Language.load(locate(grammar));
@@ -50,6 +55,10 @@ export async function loadParser(
         size -= oldest.length;
       }
       return module;
+    },
+    forget() {
+      cache.clear();
+      size = 0;
     }
   };
 }

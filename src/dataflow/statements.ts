@@ -9,7 +9,11 @@ const childOf = (node: Syntax | undefined, type: string): Syntax | undefined =>
 export function readStatements(root: Syntax, source: string): Block {
   const reader = new ExpressionReader(source);
 
-  const block = (node: Syntax | undefined): Block => node?.children.flatMap(read) ?? [];
+  function block(node: Syntax | undefined): Block {
+    const statements: Statement[] = [];
+    for (const child of node?.children ?? []) for (const one of read(child)) statements.push(one);
+    return statements;
+  }
   const bodyOf = (node: Syntax | undefined): Block => block(childOf(node, 'block'));
 
   /** `value as target` in a `with` or an `except`. */

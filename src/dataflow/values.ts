@@ -35,8 +35,8 @@ export function textsOf(value: Value | undefined): string[] | undefined {
 
 /** A value that holds the instances of all of these. */
 export function holding(values: readonly (Value | undefined)[]): Value {
-  const classes = [...new Set(values.flatMap(value => value?.classes ?? []))];
-  return classes.length > 0 ? { classes } : UNKNOWN;
+  if (!values.some(value => value?.classes?.length)) return UNKNOWN;
+  return { classes: [...new Set(values.flatMap(value => value?.classes ?? []))] };
 }
 
 function sameList<T>(

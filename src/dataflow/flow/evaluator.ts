@@ -122,10 +122,14 @@ export abstract class Evaluator implements Runner {
   }
 
   private all(nodes: readonly Expression[]): Value[] {
-    return nodes.flatMap(node => {
+    const values: Value[] = [];
+    for (const node of nodes) {
       const value = this.evaluate(node);
-      return (node.kind === 'starred' && elementsOf(value)) || [value];
-    });
+      const elements = node.kind === 'starred' && elementsOf(value);
+      if (elements) values.push(...elements);
+      else values.push(value);
+    }
+    return values;
   }
 
   protected evaluate(node: Expression): Value {

@@ -151,12 +151,14 @@ export const DESCRIPTIONS = words(`columns dtypes dtype ndim name names info key
   feature_names target_names classes_ vocabulary_ word_index get_feature_names any all
   get_feature_names_out history`);
 
+const SIDES = [
+  /train|(^|_|^[xy])trn?($|_|\d)/i,
+  /test|(^|_|^[xy])(te|tst)($|_|\d)/i,
+  /valid|(^|_|\b[xy])(val|dev)($|_|[XY\d])|holdout/i
+];
+
 /** The side of a split that a name speaks of: 0 to train, 1 to test and 2 to validate. */
 export function sideNamed(name: string): number | undefined {
-  const sides = [
-    /train|(^|_|^[xy])trn?($|_|\d)/i,
-    /test|(^|_|^[xy])(te|tst)($|_|\d)/i,
-    /valid|(^|_|\b[xy])(val|dev)($|_|[XY\d])|holdout/i
-  ].flatMap((pattern, side) => (pattern.test(name) ? side : []));
-  return sides.length === 1 ? sides[0] : undefined;
+  const sides = SIDES.filter(pattern => pattern.test(name));
+  return sides.length === 1 ? SIDES.indexOf(sides[0]!) : undefined;
 }

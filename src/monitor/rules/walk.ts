@@ -93,7 +93,7 @@ function visit(nodes: readonly (Node | undefined)[], into: Site[], parent?: Site
     if (!node) continue;
     const site = { node, parent };
     into.push(site);
-    visit(partsOf(node), into, site);
+    if (node.kind !== 'name' && node.kind !== 'constant') visit(partsOf(node), into, site);
   }
   return into;
 }
@@ -103,12 +103,32 @@ export function nodesIn(...nodes: readonly Node[]): Node[] {
   return visit(nodes, []).map(site => site.node);
 }
 
+/** A subclass's `this` is the object that it was given, which so gains the subclass's fields. */
+class Given {
+  constructor(object: object) {
+    return object;
+  }
+}
+
+/**
+ * Results are kept in a private field of the object that they are about. A WeakMap would do the
+ * same, but its values outlive every quick collection, and with them each notebook's whole tree.
+ */
+class Results extends Given {
+  readonly #byWork = new Map<unknown, unknown>();
+
+  static of(object: object): Map<unknown, unknown> {
+    return (#byWork in object ? object : new Results(object)).#byWork;
+  }
+}
+
 /** Makes a function work only once for each object, such as a cell's module or facts. */
 export function remembered<K extends object, V>(work: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
   return key => {
-    if (!known.has(key)) known.set(key, work(key));
-    return known.get(key)!;
+    const results = Results.of(key);
+    let result = results.get(work);
+    if (result === undefined && !results.has(work)) results.set(work, (result = work(key)));
+    return result as V;
   };
 }
 

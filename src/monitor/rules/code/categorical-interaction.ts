@@ -3,7 +3,7 @@ import { quote } from '../../../summary/words';
 import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import { actAt } from '../data/statements';
-import { allSites, calledName, receiverOf, remembered } from '../walk';
+import { allSites, calledName, receiverOf, remembered, type Site } from '../walk';
 import { type Coding, codingOf, columnsOf } from './codes';
 import { type Scene, scenesOf } from './tables';
 
@@ -45,19 +45,24 @@ const VERBS = new Map(
   })
 );
 
+const verbAt = ({ node }: Site): string | undefined =>
+  VERBS.get(node.kind === 'binary' ? node.operator : calledName(node));
+
 /** The sums and products in a cell, each with its operands. */
 const arithmeticIn = remembered((module: Module) =>
-  allSites(module).flatMap(({ node }) => {
-    const verb = VERBS.get(node.kind === 'binary' ? node.operator : calledName(node));
-    if (!verb) return [];
-    const operands =
-      node.kind === 'binary'
-        ? [node.left, node.right]
-        : node.kind === 'call'
-          ? [receiverOf(node) ?? node, ...node.args].slice(-2)
-          : [];
-    return { verb, line: node.line, operands };
-  })
+  allSites(module)
+    .filter(verbAt)
+    .map(site => {
+      const { node } = site;
+      const verb = verbAt(site)!;
+      const operands =
+        node.kind === 'binary'
+          ? [node.left, node.right]
+          : node.kind === 'call'
+            ? [receiverOf(node) ?? node, ...node.args].slice(-2)
+            : [];
+      return { verb, line: node.line, operands };
+    })
 );
 
 export const categoricalInteraction: Rule = {

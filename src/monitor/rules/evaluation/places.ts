@@ -27,9 +27,11 @@ export type Measured<K extends Events> = NonNullable<Measurement[K]>[number] & S
 
 /** What the kernel measured of one kind, in the notebook's order. */
 export function measuredIn<K extends Events>(cells: readonly CodeCell[], kind: K): Measured<K>[] {
-  return cells.flatMap(({ id, measured }) =>
-    (measured?.[kind] ?? []).map(event => ({ ...event, cellId: id }))
-  );
+  return cells
+    .filter(({ measured }) => measured)
+    .flatMap(({ id, measured }) =>
+      (measured![kind] ?? []).map(event => ({ ...event, cellId: id }))
+    );
 }
 
 export function measuredAt<K extends Events>(
@@ -46,16 +48,18 @@ export interface Call extends Spot {
 }
 
 /** Every call that is written in the notebook, whether or not the flow of rows reaches it. */
-export const callsOf = remembered(({ code }: Subject): readonly Call[] =>
-  code.flatMap(({ id, module }) =>
-    sitesOf(module, 'call').map(({ node }) => ({
-      cellId: id,
-      line: node.line,
-      name: calledName(node),
-      node
-    }))
-  )
-);
+export const callsOf = remembered(({ code }: Subject): readonly Call[] => {
+  const all: Call[] = [];
+  for (const { id, module } of code) {
+    for (const { node } of sitesOf(module, 'call'))
+      all.push({ cellId: id, line: node.line, name: calledName(node), node });
+  }
+  return all;
+});
+
+const namesCalled = remembered((subject: Subject) => [
+  ...new Set(callsOf(subject).map(({ name }) => name))
+]);
 
 export const calls = (subject: Subject, name: RegExp): boolean =>
-  callsOf(subject).some(call => name.test(call.name));
+  namesCalled(subject).some(called => name.test(called));
