@@ -3,12 +3,8 @@
 // Each case runs at a usual size and at ten times that, in a new process with its own server and
 // kernel. docs/limits.md gives the method.
 import { execFile, execFileSync } from 'node:child_process';
-import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import os from 'node:os';
-import path from 'node:path';
 import { promisify } from 'node:util';
-import { build } from 'esbuild';
+import { load } from './support/bundle.mjs';
 
 const TABLE = `import numpy as np, pandas as pd
 random = np.random.default_rng(0)
@@ -105,7 +101,7 @@ const CASES = {
     usual: 3000,
     data: n => `sales(${n}).to_excel("data.xlsx", index=False)`,
     work: ({ kernel }, _, muse) => {
-      const state = () => ({ inputs: [], hints: {}, executions: new Map() });
+      const state = () => ({ inputs: [], hints: {}, answers: new Map(), executions: new Map() });
       return muse.planRead({ kernel, signal, state }, 'data.xlsx');
     }
   },
@@ -132,8 +128,16 @@ async function usage(space) {
   return [...others, [(userCPUTime + systemCPUTime) / 1e6, maxRSS * 1024]];
 }
 
-async function measure(name, size, bundle) {
-  const muse = createRequire(bundle)(bundle);
+async function measure(name, size) {
+  const muse = await load(
+    'tests/support/workspace',
+    'src/agent/executions-helper',
+    'src/agent/reader',
+    'src/trace/events',
+    'src/trace/log',
+    'src/workspace/inert',
+    'src/workspace/outputs'
+  );
   const { data, work } = CASES[name];
   const space = await muse.startWorkspace({ OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' });
   try {
@@ -148,43 +152,15 @@ async function measure(name, size, bundle) {
   }
 }
 
-async function bundled() {
-  const support = path.join(import.meta.dirname, '../tests/support');
-  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'muse-benchmark-'));
-  process.on('exit', () => fs.rmSync(home, { recursive: true }));
-  const outfile = path.join(home, 'muse.cjs');
-  await build({
-    stdin: {
-      resolveDir: support,
-      contents: `export { PYTHON, startWorkspace } from './workspace';
-        export { EXECUTIONS } from '../../src/agent/executions-helper';
-        export { planRead } from '../../src/agent/reader';
-        export { TRACE_FORMAT } from '../../src/trace/events';
-        export { TraceLog } from '../../src/trace/log';
-        export { inertOutputs } from '../../src/workspace/inert';
-        export { outputText } from '../../src/workspace/outputs';`
-    },
-    outfile,
-    publicPath: home,
-    bundle: true,
-    platform: 'node',
-    logLevel: 'error',
-    define: { __dirname: JSON.stringify(support), 'import.meta.url': '__filename' },
-    loader: { '.py': 'text', '.md': 'text', '.wasm': 'file' }
-  });
-  return outfile;
-}
-
-const [only, size, bundle] = process.argv.slice(2);
+const [only, size, asChild] = process.argv.slice(2);
 if ((only && !(only in CASES)) || (size && !(size > 0))) {
   console.error(`Usage: node benchmarks/limits.mjs [${Object.keys(CASES).join('|')} [SIZE]]`);
   process.exit(2);
 }
-if (bundle) {
-  console.log(JSON.stringify(await measure(only, +size, bundle)));
+if (asChild) {
+  console.log(JSON.stringify(await measure(only, +size)));
   process.exit();
 }
-const built = await bundled();
 const queue = (only ? [only] : Object.keys(CASES)).flatMap(name => {
   const { usual } = CASES[name];
   return (size ? [+size] : [usual, 10 * usual]).map(each => ({ name, each }));
@@ -192,7 +168,7 @@ const queue = (only ? [only] : Object.keys(CASES)).flatMap(name => {
 const results = [...queue];
 async function lane() {
   for (let job = queue.shift(); job; job = queue.shift()) {
-    const args = [import.meta.filename, job.name, job.each, built];
+    const args = [import.meta.filename, job.name, job.each, 'child'];
     Object.assign(job, JSON.parse((await promisify(execFile)(process.execPath, args)).stdout));
   }
 }
