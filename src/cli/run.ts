@@ -122,10 +122,10 @@ export async function run(
 }
 
 async function follow(session: NotebookSession, goal: Goal, out: string): Promise<void> {
-  const earlier = session.view.runs.at(-1);
+  const earlier = session.runViews.at(-1);
   const printers = new Map<string, (run: RunView) => void>();
   session.subscribe(() => {
-    const run = session.view.runs.at(-1);
+    const run = session.runViews.at(-1);
     if (!run) return;
     const from = run.dir === earlier?.dir ? earlier.state.seq : -1;
     if (!printers.has(run.dir)) printers.set(run.dir, progressPrinter(console.log, from));

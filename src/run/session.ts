@@ -98,12 +98,17 @@ export class NotebookSession implements Session {
       const { cards, checks } = shown ?? NOTHING;
       const loading = !shown;
       const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
-      const runs = this.runs.flatMap(run => run.view ?? []);
+      const runs = this.runViews;
       const { apart } = this.roster;
       const untrusted = this.inquiry.archive.logs().some(isUntrusted);
       this.current = { loading, runs, apart, untrusted, cards, checks, reviewing, problem };
     }
     return this.current;
+  }
+
+  /** The view's runs, for one who has no use for its cards and warnings. */
+  get runViews(): SessionView['runs'] {
+    return this.runs.flatMap(run => run.view ?? []);
   }
 
   get busy(): boolean {
