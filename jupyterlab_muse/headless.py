@@ -6,6 +6,7 @@ when its standard input closes. So it cannot outlive the command, however that e
 
 # ruff: noqa: E402
 
+import gc
 import json
 import os
 import secrets
@@ -16,12 +17,17 @@ from contextlib import redirect_stdout
 # jsonschema imports this if it can, which takes longer than all else in the server's start. It
 # checks the format "iri", which no schema of the server has.
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+# Looking for garbage among the imports would take a third of their time.
+gc.disable()
 
 from jupyter_server.serverapp import ServerApp
 from tornado.netutil import bind_sockets
 from traitlets.config import Application, Config
 
 from .extension import load
+
+gc.freeze()
+gc.enable()
 
 
 class HeadlessApp(ServerApp):
