@@ -68,6 +68,7 @@ export class Asking {
     return orNotify(async () => {
       const target = this.targets.at(spot, 'ask');
       const document = await this.show(target?.panel ?? this.current);
+      await document.session.caughtUp();
       const { cards, checks } = document.session.view;
       const [anchor] = target?.anchors(document) ?? [];
       const warning = checks.warnings.find(

@@ -117,6 +117,18 @@ export class Controller implements Host {
     return this.document?.session.view.runs.at(-1);
   }
 
+  perFrame(listener: () => void): () => void {
+    let isDue = false;
+    return () => {
+      if (isDue) return;
+      isDue = true;
+      requestAnimationFrame(() => {
+        isDue = false;
+        listener();
+      });
+    };
+  }
+
   setVisible(visible: boolean): void {
     this.state.set({ visible });
     void this.showCurrent();
@@ -143,6 +155,7 @@ export class Controller implements Host {
 
   async nextWarning(): Promise<void> {
     await this.showCurrent();
+    await this.document?.session.caughtUp();
     const flagged = this.document?.session.view.checks.warnings.filter(isFlagged) ?? [];
     const next =
       flagged[flagged.findIndex(({ key }) => key === this.lastWarning) + 1] ?? flagged[0];

@@ -22,6 +22,15 @@ function suggestionOf({ model, path }: NotebookContext): Draft | undefined {
   return goal && { text: goal.text, files: goal.inputs.map(input => PathExt.join(folder, input)) };
 }
 
+/** By a message, since timers wait 4 ms, and in a hidden tab up to a minute. */
+function breathe(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise(resolve => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
 /**
  * One session for each open notebook, however many views it has. It ends with the document, or
  * when that moves to another folder.
@@ -89,6 +98,7 @@ export class Documents {
       parser,
       settings: this.settings,
       attended: true,
+      breathe,
       kernel: async () => {
         // `ready` would wait for ever if the user has chosen no kernel.
         await context.sessionContext.initialize();

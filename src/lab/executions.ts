@@ -33,7 +33,7 @@ export function watchExecutions(notebooks: INotebookTracker, documents: Document
   const batchOf = (session: Session): Batch => {
     if (!batches.has(session)) {
       // The cards are read once, since each cell that is sent would have them built again.
-      batches.set(session, { cardOf: cardsByCell(session.view.cards) });
+      batches.set(session, { cardOf: cardsByCell(session.cards()) });
       window.setTimeout(() => batches.delete(session));
     }
     return batches.get(session)!;

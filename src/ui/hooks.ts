@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { Host, NotebookDocument, PanelState } from './host';
+import { Store } from './store';
 
 export const HostContext = React.createContext<Host | null>(null);
 export const DocumentContext = React.createContext<NotebookDocument | null>(null);
@@ -17,9 +18,14 @@ interface Source {
 }
 
 function useSource<T>(source: Source | undefined, read: () => T): T {
+  const { perFrame } = useHost();
   const subscribe = React.useCallback(
-    (listener: () => void) => source?.subscribe(listener) ?? (() => undefined),
-    [source]
+    (listener: () => void) => {
+      // A store holds what is being typed, which a text box has to get back at once.
+      const paced = perFrame && !(source instanceof Store) ? perFrame(listener) : listener;
+      return source?.subscribe(paced) ?? (() => undefined);
+    },
+    [source, perFrame]
   );
   return React.useSyncExternalStore(subscribe, read);
 }

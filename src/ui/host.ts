@@ -85,6 +85,8 @@ export interface Host {
   readonly state: Store<PanelState>;
   readonly models: Models;
   readonly languages: IEditorLanguageRegistry | null;
+  /** Joins the calls of one frame into one. Without it, each change is drawn by itself. */
+  readonly perFrame?: (listener: () => void) => () => void;
   /** Shows the cells among these links, or else opens the first file. */
   follow(links: readonly Link[]): Promise<void>;
   /** Goes to the next high or medium warning, in the notebook and in the panel. */

@@ -12,6 +12,7 @@ import { verdictsByCard } from '../verify/standing';
 import { Badge } from '../warnings/badge';
 import { cardsByCell, groupBy, isFlagged, isOpen, NO_CARD } from '../warnings/select';
 import { CardView } from './card';
+import { FEW_LINES, useDrawnLevels } from './drawn-levels';
 
 interface Props {
   readonly cards: readonly Card[];
@@ -26,11 +27,18 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
   const activeCellId = usePanel(state => state.activeCellId);
   const cardOf = React.useMemo(() => cardsByCell(cards), [cards]);
   const selected = cardOf.get(activeCellId ?? '');
-  const byCard = groupBy(
-    warnings.filter(isOpen),
-    ({ cellId }) => cardOf.get(cellId)?.id ?? NO_CARD
+  const byCard = React.useMemo(
+    () => groupBy(warnings.filter(isOpen), ({ cellId }) => cardOf.get(cellId)?.id ?? NO_CARD),
+    [warnings, cardOf]
   );
-  const verdicts = verdictsByCard(exchanges, cardOf);
+  const verdicts = React.useMemo(() => verdictsByCard(exchanges, cardOf), [exchanges, cardOf]);
+  const ref = React.useRef<HTMLDivElement>(null);
+  const wanted = React.useMemo(
+    () => new Map(cards.map(({ id }) => [id, cardLevels.get(id) ?? level])),
+    [cards, cardLevels, level]
+  );
+  const isLong = cards.reduce((lines, { steps }) => lines + 1 + steps.length, 0) > FEW_LINES;
+  const levelOf = useDrawnLevels({ ref, selector: '.muse-Card', wanted, lowest: 1, isLong });
   const { steering } = useDocument().session;
   const steered = useLive(steering, () => steering.view);
   const revisions = React.useMemo(
@@ -51,7 +59,7 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
       : []
   );
   return (
-    <div className="muse-Cards">
+    <div className="muse-Cards" ref={ref}>
       {strays.length > 0 && <Badge cardId={NO_CARD} warnings={strays} />}
       {cards.map(card => (
         <React.Fragment key={card.id}>
@@ -62,7 +70,7 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
             verdicts={verdicts.get(card.id)}
             revisions={revisions.get(card.id)}
             stale={stale.has(card)}
-            level={cardLevels.get(card.id) ?? level}
+            level={levelOf(card.id)}
             selected={card === selected}
             halted={card.status === 'running' && card.run !== undefined && card !== working}
             activity={card === working ? run?.activity : undefined}

@@ -66,10 +66,11 @@ function bringIntoView(node: HTMLElement): void {
 
 /** Warnings, verdicts and revisions are made anew each time, so they are compared by what they say. */
 function sameProps(a: Props, b: Props): boolean {
-  return (Object.keys(b) as (keyof Props)[]).every(name =>
-    name === 'warnings' || name === 'verdicts' || name === 'revisions'
-      ? JSON.stringify(a[name]) === JSON.stringify(b[name])
-      : a[name] === b[name]
+  return (Object.keys(b) as (keyof Props)[]).every(
+    name =>
+      a[name] === b[name] ||
+      ((name === 'warnings' || name === 'verdicts' || name === 'revisions') &&
+        JSON.stringify(a[name]) === JSON.stringify(b[name]))
   );
 }
 

@@ -4,6 +4,7 @@ import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
 import { CellView } from './cell-view';
 import { Details } from './details';
+import { FEW_LINES, useDrawnLevels } from './drawn-levels';
 import { LineText, LinkText, useLineAnchor } from './line';
 
 export function Reasoning({
@@ -34,36 +35,62 @@ interface Props {
   readonly halted: boolean;
 }
 
-/** L3, with L4 and L5 under each step. */
-export function Steps({ steps, level, halted }: Props): JSX.Element | null {
+const StepView = React.memo(function StepView({
+  step,
+  index,
+  level,
+  halted
+}: Omit<Props, 'steps'> & { step: Step; index: number }) {
   const anchorOf = useLineAnchor();
-  if (steps.length === 0) return null;
   const marks = {
     'not-run': 'pending',
     failed: 'failed',
     running: halted ? 'paused' : 'running'
   } as const;
   return (
-    <ol className="muse-Steps">
+    <li className="muse-Step">
+      <div className="muse-Step-line" {...anchorOf(step)}>
+        <span className="muse-Step-number">{index + 1}</span>
+        <span className="muse-Step-text">
+          <LineText line={step} />
+        </span>
+        {step.status !== 'done' && <Mark kind={marks[step.status]} />}
+      </div>
+      {level >= 4 && <Details details={step.details} />}
+      {level === 5 && (
+        <>
+          <Reasoning texts={step.reasoning} links={step.links} />
+          {step.cellIds.map(cellId => (
+            <CellView key={cellId} cellId={cellId} />
+          ))}
+        </>
+      )}
+    </li>
+  );
+});
+
+const keyOf = (step: Step, index: number): string => `${index} ${step.cellIds[0]}`;
+
+/** L3, with L4 and L5 under each step. */
+export function Steps({ steps, level, halted }: Props): JSX.Element | null {
+  const ref = React.useRef<HTMLOListElement>(null);
+  const wanted = React.useMemo(
+    () => new Map(steps.map((step, index) => [keyOf(step, index), level])),
+    [steps, level]
+  );
+  const isLong = steps.length > FEW_LINES;
+  const levelOf = useDrawnLevels({ ref, selector: '.muse-Step', wanted, lowest: 3, isLong });
+  if (steps.length === 0) return null;
+  return (
+    <ol className="muse-Steps" ref={ref}>
       {steps.map((step, index) => (
-        <li key={`${index} ${step.cellIds[0]}`} className="muse-Step">
-          <div className="muse-Step-line" {...anchorOf(step)}>
-            <span className="muse-Step-number">{index + 1}</span>
-            <span className="muse-Step-text">
-              <LineText line={step} />
-            </span>
-            {step.status !== 'done' && <Mark kind={marks[step.status]} />}
-          </div>
-          {level >= 4 && <Details details={step.details} />}
-          {level === 5 && (
-            <>
-              <Reasoning texts={step.reasoning} links={step.links} />
-              {step.cellIds.map(cellId => (
-                <CellView key={cellId} cellId={cellId} />
-              ))}
-            </>
-          )}
-        </li>
+        <StepView
+          key={keyOf(step, index)}
+          step={step}
+          index={index}
+          level={levelOf(keyOf(step, index))}
+          halted={halted}
+        />
       ))}
     </ol>
   );
