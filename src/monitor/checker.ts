@@ -9,7 +9,8 @@ import { type Work, finish } from '../trace/slices';
 import type { Cell } from '../workspace/notebook';
 import { type Alarm, type Rule, SEVERITIES } from './rule';
 import { RULES } from './rules';
-import { allSites } from './rules/walk';
+import { stepsOf } from './rules/code/variables';
+import { allSites, sitesOf } from './rules/walk';
 import type { RunRecord, Subject } from './subject';
 import type { CheckResult, Unchecked, Warning } from './warning';
 
@@ -133,7 +134,11 @@ export class Checker {
   /** The subject, with all that the rules share worked out ahead of them. */
   private *preparing(input: CheckInput): Work<Subject> {
     const subject = this.subjectOf(input);
-    for (const { module } of subject.code) yield void allSites(module);
+    for (const { module } of subject.code) {
+      sitesOf(module, 'call');
+      stepsOf(module);
+      yield;
+    }
     try {
       const { cells, code, runs } = subject;
       return { cells, code, runs, flow: yield* tracingFlow(code, this.parser) };
