@@ -11,14 +11,17 @@ from .scratch_processes import allowed_memory, room, used_memory
 _GLANCE = 1 << 22
 
 
-def measure(path: str, kind: str, packed: bool) -> dict[str, float]:
+def measure(path: str, kind: str, packed: bool) -> dict[str, float | str]:
     path = os.path.expanduser(path)
+    stat = os.stat(path)
+    stamp = f"{os.getpid()} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
     if kind == "text":
         size, cells = _text(path, packed)
     else:
         size, cells = _workbook(path) if kind == "xlsx" else _parquet(path)
     free = min(room()[1], allowed_memory())
-    return {"bytes": size, "cells": cells, "free": free, "held": used_memory(os.getpid())}
+    held = used_memory(os.getpid())
+    return {"bytes": size, "cells": cells, "free": free, "held": held, "stamp": stamp}
 
 
 def _text(path: str, packed: bool) -> tuple[float, float]:

@@ -28,13 +28,15 @@ export interface AgentContext {
 /** What working out a plan needs. It only measures, so a fork can stand in for the kernel. */
 export type Planning = Pick<AgentContext, 'ask' | 'state' | 'signal'> & {
   readonly kernel: Pick<Kernel, 'call'>;
+  /** Where `recall` keeps what it has found out about the data file. */
+  readonly measured?: Map<string, string>;
 };
 
 /**
  * The tools, for an agent that is a program. Each call passes the same gate as a model's, and
  * throws a MuseError if it is refused or fails.
  */
-export interface Workbench extends AgentContext {
+export interface Workbench extends AgentContext, Pick<Planning, 'measured'> {
   /** The pipeline stage to work on, or undefined when all have ended. */
   stage(): string | undefined;
   /**

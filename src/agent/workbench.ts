@@ -1,5 +1,6 @@
 import { MuseError } from '../trace/errors';
 import { randomId } from '../trace/hash';
+import type { TraceLog } from '../trace/log';
 import { runningStage } from '../trace/state';
 import {
   KeptByUser,
@@ -16,6 +17,9 @@ import { callTool } from './gate';
 import { nextStage } from './progress';
 import { ranHere } from './stages';
 import type { ToolResult } from './tools/tool';
+
+/** It outlasts a drive, so that a revision or Resume does not read an unchanged file again. */
+const measured = new WeakMap<TraceLog, Map<string, string>>();
 
 /** The tools as the built-in analyst uses them. */
 export function workbench(desk: Desk): Workbench {
@@ -80,8 +84,10 @@ export function workbench(desk: Desk): Workbench {
     return firstStep > 0 ? framing[firstStep - 1]!.id : undefined;
   }
 
+  if (!measured.has(desk.log)) measured.set(desk.log, new Map());
   return {
     ...desk,
+    measured: measured.get(desk.log),
     stage: () => nextStage(desk.state())?.id,
     step,
     report: (name, markdown) => mustCall('write_report', { name, markdown }),

@@ -24,6 +24,29 @@ function plan(table: string, hints: Hints = {}, goal = 'Predict y', inputs = ['t
 const excluded = async (table: string, hints?: Hints) =>
   (await plan(table, hints)).inputs.excluded.map(({ column, leak }) => column + (leak ? '!' : ''));
 
+test('a file is measured again only once it has changed', async () => {
+  const [measured, call] = [new Map(), jest.spyOn(space.kernel, 'call')];
+  const again = (hints: Hints = {}) => {
+    call.mockClear();
+    const state = { goal: 'Predict y', inputs: ['once.csv'], hints, executions: new Map() };
+    return makePlan({
+      kernel: space.kernel,
+      measured,
+      state: () => ({ ...state, answers: new Map() })
+    } as any);
+  };
+  const called = () => call.mock.calls.map(([, name]) => name);
+  const table = csv(200, ({ normal }) => ({ x: normal(), y: normal() }));
+  space.write('once.csv', table);
+  const first = await again();
+  expect(called()).toEqual(expect.arrayContaining(['load_text', 'profile', 'relate']));
+  expect(await again({ models: ['linear'] })).toEqual({ ...first, models: ['dummy', 'linear'] });
+  expect(called()).toEqual(['missing_libraries', 'peek', 'measure']);
+  space.write('once.csv', table.replace('x', 'z'));
+  expect((await again()).inputs.numeric).toEqual(['z']);
+  call.mockRestore();
+});
+
 describe('columns', () => {
   test('identifiers, constants and free text go, and measurements stay', async () => {
     const table = csv(500, ({ normal, int, pick }, at) => ({

@@ -34,7 +34,7 @@ export async function makePlan(context: Planning): Promise<Plan> {
   if (paths.length > 1) throw needsModel('This run has several data files.');
   await requireLibraries(context);
   const read = await planRead(context, path);
-  const profile = await measureColumns(context, read.call);
+  const profile = await measureColumns(context, read);
   const columns = new Map(profile.columns.map(column => [column.name, column]));
   const rows = profile.rows - (profile.areCopies ? profile.duplicates : 0);
 
@@ -58,7 +58,7 @@ export async function makePlan(context: Planning): Promise<Plan> {
     if (hint !== undefined) return hint === null ? [] : [hint];
     return profile.columns.filter(each => each !== chosen && test(each)).map(({ name }) => name);
   };
-  const relations = await measureRelations(context, {
+  const relations = await measureRelations(context, read, {
     source: cleanedTableSource(table, target.name),
     target: target.name,
     classify: target.task !== 'regression',

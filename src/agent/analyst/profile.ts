@@ -2,6 +2,8 @@ import profilingSource from '../../../python_kernel_helpers/profiling.py';
 import relationsSource from '../../../python_kernel_helpers/relations.py';
 import { MuseError } from '../../trace/errors';
 import type { Planning } from '../context';
+import type { ReadPlan } from '../reader';
+import { recall } from '../recall';
 
 const PROFILING = { name: 'profiling', source: profilingSource };
 const RELATIONS = { name: 'relations', source: relationsSource };
@@ -125,15 +127,20 @@ export async function requireLibraries({ kernel, signal }: Planning): Promise<vo
   );
 }
 
-export function measureColumns({ kernel, signal }: Planning, call: string): Promise<Profile> {
-  return kernel.call(PROFILING, 'profile', { call }, signal);
+export function measureColumns(context: Planning, { call, stamp }: ReadPlan): Promise<Profile> {
+  return recall(context, ['profile', stamp, call], () =>
+    context.kernel.call(PROFILING, 'profile', { call }, context.signal)
+  );
 }
 
 export function measureRelations(
-  { kernel, signal }: Planning,
+  context: Planning,
+  { stamp }: ReadPlan,
   args: { source: string; target: string; classify: boolean; times: string[]; entities: string[] }
 ): Promise<Relations> {
-  return kernel.call(RELATIONS, 'relate', args, signal);
+  return recall(context, ['relate', stamp, args], () =>
+    context.kernel.call(RELATIONS, 'relate', args, context.signal)
+  );
 }
 
 export function readVariable<T>({ kernel, signal }: Planning, name: string): Promise<T> {

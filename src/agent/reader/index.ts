@@ -1,6 +1,7 @@
 import { MuseError } from '../../trace/errors';
 import { HelperError, type Helper } from '../../workspace/kernel';
 import type { Planning } from '../context';
+import { recall } from '../recall';
 import { NeedsAllRows, type Ask } from './draft';
 import { formatOf } from './formats';
 import { TABLES, type Peek } from './measures';
@@ -14,6 +15,8 @@ export interface ReadPlan {
   readonly call: string;
   /** What was unusual about the file, in plain sentences. */
   readonly decisions: string[];
+  /** The same for as long as that expression gives the same table. */
+  readonly stamp: string;
 }
 
 const OPENERS = { text: openText, xlsx: openSheet, parquet: openParquet };
@@ -38,18 +41,21 @@ export async function planRead(context: Planning, path: string): Promise<ReadPla
   // A run's first cell only names its folder.
   expectRoom(path, format, size, context.state().executions.size > 1);
   const open = OPENERS[format];
-  const { encoding } = context.state().hints;
-  try {
-    const plan = await open({ path, peek, encoding, measure, ask: asker(context, path) });
-    const draft = await plan(false).catch((error: unknown) => {
-      if (error instanceof NeedsAllRows) return plan(true);
-      throw error;
-    });
-    return { call: draft.render(), decisions: draft.decisions };
-  } finally {
-    // If this fails, the kernel is gone and the loaded table with it.
-    await kernel.call(TABLES, 'forget', { path }).catch(() => undefined);
-  }
+  const { hints, answers } = context.state();
+  const { encoding } = hints;
+  return recall(context, ['read', size.stamp, path, encoding, answers], async () => {
+    try {
+      const plan = await open({ path, peek, encoding, measure, ask: asker(context, path) });
+      const draft = await plan(false).catch((error: unknown) => {
+        if (error instanceof NeedsAllRows) return plan(true);
+        throw error;
+      });
+      return { call: draft.render(), decisions: draft.decisions, stamp: size.stamp };
+    } finally {
+      // If this fails, the kernel is gone and the loaded table with it.
+      await kernel.call(TABLES, 'forget', { path }).catch(() => undefined);
+    }
+  });
 }
 
 /** A plain key belongs to the run's only input. Any other file's keys end in its path. */

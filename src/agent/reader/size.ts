@@ -23,6 +23,8 @@ export interface Size {
   /** The memory that the kernel may still take, and that it has taken. */
   readonly free: number;
   readonly held: number;
+  /** It changes with the file, and with the kernel, whose libraries may be others. */
+  readonly stamp: string;
 }
 
 /** Peak memory, from the runs in docs/limits.md. A workbook's cells are read as Python objects. */
