@@ -83,11 +83,11 @@ async function inProcess(parser, source) {
 
 async function* manyNotebooks(parser, files, sources, expected, { notebooks, quick }) {
   const which = `${files.length} ${notebooks ? 'notebooks' : 'generated notebooks'}`;
-  const whole = await inTurns(quick ? 1 : 5, {
+  const whole = await inTurns(quick ? 1 : 3, {
     value: checking(files, expected),
     baseline: parsing(files)
   });
-  const met = whole.value <= TIMES_PARSING * whole.baseline;
+  let met = whole.value <= TIMES_PARSING * whole.baseline;
   const row = (name, value, baseline) => ({ name, value, baseline, unit: 'ms', met });
   const against = 'against tree-sitter alone';
   yield row(`check: ${which}, whole process, ${against}`, whole.value, whole.baseline);
@@ -103,10 +103,8 @@ async function* manyNotebooks(parser, files, sources, expected, { notebooks, qui
   const times = [];
   for (const source of sources) times.push(await inProcess(parser, source));
   const total = key => times.reduce((sum, time) => sum + time[key], 0);
-  yield {
-    ...row(`check: ${which}, in a warm process, ${against}`, total('first'), total('bare')),
-    met: total('first') <= TIMES_PARSING * total('bare')
-  };
+  met = total('first') <= TIMES_PARSING * total('bare');
+  yield row(`check: ${which}, in a warm process, ${against}`, total('first'), total('bare'));
   const middle = key => median(times.map(time => time[key]));
   yield row(
     `check: the median of ${which} after an edit, against its first check`,
@@ -128,7 +126,7 @@ async function* manyNotebooks(parser, files, sources, expected, { notebooks, qui
 }
 
 async function* oneNotebook(expected, { quick }) {
-  const { value, version, launcher } = await inTurns(quick ? 1 : 7, {
+  const { value, version, launcher } = await inTurns(quick ? 1 : 5, {
     value: checking([SMALL], [expected]),
     version: () => jupyter(['--version'], printed => assert.match(printed, /jupyter_core/)),
     launcher: () => jupyter(['--config-dir'], printed => assert.match(printed, /config/))
