@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './provider/anthropic';
 import { gemini } from './provider/gemini';
 import {
@@ -14,6 +15,7 @@ import {
   type Dialect,
   type Provider,
   type Script,
+  type ScriptReply,
   type ScriptRequest,
   type Tokens
 } from './provider/script';
@@ -115,10 +117,14 @@ export async function startProviderServer(
       return sendJson(to, status, dialect.errorBody(new HttpError(status, message, details)));
     }
 
-    const said = 'fault' in reply ? { text: 'This reply will not be finished.' } : reply;
+    const said: ScriptReply =
+      'fault' in reply ? { text: 'This reply will not be finished.' } : reply;
     const { content, ending } = events(said, { ...tokens, output: tokensIn(said) });
     to.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of content) await new Promise(resolve => to.write(event, resolve));
+    for (const event of content) {
+      if (said.trickle) await sleep(said.trickle.pauseMs);
+      await new Promise(resolve => to.write(event, resolve));
+    }
     if (!fault) to.end(ending.join(''));
     else if (fault.fault === 'error') to.end(dialect.errorEvent);
     else if (fault.fault === 'cut') to.end();

@@ -204,7 +204,7 @@ export function anthropic(local: boolean): Dialect {
     if (text) {
       blocks.push([
         { type: 'text', text: '' },
-        pieces(text).map(text => ({ type: 'text_delta', text }))
+        pieces(text, reply.trickle?.pieces).map(text => ({ type: 'text_delta', text }))
       ]);
     }
     calls.forEach(({ name, input }, position) => {

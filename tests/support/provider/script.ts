@@ -33,6 +33,8 @@ export interface ScriptReply {
   text?: string;
   calls?: { name: string; input: unknown }[];
   json?: unknown;
+  /** Claude's text comes in so many pieces, each after a pause. */
+  trickle?: { pieces: number; pauseMs: number };
   /** `length` also cuts off the last call or thought. Any other word is sent as the reason. */
   stop?: 'end' | 'pause' | 'length' | 'invalid' | 'refusal' | 'overflow' | (string & {});
 }
@@ -121,10 +123,12 @@ export function digest(...values: unknown[]) {
 }
 
 /** A text in a few pieces, as a stream delivers it. */
-export function pieces(text: string) {
+export function pieces(text: string, count = 3) {
   const characters = [...text];
-  const size = Math.ceil(characters.length / 3);
-  return [0, 1, 2].map(n => characters.slice(n * size, (n + 1) * size).join('')).filter(Boolean);
+  const size = Math.ceil(characters.length / count);
+  return Array.from({ length: count }, (_, n) =>
+    characters.slice(n * size, (n + 1) * size).join('')
+  ).filter(Boolean);
 }
 
 export function textOf(reply: ScriptReply) {
