@@ -21,7 +21,11 @@ const options = program
   .option('--json <file>', 'also write the rows to this file', given)
   .addOption(new Option('--only <suite...>', 'run only these').choices(suites))
   .option('--demand <file>', "T2's store demand CSV; without it, one is generated", given)
-  .option('--notebooks <folder>', 'real notebooks to check; without it, the examples', given)
+  .option(
+    '--notebooks <folder>',
+    'real notebooks to check; without it, lighter ones are generated',
+    given
+  )
   .option('--quick', 'small inputs and few rounds, to try the suites out')
   .option('--no-setup', 'use the build as it is')
   .addOption(new Option('--suite <name>').hideHelp())
