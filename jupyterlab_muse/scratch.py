@@ -18,7 +18,7 @@ from python_kernel_helpers.scratch_wire import POINTER, Message, dial
 from .relay import KEEP_ALIVE
 
 # The keeper's other kinds name files and processes, and are for the kernel alone.
-KINDS = ("list", "run", "rebuild", "release")
+KINDS = ("list", "expect", "run", "rebuild", "release")
 
 
 class ScratchHandler(APIHandler):

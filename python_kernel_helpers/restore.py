@@ -170,4 +170,7 @@ def restore(snapshot: str) -> list[Message]:
                 raise Gone from None
             raise
     _shell._muse_keeper.latest = None
+    # While the next cell runs, checks use the newest snapshot, which must not show what was left.
+    with contextlib.suppress(OSError, EOFError):
+        _shell._muse_keeper.ask({"kind": "renew", "snapshot": snapshot})
     return [{"name": name, "reason": why} for name, why in problems.items() if name != PROBES]

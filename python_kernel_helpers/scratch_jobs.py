@@ -14,7 +14,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import Pipe
 from typing import Any, ClassVar
 
 from .masking import masker, names_secret
@@ -28,6 +27,7 @@ from .scratch_processes import (
     used_memory,
     waiting_since,
 )
+from .scratch_spare import spare
 from .scratch_store import Gone, Snapshot, spare_memory
 from .scratch_wire import END_OF_PRINTS, Channel, Message, launch
 
@@ -100,18 +100,16 @@ class Job:
 
     def _start(self) -> None:
         os.mkdir(self.private)
+        if self._parent and self._parent.channel:
+            channel, self._raw = spare.take(self._parent)
+            threading.Thread(target=self._read_raw, daemon=True).start()
+            return self.join(channel)
         self._raw, output = os.pipe()
         threading.Thread(target=self._read_raw, daemon=True).start()
         try:
-            if self._parent and self._parent.channel:
-                ours, theirs = Pipe()
-                with theirs:
-                    self._parent.channel.hand(b"f", theirs.fileno(), output)
-                self.join(Channel(ours))
-            else:
-                Job.waiting[self.id] = self
-                self._process = _starter.submit(self._spawn, output).result()
-                self._pid = self._process.pid
+            Job.waiting[self.id] = self
+            self._process = _starter.submit(self._spawn, output).result()
+            self._pid = self._process.pid
         except BrokenPipeError:
             raise Gone from None
         finally:

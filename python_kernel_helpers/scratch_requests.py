@@ -13,10 +13,11 @@ from .scratch_copy import closure, words
 from .scratch_jobs import Call, Cancelled, Hung, Job
 from .scratch_outputs import CLEAR
 from .scratch_processes import remove_folder
+from .scratch_spare import spare
 from .scratch_store import Snapshot, Store
 from .scratch_wire import Message
 
-KINDS = ("list", "run", "rebuild", "release", "supply", "mark")
+KINDS = ("list", "expect", "run", "rebuild", "release", "supply", "mark", "renew")
 _COPY_SECONDS = 120
 
 
@@ -99,6 +100,16 @@ class Requests:
         for snapshot in self._store.all():
             if snapshot.public["id"] == call.request["snapshot"]:
                 snapshot.state[call.request["mark"]] = time.time()
+        return {}
+
+    def renew(self, call: Call) -> Message:
+        self._store.renew(call.request["snapshot"])
+        return {}
+
+    def expect(self, call: Call) -> Message:
+        with self._store.using(call.request["snapshot"]) as snapshot:
+            if snapshot.channel:
+                spare.expect(snapshot)
         return {}
 
     def run(self, call: Call) -> Message:

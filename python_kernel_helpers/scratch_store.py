@@ -80,6 +80,12 @@ class Store:
         if snapshot.channel:
             threading.Thread(target=self._listen, args=(snapshot,), daemon=True).start()
 
+    def renew(self, name: str) -> None:
+        """The kernel has gone back to it, so it counts as the newest."""
+        with self.lock:
+            if name in self._snapshots:
+                self._snapshots[name] = self._snapshots.pop(name)
+
     def _listen(self, snapshot: Snapshot) -> None:
         assert snapshot.channel
         while ended := snapshot.channel.receive():

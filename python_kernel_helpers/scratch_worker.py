@@ -87,10 +87,10 @@ def hold(shell: Any, channel: Channel) -> bool:
                 _reap(workers, own, channel)
                 continue
             order, numbers = channel.take()
-            if order != b"f":
+            if order not in (b"f", b"s"):
                 return bool(order)
             with contextlib.suppress(OSError):
-                workers.add(fork() or _forked(shell, *numbers))
+                workers.add(fork() or _forked(shell, order == b"s", *numbers))
             for number in numbers:
                 os.close(number)
     except ConnectionError:
@@ -108,7 +108,7 @@ def _reap(workers: set[int], own: set[int], channel: Channel) -> None:
             channel.send({"pid": pid, "code": os.waitstatus_to_exitcode(status)})
 
 
-def _forked(shell: Any, connection: int, output: int) -> NoReturn:
+def _forked(shell: Any, is_spare: bool, connection: int, output: int) -> NoReturn:
     try:
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -118,6 +118,9 @@ def _forked(shell: Any, connection: int, output: int) -> NoReturn:
         for number in (1, 2):
             os.dup2(output, number)
         os.close(output)
+        if is_spare:
+            # OpenBLAS starts its threads anew for this, and they spin for a while.
+            use_one_thread()
         _work(shell, Channel(Connection(connection)))
     finally:
         os._exit(1)

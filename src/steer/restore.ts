@@ -36,8 +36,6 @@ export function createRestorer({ kernel }: { readonly kernel: Kernel }): Restore
       } catch (error) {
         throw error instanceof HelperError ? refusal(CAUSES[error.ename] ?? error.message) : error;
       }
-      // While the next cell runs, checks use the newest snapshot, which must not show what was left.
-      kernel.call(SNAPSHOTS, 'take').catch(() => undefined);
       return { missing: missing.map(({ name, reason }) => ({ name, reason: plain(reason) })) };
     }
   };

@@ -1,5 +1,6 @@
 import type { Module } from '../dataflow/ast';
 import { isWrite, stepsOf, type Touch } from '../monitor/rules/code/variables';
+import { remembered } from '../monitor/rules/walk';
 import type { CodeCell } from '../monitor/subject';
 import { hashText } from '../trace/hash';
 import type { Ran, Snapshot } from '../verify/scratch';
@@ -20,19 +21,21 @@ export function namesOf(cells: readonly Code[], is: (touch: Touch) => boolean): 
   return new Set(cells.flatMap(allTouches).flatMap(touch => (is(touch) ? touch.name : [])));
 }
 
+/** IPython's own history drops the line breaks at the end of a cell. */
+const hashesOf = remembered(({ source }: Code) =>
+  [source, source.replace(/\n+$/, '')].map(text => hashText(text))
+);
+
 /** Where a cell last ran in a history, or -1. */
-function lastRun(history: readonly Ran[], { id, source }: Code): number {
-  // IPython's own history drops the line breaks at the end of a cell.
-  const hashes = [hashText(source), hashText(source.replace(/\n+$/, ''))];
+function lastRun(history: readonly Ran[], cell: Code): number {
+  const [{ id }, hashes] = [cell, hashesOf(cell)];
   return history.findLastIndex(ran => (ran.cellId ? ran.cellId === id : hashes.includes(ran.hash)));
 }
 
 /** Whether the cell ran well, as it now stands, when it last ran. */
 export function hasRun(history: readonly Ran[], cell: Code): boolean {
   const ran = history[lastRun(history, cell)];
-  return (
-    ran !== undefined && ran.ok !== false && (!ran.cellId || ran.hash === hashText(cell.source))
-  );
+  return ran !== undefined && ran.ok !== false && (!ran.cellId || ran.hash === hashesOf(cell)[0]);
 }
 
 /**

@@ -18,6 +18,7 @@ import processes from '../../python_kernel_helpers/scratch_processes.py';
 import requests from '../../python_kernel_helpers/scratch_requests.py';
 import seccomp from '../../python_kernel_helpers/scratch_seccomp.py';
 import shell from '../../python_kernel_helpers/scratch_shell.py';
+import spare from '../../python_kernel_helpers/scratch_spare.py';
 import store from '../../python_kernel_helpers/scratch_store.py';
 import threads from '../../python_kernel_helpers/scratch_threads.py';
 import wire from '../../python_kernel_helpers/scratch_wire.py';
@@ -49,6 +50,7 @@ const PARTS = {
   scratch_worker: worker,
   scratch_outputs: outputs,
   scratch_store: store,
+  scratch_spare: spare,
   scratch_jobs: jobs,
   scratch_requests: requests,
   scratch_keeper: keeper,

@@ -23,12 +23,14 @@ export interface ScratchLink {
   mark(): Promise<void>;
   /** As the kernel last said, which may be out of date. */
   seemsIdle(): Promise<boolean>;
+  /** See `Scratchpad`. */
+  lull(): Promise<object | undefined>;
   /** Through the server or the kernel's control channel, which answer while the kernel is busy. */
   relay(request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }
 
 export interface KeeperRequest {
-  readonly kind: 'list' | 'run' | 'rebuild' | 'release';
+  readonly kind: 'list' | 'expect' | 'run' | 'rebuild' | 'release';
   readonly [field: string]: unknown;
 }
 

@@ -91,6 +91,8 @@ export interface Scratchpad {
   mark(): Promise<void>;
   /** Whether a cell is running. A helper's brief call does not count. */
   isBusy(signal: AbortSignal): Promise<boolean>;
+  /** The same object for as long as the kernel is given nothing to do. Undefined unless it is idle. */
+  lull(): Promise<object | undefined>;
   /** The live kernel's snapshots, oldest first. It answers while the kernel is busy. */
   snapshots(signal: AbortSignal): Promise<Snapshot[]>;
   /**
@@ -98,6 +100,8 @@ export interface Scratchpad {
    * none, it waits for the kernel.
    */
   latest(signal: AbortSignal): Promise<Snapshot>;
+  /** Has a copy of the snapshot wait a while for the next scratch cell, which then starts sooner. */
+  expect(snapshot: Snapshot, signal: AbortSignal): Promise<void>;
   /** Runs one scratch cell in a fresh copy of a snapshot. */
   run(snapshot: Snapshot, code: string, options: ScratchOptions): Promise<ScratchResult>;
   /** Runs cells in a separate kernel. The files that they write are seen only from its snapshot. */

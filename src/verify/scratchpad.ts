@@ -76,6 +76,10 @@ class KernelScratchpad implements Scratchpad {
     return listed?.busy ?? !((await this.link.seemsIdle()) || (await this.listByKernel(signal)));
   }
 
+  lull(): Promise<object | undefined> {
+    return this.link.lull();
+  }
+
   async snapshots(signal: AbortSignal): Promise<Snapshot[]> {
     const listed = await this.keeper.direct<Listed>(LIST, signal);
     if (!listed) await this.listByKernel(signal);
@@ -103,6 +107,10 @@ class KernelScratchpad implements Scratchpad {
       const taken = await briefly((taking ??= this.keeper.call<Described>('take', {}, signal)));
       if (taken) return snapshotOf(taken);
     }
+  }
+
+  async expect(snapshot: Snapshot, signal: AbortSignal): Promise<void> {
+    await this.keeper.direct({ kind: 'expect', snapshot: snapshot.id }, signal);
   }
 
   async run(snapshot: Snapshot, code: string, options: ScratchOptions): Promise<ScratchResult> {

@@ -24,6 +24,11 @@ export type Author = (
 export interface Verifier {
   /** Runs no code. */
   offer(bench: Bench, anchor: Anchor): Promise<Offer>;
+  /**
+   * For the time in which the user reads the plans: takes the snapshot, finds what the claims rest
+   * on in it, and has a worker wait. It shows and asks nothing, and works out no value that decides.
+   */
+  prepare(bench: Bench, anchor: Anchor): Promise<void>;
   verify(bench: Bench, anchor: Anchor, plan: Plan): Promise<Outcome[]>;
   /** Runs the author's cell, and compares its value with the claim. */
   verifyWith(bench: Bench, anchor: Anchor, author: Author): Promise<Outcome[]>;

@@ -77,6 +77,33 @@ test('an offer keeps nothing, and a chosen plan is kept with its code and result
   expect((await agent.open('mine.ipynb')).session.inquiry.exchanges).toEqual(inquiry.exchanges);
 });
 
+test('what an offer makes ready is used only while the variables are the same', async () => {
+  const other = await ranNotebook(agent, 'ready.ipynb', SOURCES);
+  const { inquiry } = other.session;
+  const relay = jest.spyOn(agent.server, 'relay');
+  const sent = (word: string) =>
+    relay.mock.calls.filter(([, request]) => JSON.stringify(request).includes(word)).length;
+  const selection = { before: 'R2: ', text: r2, after: '' };
+  async function verdictAfter(meanwhile: () => Promise<unknown>) {
+    relay.mockClear();
+    await inquiry.offer({ type: 'output', cellId: 'mine2', label: 'R2', selection });
+    await until(() => sent('"kind":"expect"') === 1);
+    expect(check(other)).toMatchObject({ status: 'choosing', message: undefined, cells: [] });
+    await meanwhile();
+    await agreeing(other, () => inquiry.choose(check(other).id, 'recompute'));
+    return [check(other).outcomes[0].verdict, sent('"name":"of_sites"')];
+  }
+  expect(await verdictAfter(async () => undefined)).toEqual(['passed', 1]);
+  const leaking = async () => {
+    other.notebook.update('mine1', SOURCES[1].replace('fit(X_train, y_train)', 'fit(X, y)'));
+    for (const id of ['mine1', 'mine2']) await runCell(agent, other, id);
+    selection.text = outputText(other.notebook.cell('mine2')!.outputs).slice(4);
+  };
+  expect(await verdictAfter(leaking)).toEqual(['failed', 2]);
+  relay.mockRestore();
+  for (const { id } of page.notebook.cells()) await runCell(agent, page, id);
+});
+
 test("a verdict that came in a colleague's folder does not stand", async () => {
   agent.write('sent.ipynb', agent.read('mine.ipynb'));
   fs.mkdirSync(path.join(agent.dir, 'sent.checks.muse'));

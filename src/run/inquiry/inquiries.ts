@@ -31,6 +31,8 @@ export class Inquiries implements Inquiry {
   private list: readonly Exchange[] = [];
   private outdated = false;
   private reading: Promise<void> = Promise.resolve();
+  /** Calls off what is being made ready for the latest offer. */
+  private preparation = new AbortController();
   /** The last run's files when the results were last compared with them. */
   private runFiles?: object;
 
@@ -45,7 +47,7 @@ export class Inquiries implements Inquiry {
 
   get exchanges(): readonly Exchange[] {
     if (this.outdated) {
-      const now = this.all().map(exchange => this.standing.of(exchange));
+      const now = this.all().map(one => this.standing.of(one, this.around.shownWarnings));
       const { list } = this;
       if (now.length !== list.length || now.some((one, at) => one !== list[at])) this.list = now;
       this.outdated = false;
@@ -109,7 +111,9 @@ export class Inquiries implements Inquiry {
     return task.perform(async () => {
       const { text, plans } = await this.verifier.offer(this.bench(task), anchor);
       task.update({ text, plans });
-      return plans.length > 0 ? 'choosing' : undefined;
+      if (plans.length === 0) return undefined;
+      this.prepare(task, anchor);
+      return 'choosing';
     });
   }
 
@@ -162,7 +166,16 @@ export class Inquiries implements Inquiry {
   dispose(): void {
     this.listeners.clear();
     this.archive.dispose();
+    this.preparation.abort();
     for (const task of this.tasks.values()) task.cancel(ABANDONED);
+  }
+
+  /** Whatever goes wrong here is met again, and told, by the check that the user chooses. */
+  private prepare(task: Task, anchor: Anchor): void {
+    this.preparation.abort();
+    this.preparation = new AbortController();
+    const signal = AbortSignal.any([task.signal, this.preparation.signal]);
+    this.verifier.prepare({ ...this.bench(task), signal }, anchor).catch(() => undefined);
   }
 
   private check(
@@ -172,7 +185,8 @@ export class Inquiries implements Inquiry {
   ): Promise<void> {
     const { id: exchange, time: began, anchor, text, plans } = task.view;
     task.record({ type: 'check-started', exchange, began, anchor, text, plans, chosen });
-    return task.perform(async () => {
+    const { preparation } = this;
+    const work = async (): Promise<void> => {
       task.update({ chosen });
       const bench = this.bench(task);
       const outcomes = await verify(bench);
@@ -184,7 +198,8 @@ export class Inquiries implements Inquiry {
       task.keep(async ({ store }) => {
         for (const [name, content] of Object.entries(files)) await store.put(name, content);
       });
-    });
+    };
+    return task.perform(work, () => preparation.abort());
   }
 
   private offered(id: string): VerificationView | undefined {

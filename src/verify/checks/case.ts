@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import { MuseError } from '../../trace/errors';
+import { untilAborted } from '../../workspace/abort';
 import type { Bench, ScratchCell } from '../bench';
 import type { Origin } from '../claims/selection';
 import type { Snapshot } from '../scratch';
+import { Readiness } from './readiness';
 import { LONG_SECONDS, type Replayed, Replayer } from './replay';
 import { type Site, scoringCalls, siteOf } from './sites';
 import { liveStates, namesIn, type State, storyIn, upstream } from './states';
@@ -33,7 +35,8 @@ export class Case {
     readonly subject: Subject,
     readonly origin: Origin,
     /** With `fromRaw` the live kernel is not looked at. `prelude` runs before a replay. */
-    readonly options: { readonly fromRaw?: boolean; readonly prelude?: string } = {}
+    readonly options: { readonly fromRaw?: boolean; readonly prelude?: string } = {},
+    private readonly ready = new Readiness()
   ) {
     this.replayer = new Replayer(bench, subject);
   }
@@ -53,7 +56,7 @@ export class Case {
   liveStates(): Promise<State[]> {
     return (this.states ??= this.options.fromRaw
       ? Promise.resolve([])
-      : liveStates(this.bench, this.subject));
+      : liveStates(this.bench, this.subject, this.ready));
   }
 
   /** The scope's scores, in a snapshot in which nothing that any of them rests on has changed. */
@@ -81,20 +84,33 @@ export class Case {
       const sites = all.filter((site): site is Site => site !== undefined);
       // A printed number is bound to its own call. Words could mean any, so all must be at hand.
       if (sites.length === 0 || (!printed && sites.length < all.length)) continue;
-      const codes = sites.flatMap(({ codes, guess, options }) => [
-        ...Object.values(codes),
-        guess,
-        `f(${options})`
-      ]);
-      const { prepared } = await this.bench.scratchpad.run(snapshot, '', {
-        signal: this.bench.signal,
-        prepare: { helper: TRIALS, name: 'of_sites', args: { sites } },
-        needs: namesIn(this.bench, codes.join('\n'))
-      });
-      const trials = z.array(trialSchema).safeParse(prepared).data;
+      const trials = await this.trialsAt(snapshot, sites);
       if (trials) return { snapshot, trials };
     }
     return undefined;
+  }
+
+  private async trialsAt(snapshot: Snapshot, sites: readonly Site[]): Promise<Trial[] | undefined> {
+    const { bench, ready } = this;
+    const key = JSON.stringify([snapshot.id, sites]);
+    // Earlier work may have been called off, or have met a limit that does not hold now.
+    const earlier = ready.trials.get(key)?.catch(() => undefined);
+    const known = earlier && (await untilAborted(earlier, bench.signal));
+    if (known) return known;
+    const codes = sites.flatMap(({ codes, guess, options }) => [
+      ...Object.values(codes),
+      guess,
+      `f(${options})`
+    ]);
+    const trials = bench.scratchpad
+      .run(snapshot, '', {
+        signal: bench.signal,
+        prepare: { helper: TRIALS, name: 'of_sites', args: { sites } },
+        needs: namesIn(bench, codes.join('\n'))
+      })
+      .then(({ prepared }) => z.array(trialSchema).safeParse(prepared).data);
+    ready.trials.set(key, trials);
+    return trials;
   }
 
   /** The cells run again, as far as the claims need. */

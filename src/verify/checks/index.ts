@@ -11,6 +11,7 @@ import { checkInterval, checkPredictions, savedPredictions } from './files';
 import { inform } from './informing';
 import { type Finding, inconclusive, outcomeOf, wordingOf } from './outcome';
 import { checkable, offerFor, RECOMPUTE, RECOMPUTE_FROM_RAW, routeOf } from './plans';
+import { Readiness } from './readiness';
 import { checkScore } from './scores';
 import { checkStatistic } from './statistics';
 
@@ -56,9 +57,9 @@ async function using<T>(work: Case, use: (work: Case) => Promise<T>): Promise<T>
   }
 }
 
-function open(bench: Bench, selected: Selected, fromRaw = false): Case {
+function open(bench: Bench, selected: Selected, ready?: Readiness, fromRaw = false): Case {
   const prelude = isPredictions(selected.file) ? savedPredictions(selected.file!) : '';
-  return new Case(bench, bench.subject(), selected, { fromRaw, prelude });
+  return new Case(bench, bench.subject(), selected, { fromRaw, prelude }, ready);
 }
 
 const PREDICTIONS = 'The saved predictions are the model’s own';
@@ -122,6 +123,14 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
 }
 
 export function createVerifier(): Verifier {
+  let ready: Readiness | undefined;
+  /** A check that is tried again must not meet the same snapshot, which may be gone. */
+  const takeReady = (): Readiness | undefined => {
+    const taken = ready;
+    ready = undefined;
+    return taken;
+  };
+
   return {
     async offer(bench, anchor) {
       try {
@@ -133,10 +142,21 @@ export function createVerifier(): Verifier {
       }
     },
 
+    async prepare(bench, anchor) {
+      const own = (ready = new Readiness());
+      const selected = await select(bench, anchor);
+      const work = open({ ...bench, show: () => undefined }, selected, own);
+      const isLive = (claim: Claim): boolean =>
+        routeOf(work, claim) === 'score' && claim.rows !== 'folds';
+      const bound = checkable(work, selected.claims).some(isLive) ? await work.live() : undefined;
+      const { snapshot } = bound ?? (await work.liveStates())[0] ?? {};
+      if (snapshot) await bench.scratchpad.expect(snapshot, bench.signal);
+    },
+
     async verify(bench, anchor, plan) {
       const selected = await select(bench, anchor);
       const fromRaw = plan.id === RECOMPUTE_FROM_RAW;
-      return using(open(bench, selected, fromRaw), async work => {
+      return using(open(bench, selected, takeReady(), fromRaw), async work => {
         const claims = checkable(work, selected.claims);
         if (plan.id !== RECOMPUTE && !fromRaw) {
           const finding = await attempt(bench, () => inform(work, claims[0], plan.id));
@@ -158,7 +178,7 @@ export function createVerifier(): Verifier {
 
     async verifyWith(bench, anchor, author) {
       const selected = await select(bench, anchor);
-      return using(open(bench, selected), async work => {
+      return using(open(bench, selected, takeReady()), async work => {
         const claims = checkable(work, selected.claims);
         const claim = claims.length === 1 ? claims[0] : undefined;
         const finding = await attempt(

@@ -6,6 +6,7 @@ import { hashText } from '../../trace/hash';
 import { type Cell, sourceHash } from '../../workspace/notebook';
 import type { Bench } from '../bench';
 import type { Snapshot } from '../scratch';
+import type { Readiness } from './readiness';
 import { type Chapter, type Story, tell } from './story';
 
 /** A snapshot, and how its variables came to be. */
@@ -42,16 +43,17 @@ function stateOf(snapshot: Snapshot, { code }: Subject): State {
 }
 
 /** The live kernel's states, the latest first. There are none if it has gone. */
-export async function liveStates(bench: Bench, subject: Subject): Promise<State[]> {
-  const { scratchpad, signal } = bench;
+export async function liveStates(
+  bench: Bench,
+  subject: Subject,
+  ready: Readiness
+): Promise<State[]> {
   let snapshots: Snapshot[];
   try {
     bench.show('Looking at the notebook’s variables');
-    const latest = await scratchpad.latest(signal);
-    const earlier = (await scratchpad.snapshots(signal)).filter(({ id }) => id !== latest.id);
-    snapshots = [latest, ...earlier.reverse()];
+    snapshots = await ready.snapshots(bench);
   } catch (error) {
-    if (signal.aborted || !(error instanceof MuseError)) throw error;
+    if (bench.signal.aborted || !(error instanceof MuseError)) throw error;
     return [];
   }
   return snapshots.map(snapshot => stateOf(snapshot, subject));
