@@ -36,6 +36,8 @@ function startQuiet(environment, deadEnd) {
   });
   // Jupyter AI would otherwise listen on a fixed port.
   ui.writeJson(path.join(home, 'jupyter_server_config.json'), { MCPExtensionApp: { mcp_port: 0 } });
+  const ask = ['-c', 'import sysconfig; print(sysconfig.get_path("purelib"), end="")'];
+  const packages = String(execFileSync(ui.toolOf(environment, 'python'), ask));
   const env = {
     HOME: home,
     USERPROFILE: home,
@@ -43,6 +45,9 @@ function startQuiet(environment, deadEnd) {
     PATH: ui.toolOf(environment, ''),
     FASTMCP_CHECK_FOR_UPDATES: 'off',
     LITELLM_LOCAL_MODEL_COST_MAP: 'true',
+    // Notebook Intelligence would start the Claude Code that comes with it, and fetch a tokenizer.
+    NBI_CLAUDE_CLI_PATH: path.join(home, 'absent'),
+    TIKTOKEN_CACHE_DIR: path.join(packages, 'litellm', 'litellm_core_utils', 'tokenizers'),
     OTEL_SDK_DISABLED: 'true',
     OLLAMA_HOST: deadEnd.url,
     http_proxy: deadEnd.url,
@@ -119,12 +124,13 @@ export default async function* starting({ quick }) {
     if (!/^(SYSTEMROOT|TMPDIR|TEMP|LANG)$/i.test(name)) delete process.env[name];
   const sides = {};
   try {
-    for (const [name, environment] of Object.entries(environments)) {
-      await startQuiet(environment, deadEnd).then(
+    const starting = Object.entries(environments).map(([name, environment]) =>
+      startQuiet(environment, deadEnd).then(
         server => (sides[name] = { server, starts: [] }),
         error => leaveOut(name, error)
-      );
-    }
+      )
+    );
+    await Promise.all(starting);
     for (let round = 0; round < (quick ? 1 : 5); round++) {
       for (const { server, starts } of Object.values(sides))
         starts.push(await start(browser, server));
