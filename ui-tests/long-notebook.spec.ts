@@ -11,8 +11,7 @@ X_train, X_test, y_train, y_test = train_test_split(X, df["y"])
 Ridge().fit(X_train, y_train).score(X_test, y_test)`;
 
 test('the cards in view follow the slider at once, and the rest can still be found', async ({
-  lab,
-  page
+  lab
 }) => {
   const parts = Array.from({ length: PARTS }, (_, at) => [
     markdown(`## Region ${at}`),
