@@ -7,7 +7,7 @@ export const ui = await load(
   'ui-tests/support/server',
   'ui-tests/support/lab',
   'ui-tests/support/pointer',
-  'benchmarks/support/browser-settings'
+  'benchmarks/support/browser-settings.mjs'
 );
 
 /** A browser that reaches nothing but this machine. `newPage` gives one with an empty cache. */
