@@ -103,22 +103,12 @@ test('a goal from the file list is run and verified, and the server keeps the no
   await expect(lab.panel.getByRole('textbox', { name: 'Goal' })).toHaveValue(GOAL);
   await lab.button('Start').click();
 
-  await test.step('it outlasts a reload, and a save that is never answered', async () => {
+  await test.step('it outlasts a reload, and asks nothing about the file', async () => {
     await expect(lab.status).toHaveText(/^Stage [3-6] of 7/, RUN);
-    // The connection to the server's copy will drop during the next save.
-    let dropped = false;
-    await lab.page.routeWebSocket(/collaboration\/room\/json:notebook/, socket => {
-      const room = socket.connectToServer();
-      socket.onMessage(message => {
-        if (dropped || !message.includes('\x02\x04save')) return room.send(message);
-        dropped = true;
-        void Promise.all([socket.close(), room.close()]);
-      });
-    });
     await lab.page.reload();
     await lab.button('Resume').click();
     await lab.finished();
-    expect(dropped).toBe(true);
+    await expect(lab.page.locator('.jp-Dialog')).toHaveCount(0);
     await expect(lab.cards.getByRole('heading', { level: 4 })).toHaveText(
       STAGES.map(stage => stage.title)
     );

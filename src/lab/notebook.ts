@@ -118,11 +118,9 @@ export class LiveNotebook implements Notebook {
   }
 
   save(): Promise<void> {
-    // The server holds a shared notebook already, and never answers if the connection drops meanwhile.
-    if (this.context.model.collaborative) {
-      this.context.save().catch(() => undefined);
-      return Promise.resolve();
-    }
+    // The server saves a shared notebook itself. A save from here would race with that, and
+    // JupyterLab would then ask the user about a change on disk.
+    if (this.context.model.collaborative) return Promise.resolve();
     // One at a time: JupyterLab takes a save that overlaps another for a change on disk.
     const saved = this.saving.then(() => this.context.save());
     this.saving = saved.catch(() => undefined);
