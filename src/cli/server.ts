@@ -14,10 +14,15 @@ import { MuseError } from '../trace/errors';
 const LAUNCH =
   'import sys; sys.path = [*filter(None, sys.path)]; from jupyterlab_muse.headless import main; main()';
 
-/** The library leaves its own request unhandled if the kernel dies first, which would end Node. */
+/** The library leaves its own requests unhandled if the kernel dies or is let go, which would end Node. */
 class Connection extends KernelConnection {
   override requestKernelInfo(): ReturnType<KernelConnection['requestKernelInfo']> {
     return super.requestKernelInfo().catch(() => undefined);
+  }
+
+  override reconnect(): Promise<void> {
+    // Whoever waits for the kernel learns of a failure from the connection's status.
+    return super.reconnect().catch(() => undefined);
   }
 }
 
