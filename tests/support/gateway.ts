@@ -7,19 +7,22 @@ import os from 'node:os';
 import path from 'node:path';
 import { freePorts } from './ports';
 
-const PYTHON = path.resolve(__dirname, '../../.venv/bin/python');
+const CHECKOUT = path.resolve(__dirname, '../..');
+const PYTHON = path.join(CHECKOUT, '.venv/bin/python');
 
 /** Where the host allows it, the gateway has a temporary folder that no other process sees. */
 export async function startGateway() {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'muse-gateway-')));
-  const covered = PYTHON.startsWith(path.dirname(home) + path.sep) ? home : path.dirname(home);
   const unshare = ['--user', '--map-root-user', '--mount', 'sh', '-c'];
-  const mount = 'mount -t tmpfs tmpfs "$COVERED"';
+  // The checkout may lie in the folder that is covered.
+  const mount = `cd "$CHECKOUT" && mount -t tmpfs tmpfs "$COVERED" &&
+    mkdir -p "$CHECKOUT" && mount --no-canonicalize --rbind . "$CHECKOUT"`;
   const [port] = await freePorts(1);
   const token = randomUUID();
   const env = {
     PATH: process.env.PATH,
-    COVERED: covered,
+    CHECKOUT,
+    COVERED: path.dirname(home),
     HOME: home,
     TMPDIR: home,
     OMP_NUM_THREADS: '1',
