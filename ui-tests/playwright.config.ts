@@ -8,6 +8,11 @@ export default defineConfig({
   timeout: 240_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,
+  // The hub's long tests would otherwise come last, with one worker idle.
+  projects: [
+    { name: 'hub', testMatch: 'hub.spec.ts' },
+    { name: 'lab', testIgnore: 'hub.spec.ts' }
+  ],
   use: {
     actionTimeout: 30_000,
     // With no GPU, drawing a spinner takes cores from the kernel.

@@ -6,7 +6,7 @@ import { startWorkspace, type Workspace } from '../support/workspace';
 import { csv, day, generator, plain, rentals, visits } from './tables';
 
 let space: Workspace;
-beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
+beforeAll(async () => (space = await startWorkspace()));
 afterAll(() => space.stop());
 
 function plan(table: string, hints: Hints = {}, goal = 'Predict y', inputs = ['table.csv']) {

@@ -9,7 +9,7 @@ import { csv, day, plain, rentals, visits } from './tables';
 
 let space: Workspace;
 let runs = 0;
-beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
+beforeAll(async () => (space = await startWorkspace()));
 afterAll(() => space.stop());
 
 /** With `stopAt`, the run is stopped once a cell holds that text. */

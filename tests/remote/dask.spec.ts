@@ -7,7 +7,7 @@ import { call, inTurn, notebookWith, useAgent } from '../support/agent';
 import { addCell } from '../support/scripted-analysis';
 import { pointAt, verify } from '../verify/verifying';
 
-const { agent, play } = useAgent({ OMP_NUM_THREADS: '1' });
+const { agent, play } = useAgent();
 jest.setTimeout(240_000);
 const { signal } = new AbortController();
 

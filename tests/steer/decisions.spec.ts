@@ -11,7 +11,7 @@ const shops = csv(300, ({ normal }, at) => {
 let space: Workspace;
 let page: Awaited<ReturnType<Workspace['open']>>;
 beforeAll(async () => {
-  space = await startWorkspace({ OMP_NUM_THREADS: '1' });
+  space = await startWorkspace();
   space.write('shops.csv', shops);
   page = await space.open('shops.ipynb');
   await page.session.start({ text: 'Predict y', inputs: ['shops.csv'], driver: 'builtin' });

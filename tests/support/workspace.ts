@@ -27,6 +27,8 @@ export function isolatedEnv(home: string, extra: NodeJS.ProcessEnv = {}) {
   return {
     ...Object.fromEntries(inherited),
     MUSE_PYTHON: PYTHON,
+    // Waiting threads spin, and take the core that the other test file needs.
+    OMP_NUM_THREADS: '1',
     JUPYTER_CONFIG_DIR: path.join(home, 'config'),
     JUPYTER_DATA_DIR: path.join(home, 'data'),
     JUPYTER_RUNTIME_DIR: path.join(home, 'runtime'),

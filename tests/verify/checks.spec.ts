@@ -8,7 +8,7 @@ jest.setTimeout(240_000);
 
 let space: Workspace;
 beforeAll(async () => {
-  space = await startWorkspace({ OMP_NUM_THREADS: '1' });
+  space = await startWorkspace();
   const table = csv(300, ({ normal, pick }, at) => {
     const [u, v] = [normal(), normal()];
     const y = 20 + 2 * u + v * v + normal();

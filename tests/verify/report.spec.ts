@@ -8,7 +8,7 @@ import { answering, selectionIn, verify } from './verifying';
 jest.setTimeout(240_000);
 
 let space: Workspace;
-beforeAll(async () => (space = await startWorkspace({ OMP_NUM_THREADS: '1' })));
+beforeAll(async () => (space = await startWorkspace()));
 afterAll(() => space.stop());
 
 async function analyse(name: string, table: string) {
