@@ -49,8 +49,18 @@ export class Lab {
     return path.join(this.server.root, this.folder, name);
   }
 
+  /** Jupyter rewrites a notebook in place, so one that is being saved is read again. */
   read(name: string) {
-    return fs.readFileSync(this.file(name), 'utf8');
+    const deadline = Date.now() + 10_000;
+    for (;;) {
+      const text = fs.readFileSync(this.file(name), 'utf8');
+      try {
+        if (name.endsWith('.ipynb')) JSON.parse(text);
+        return text;
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+    }
   }
 
   writeExampleData() {
