@@ -33,6 +33,7 @@ export class Monitor {
   private readonly checker: Checker;
   /** Replaced at each refresh, so that a check which one has overtaken is not kept. */
   private latest: { result?: Checked } = {};
+  private measuring?: Promise<void>;
   private timer?: ReturnType<typeof setTimeout>;
   /** What a model made of chunks outside a run, by their content. It lasts as long as the page. */
   private readonly reviewed = new Map<string, { model: string; opinions: Opinion[] }>();
@@ -80,6 +81,24 @@ export class Monitor {
   measured(): (cell: Cell) => Measurement | undefined {
     const recorded = recordedFacts([], this.runs()).measured;
     return cell => this.measurements.of(cell) ?? recorded(cell);
+  }
+
+  /** Calls made while one is waiting behind other cells are served by that one. */
+  measure(signal: AbortSignal): Promise<void> {
+    const done = (): void => {
+      this.measuring = undefined;
+      this.refresh();
+    };
+    return (this.measuring ??= this.measurements.collect(signal).then(done, done));
+  }
+
+  dismiss(key: string, reason: string | null): void {
+    const { notebook } = this.host;
+    const { runs = [], dismissed: earlier = {} } = notebook.metadata() ?? {};
+    const dismissed = { ...earlier, [key]: reason ?? '' };
+    if (reason === null) delete dismissed[key];
+    notebook.setMetadata({ runs, dismissed });
+    this.refresh();
   }
 
   refresh(): void {

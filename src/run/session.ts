@@ -1,23 +1,20 @@
-import { keepNotebookCopy } from '../agent/cells';
 import { FactReader } from '../dataflow/facts';
 import type { RunRecord } from '../monitor/subject';
 import type { Card } from '../summary/card';
 import { CardBuilder } from '../summary/cards';
 import { MuseError, messageOf } from '../trace/errors';
-import { type Driver, type Hints, TRACE_FORMAT } from '../trace/events';
+import type { Driver, Hints } from '../trace/events';
 import { randomId } from '../trace/hash';
 import { tooManyCells } from '../trace/limits';
-import type { TraceLog } from '../trace/log';
-import { withHints } from '../trace/revisions';
 import { type Work, finish } from '../trace/slices';
 import { ABANDONED } from '../workspace/kernel';
-import { CONSENT, MASKED } from './consent';
+import { Actions } from './actions';
 import type { Host } from './host';
 import type { Surroundings } from './inquiry/archive';
 import { Inquiries } from './inquiry/inquiries';
 import { type Checked, Monitor } from './monitor';
 import { freeFolder } from './place';
-import { hostOf, openReviewer, reviewer } from './reviewer';
+import { review, reviewNotice } from './review';
 import { Roster } from './roster';
 import { type Action, Run } from './run';
 import { Showing } from './showing';
@@ -25,17 +22,16 @@ import { Steerer } from './steering/steerer';
 import { isUntrusted } from './trust';
 import type { Goal, Session, SessionView } from './view';
 
-const NEEDS_MODEL =
-  'The built-in analyst cannot read messages: that needs a model. You can correct what it predicts and which columns it uses, or set up a model and ask again.';
-
 /** Cards show together with their warnings, since one without them would look as if it had passed. */
 type Shown = Checked & { readonly cards: readonly Card[] };
 const NOTHING: Shown = { cards: [], checks: { warnings: [], unchecked: [] }, everyWarning: [] };
 
+/** Joins the parts that work on one notebook, and tells the panel when their view changes. */
 export class NotebookSession implements Session {
   readonly inquiry: Inquiries;
   readonly steering: Steerer;
   private readonly roster: Roster;
+  private readonly actions: Actions;
   private readonly builder: CardBuilder;
   private readonly monitor: Monitor;
   private readonly shown: Showing<Shown>;
@@ -45,7 +41,6 @@ export class NotebookSession implements Session {
   private loading = true;
   private starting = false;
   private reviewing = false;
-  private measuring?: Promise<void>;
   private problem?: string;
   private current?: SessionView;
 
@@ -83,6 +78,11 @@ export class NotebookSession implements Session {
       archive: this.inquiry.archive,
       start: goal => this.begin(goal)
     });
+    this.actions = new Actions(
+      host.notebook,
+      () => this.lastRun(),
+      label => this.steering.keepVersion(label)
+    );
     this.unsubscribe = host.notebook.subscribe(() => {
       for (const run of this.runs) run.keepUp();
       this.monitor.refreshSoon();
@@ -188,27 +188,10 @@ export class NotebookSession implements Session {
       .ready()
       .then(async () => this.createRun(randomId(), await freeFolder(this.host, this.runs)))
       .finally(() => (this.starting = false));
-    const { state, foreign } = this.lastRun()?.log ?? {};
-    const consents = [...(state?.answers ?? [])].filter(
-      ([key]) => !foreign && key.startsWith('consent ')
-    );
-    const answers = { ...Object.fromEntries(consents), ...goal.answers };
+    const action = this.actions.goal(goal);
     this.setApart();
     this.roster.add(run);
-    const record = (log: TraceLog): void => {
-      const { text, inputs, driver, hints = {} } = goal;
-      log.append('user', {
-        type: 'goal',
-        format: TRACE_FORMAT,
-        text,
-        inputs: [...inputs],
-        driver,
-        hints
-      });
-      recordAnswers(log, answers);
-      keepNotebookCopy({ log, notebook: this.host.notebook });
-    };
-    await run.act({ record });
+    await run.act(action);
   }
 
   send(text: string, driver: Driver, { interrupt = false } = {}): Promise<void> {
@@ -216,50 +199,24 @@ export class NotebookSession implements Session {
     const state = run?.log.state;
     if (!run || !state) return this.start({ text, inputs: [], driver });
     if (state.question?.key.startsWith('call-')) return this.answer(text);
-    const record = (log: TraceLog): void => {
-      if (driver !== 'builtin' && !run.working)
-        keepNotebookCopy({ log, notebook: this.host.notebook });
-      log.append('user', { type: 'message', text, driver });
-      if (driver === 'builtin') log.append('muse', { type: 'note', text: NEEDS_MODEL });
-    };
-    return this.act(record, interrupt && driver !== 'builtin' ? { interrupts: true } : {});
+    return this.act(this.actions.message(run, text, driver, interrupt));
   }
 
   answer(value: string): Promise<void> {
-    const question = this.lastRun()?.log.state?.question;
-    return this.act(log => {
-      // Another tab, or the first click of two, may have answered already.
-      if (!question || question.key !== log.state?.question?.key) return;
-      if (question.topic === 'consent' && value !== CONSENT.agree) {
-        log.append('user', { type: 'resume', driver: 'builtin' });
-      } else {
-        log.append('user', { type: 'answer', key: question.key, value });
-      }
-    });
+    return this.act(this.actions.answer(value));
   }
 
   correct(hints: Hints): Promise<void> {
-    const record = (log: TraceLog): Promise<void> =>
-      this.recordCorrection(log, withHints(log.state!, hints));
-    return this.act(record, { interrupts: true });
+    return this.act(this.actions.correction(hints));
   }
 
   /** Takes up the last run with the goal's driver and answers: again from the start, or from where it is. */
-  rerun({ driver, hints = {}, answers = {} }: Goal, fromStart: boolean): Promise<void> {
-    const record = async (log: TraceLog): Promise<void> => {
-      if (fromStart) await this.recordCorrection(log, hints);
-      recordAnswers(log, answers);
-      log.append('user', { type: 'resume', driver });
-    };
-    return this.act(record, { recheck: true });
+  rerun(goal: Goal, fromStart: boolean): Promise<void> {
+    return this.act(this.actions.rerun(goal, fromStart));
   }
 
   resume(driver?: Driver): Promise<void> {
-    const record = (log: TraceLog): void => {
-      if (this.lastRun()?.working) return;
-      log.append('user', { type: 'resume', driver: driver ?? log.state!.driver });
-    };
-    return this.act(record, { recheck: true });
+    return this.act(this.actions.resume(driver));
   }
 
   pause(): Promise<void> {
@@ -271,24 +228,12 @@ export class NotebookSession implements Session {
     return this.attempt(async () => this.lastRun()?.stop());
   }
 
-  /** Calls made while one is waiting behind other cells are served by that one. */
   measure(): Promise<void> {
-    const done = (): void => {
-      this.measuring = undefined;
-      this.monitor.refresh();
-    };
-    return (this.measuring ??= this.monitor.measurements
-      .collect(this.closed.signal)
-      .then(done, done));
+    return this.monitor.measure(this.closed.signal);
   }
 
   dismiss(key: string, reason: string | null): void {
-    const { notebook } = this.host;
-    const { runs = [], dismissed: earlier = {} } = notebook.metadata() ?? {};
-    const dismissed = { ...earlier, [key]: reason ?? '' };
-    if (reason === null) delete dismissed[key];
-    notebook.setMetadata({ runs, dismissed });
-    this.monitor.refresh();
+    this.monitor.dismiss(key, reason);
   }
 
   recheck(): void {
@@ -298,11 +243,7 @@ export class NotebookSession implements Session {
   async reviewNotice(): Promise<string | undefined> {
     let notice: string | undefined;
     await this.attempt(async () => {
-      const model = await reviewer(this.host);
-      const host = model && (await hostOf(this.host.server.catalog, model));
-      notice =
-        model &&
-        `This notebook's code, text and outputs, which may show rows of data, will be sent to ${model.name} at ${host}. ${MASKED}`;
+      notice = await reviewNotice(this.host);
     });
     return notice;
   }
@@ -310,29 +251,11 @@ export class NotebookSession implements Session {
   review(): Promise<void> {
     if (this.reviewing) return Promise.resolve();
     this.reviewing = true;
-    return this.attempt(async () => {
-      try {
-        const chosen = await reviewer(this.host);
-        if (!chosen) throw new MuseError('A review needs a model, and none is set up.');
-        const judged = ({ run, stage }: Card): boolean =>
-          this.view.runs.some(
-            ({ state }) =>
-              state.id === run &&
-              state.stages.some(
-                ({ id, judgement }) => id === stage && judgement && !judgement.failure
-              )
-          );
-        const model = await openReviewer(this.host, chosen);
-        await this.monitor.review(
-          model,
-          this.cards().filter(card => !judged(card)),
-          this.closed.signal
-        );
-        await this.caughtUp();
-      } finally {
-        this.reviewing = false;
-      }
-    });
+    return this.attempt(() =>
+      review(this, this.host, this.monitor, this.closed.signal).finally(
+        () => (this.reviewing = false)
+      )
+    );
   }
 
   dispose(): void {
@@ -345,17 +268,11 @@ export class NotebookSession implements Session {
     for (const run of this.runs) run.dispose();
   }
 
-  private async recordCorrection(log: TraceLog, hints: Hints): Promise<void> {
-    await this.steering.keepVersion('Before the setup was changed');
-    keepNotebookCopy({ log, notebook: this.host.notebook });
-    log.append('user', { type: 'correction', hints });
-  }
-
-  private act(record: Action['record'], how?: Omit<Action, 'record'>): Promise<void> {
+  private act(action: Action): Promise<void> {
     return this.attempt(async () => {
       const run = this.lastRun();
       if (!run?.working) await this.host.kernel.ready();
-      await run?.act({ record, ...how });
+      await run?.act(action);
       await this.steering.settle();
     });
   }
@@ -412,9 +329,4 @@ export class NotebookSession implements Session {
     this.inquiry.recheck();
     for (const listener of this.listeners) listener();
   }
-}
-
-function recordAnswers(log: TraceLog, answers: Readonly<Record<string, string>>): void {
-  for (const [key, value] of Object.entries(answers))
-    log.append('user', { type: 'answer', key, value });
 }
