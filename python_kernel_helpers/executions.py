@@ -70,6 +70,7 @@ class _Execution:
         ]
 
 
+_expected: _Execution | None = None
 _latest: _Execution | None = None
 
 
@@ -95,13 +96,17 @@ def expect(
     inputs: list[str],
     approved: list[dict[str, str]] | None,
     most_characters: float = math.inf,
-) -> None:
-    """Announces the agent's next cell. A person's cell may still run before it."""
-    global _latest
+) -> str:
+    """Announces the agent's next cell, and returns the incarnation that will run it.
+
+    A person's cell may still run before it. The last outcome is remembered until it starts.
+    """
+    global _expected
     acts = None if approved is None else [Act(**act) for act in approved]
-    _latest = _Execution(
+    _expected = _Execution(
         execution_id, source, Guard(Bounds(run_dir, inputs), acts), most_characters
     )
+    return _INCARNATION
 
 
 def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
@@ -121,13 +126,15 @@ def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
 
 
 def _before(info: Any) -> None:
-    if _latest and _latest.request is None and info.raw_cell == _latest.source:
+    global _expected, _latest
+    if _expected and info.raw_cell == _expected.source:
+        _latest, _expected = _expected, None
         _latest.request = _shell.kernel.get_parent()["header"]["msg_id"]
         _latest.guard.enter()
 
 
 def _after(result: Any) -> None:
-    if _latest is None or _latest.request is None or _latest.status is not None:
+    if _latest is None or _latest.status is not None:
         return
     # A cell can run other cells, as %run does with a notebook.
     if result is not None and result.info.raw_cell != _latest.source:

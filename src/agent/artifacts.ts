@@ -11,15 +11,22 @@ export const CHECK_FILES = 'verify/muse_verify_';
 const LARGEST_REPORT = 2 ** 16;
 const FILES = { name: 'files', source };
 
+interface Listing {
+  readonly late?: boolean;
+  readonly listed?: readonly FileVersion[];
+  readonly written?: Readonly<Record<string, string>>;
+}
+
 /**
  * Records each file of the run that is new, changed or gone, and returns the names of the first two.
  * If it is `late`, a person may have been at work too, so a cell is not credited with others' files.
+ * `written` holds the texts that need not be read back.
  */
 export async function recordFiles(
   desk: Desk,
   actor: Actor,
   cellId?: string,
-  { late = false, listed }: { late?: boolean; listed?: readonly FileVersion[] } = {}
+  { late = false, listed, written = {} }: Listing = {}
 ): Promise<string[]> {
   const all = listed ?? (await desk.files.snapshot(desk.runDir));
   const found = all.filter(file => !file.name.startsWith(CHECK_FILES));
@@ -30,16 +37,17 @@ export async function recordFiles(
   });
   for (const file of changed) {
     const isReport = file.name.endsWith('.md') && file.size <= LARGEST_REPORT;
-    const page = isReport
-      ? await desk.files.readText(`${desk.runDir}/${file.name}`, 0, file.size)
+    const path = `${desk.runDir}/${file.name}`;
+    const text = isReport
+      ? (written[file.name] ?? (await desk.files.readText(path, 0, file.size)).text)
       : undefined;
     // A report that a cell wrote opens in a viewer that would load remote images.
-    if (cellId && page && inertMarkdown(page.text) !== page.text) {
-      await desk.files.writeText(`${desk.runDir}/${file.name}`, inertMarkdown(page.text));
+    if (cellId && text && inertMarkdown(text) !== text) {
+      await desk.files.writeText(path, inertMarkdown(text));
       await recordFiles(desk, actor, cellId, { late });
       break;
     }
-    desk.record(actor, { type: 'file', ...file, cellId, text: page?.text });
+    desk.record(actor, { type: 'file', ...file, cellId, text });
   }
   const present = new Set(found.map(file => file.name));
   for (const name of desk.state().files.keys()) {
@@ -59,8 +67,12 @@ export async function writeFiles(
   }));
   if (files.some(({ path }) => desk.state().inputs.includes(path)))
     throw new MuseError('Input files cannot be changed.');
-  await Promise.all(files.map(({ path, text }) => desk.files.writeText(path, text)));
-  await recordFiles(desk, actor);
+  // The kernel takes calls in the order in which they are made.
+  const [, listed] = await Promise.all([
+    Promise.all(files.map(({ path, text }) => desk.files.writeText(path, text))),
+    desk.files.snapshot(desk.runDir)
+  ]);
+  await recordFiles(desk, actor, undefined, { listed, written: texts });
   // A write that was cut off has been found since, and taken for a person's.
   for (const [name, text] of Object.entries(texts)) {
     const file = desk.state().files.get(name);

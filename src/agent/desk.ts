@@ -21,6 +21,8 @@ export interface Desk extends AgentContext {
   readonly probes: {
     attach(): Promise<void>;
     take(cell: Cell): Promise<Measurement | undefined>;
+    /** Queues the snapshot of a stage's end, ahead of the next cell. */
+    mark(): void;
   };
   /** A code cell, parsed, with what the cells above it tell of its names. */
   codeOf(cell: Cell): CellCode;

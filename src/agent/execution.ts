@@ -7,7 +7,7 @@ import type { Measurement } from '../trace/measurement';
 import { pipelineStage } from '../trace/stages';
 import type { RunState } from '../trace/state';
 import { inertOutputs } from '../workspace/inert';
-import type { Execution } from '../workspace/kernel';
+import { type Execution, KernelLost } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
 import { OutputCollector, type OutputMessage, outputText } from '../workspace/outputs';
 import { approvedActs, stopsOf } from './approval';
@@ -33,6 +33,9 @@ export interface CellRun {
   /** Whether its start ran twice, since the guard had stopped it part of the way. */
   readonly repeated?: boolean;
 }
+
+const RESTARTED =
+  'The kernel restarted while MUSE was running earlier cells again. The notebook is intact. Resume to go on.';
 
 export function incarnation(desk: Desk): Promise<string> {
   return desk.kernel.call(EXECUTIONS, 'incarnation', {}, desk.signal);
@@ -130,10 +133,16 @@ export async function execute(
     // The kernel counts more loosely, and must keep enough for the page to see the cut.
     most_characters: 2 * LIMITS.outputCharacters
   };
-  // The kernel remembers one cell, so the end of the last one is stored first.
-  await desk.log.flush();
-  await Promise.all([desk.probes.attach(), kernel.call(EXECUTIONS, 'expect', expected, signal)]);
+  const [, actual] = await Promise.all([
+    desk.probes.attach(),
+    kernel.call<string>(EXECUTIONS, 'expect', expected, signal)
+  ]);
+  if (actual !== origin.incarnation) {
+    if (origin.replay) throw new KernelLost(RESTARTED);
+    return execute(desk, cell, { ...origin, trusted, incarnation: await rebuildVariables(desk) });
+  }
   desk.record('agent', { type: 'execution-started', ...ids, ...origin, hash });
+  // This stores the end of the last cell too, which the kernel forgets when this one starts.
   await desk.log.flush();
 
   let shown: readonly Output[] = [];
@@ -218,6 +227,11 @@ export async function rebuildVariables(desk: Desk): Promise<string> {
   return current;
 }
 
+/** Like `rebuildVariables`, but takes the kernel to be the last one. `execute` finds out if it is not. */
+export async function presumedKernel(desk: Desk): Promise<string> {
+  return [...desk.rebuilt].at(-1) ?? rebuildVariables(desk);
+}
+
 /** Runs a cell as it now stands. A tool call that was already carried out is not repeated. */
 export async function runCell(desk: Desk, cellId: string, callId?: string): Promise<CellRun> {
   const done = desk.state().executions.get(cellId);
@@ -225,7 +239,7 @@ export async function runCell(desk: Desk, cellId: string, callId?: string): Prom
     const outputs = done.outputs ? await desk.log.getBlob<Output[]>(done.outputs) : [];
     return { status: done.status, error: done.error, outputs, files: [] };
   }
-  const current = await rebuildVariables(desk);
+  const current = await presumedKernel(desk);
   const cell = existingCell(desk, cellId);
   if (cell.type !== 'code' || !cell.source.trim())
     throw new MuseError(`Cell ${cellId} holds no code.`);

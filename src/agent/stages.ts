@@ -15,7 +15,7 @@ import {
   replaceCell
 } from './cells';
 import type { Desk } from './desk';
-import { incarnation, rebuildVariables, runCell } from './execution';
+import { incarnation, presumedKernel, rebuildVariables, runCell } from './execution';
 import { escapeMarkdown } from './markdown';
 import { nextStage, outputFaults, progressFiles, readMetrics } from './progress';
 import { setupSource } from './python';
@@ -77,7 +77,7 @@ export async function stageForWork(desk: Desk): Promise<StageState> {
     title: 'Choose the folder for the results'
   });
   // In a new kernel this runs the cell too, in its place among the others.
-  const current = await rebuildVariables(desk);
+  const current = await presumedKernel(desk);
   if (!(await ranHere(desk, setup, 0, current))) {
     const { status, error } = await runCell(desk, setup);
     if (status !== 'ok') throw new MuseError(`The folder for the results cannot be made: ${error}`);
@@ -123,12 +123,21 @@ async function endStage(
   const bullets = known.map(({ text }) => `- ${escapeMarkdown(text)}`).join('\n');
   const source = `${escapeMarkdown(lead)}\n\n${bullets}`.trim();
   if (source) {
-    if (pipelineStage(stage.id)) await stageForWork(desk);
+    if (pipelineStage(stage.id)) {
+      await stageForWork(desk);
+      // The stage's snapshot must hold its variables.
+      await rebuildVariables(desk);
+    }
     frame(desk, 'markdown', source, { stage: stage.id, role: 'findings', title: stage.title });
   }
   desk.record('agent', { type, stage: stage.id, summary, findings: known });
   advance(desk);
-  if (pipelineStage(stage.id)) await writeProgress(desk);
+  try {
+    if (pipelineStage(stage.id)) await writeProgress(desk);
+  } finally {
+    // It comes last, so that the kernel takes it while the model thinks.
+    desk.probes.mark();
+  }
   await desk.log.flush();
   await desk.notebook.save();
 }

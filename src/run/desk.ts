@@ -69,7 +69,9 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
         monitor.measurements.collect(signal).then(
           () => monitor.measurements.of(cell),
           () => undefined
-        )
+        ),
+      // The next cell waits only until the snapshot is queued ahead of it.
+      mark: () => void (marked = host.attended ? host.scratchpad.mark() : undefined)
     },
     state,
     codeOf: cell => monitor.codeOf(cell),
@@ -88,9 +90,6 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
       if (event.type === 'call') expectRoom();
       log.append(actor, event);
       onRecord?.(event);
-      const ended = event.type === 'stage-completed' || event.type === 'stage-failed';
-      // The next cell waits only until the snapshot is queued ahead of it.
-      if (ended && host.attended) marked = host.scratchpad.mark();
     }
   };
   await requireOwnFolder(desk);

@@ -278,6 +278,8 @@ export class Run {
       const { noting } = this;
       this.noting = undefined;
       await noting;
+      // A write takes the lease, so none may follow its release.
+      await this.log.settle();
       clearInterval(renewal);
       this.drive = undefined;
       this.inStep = false;

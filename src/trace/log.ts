@@ -16,6 +16,8 @@ import type { Foreign, TraceStore } from './store';
 
 /** How many events are reduced before the work can be put down. */
 const BATCH = 500;
+/** How long an event waits for others to share its request, unless a flush comes first. */
+const GATHER_MS = 25;
 
 /**
  * One run's events and the state that follows from them. An event counts from the moment that it
@@ -31,6 +33,7 @@ export class TraceLog {
   private unsure = false;
   private readonly unstoredFiles = new Map<string, string>();
   private writing: Promise<void> = Promise.resolve();
+  private due?: ReturnType<typeof setTimeout>;
 
   constructor(
     readonly id: string,
@@ -90,8 +93,7 @@ export class TraceLog {
     const event = { ...place, actor, kind: kindOf(body.type), ...body };
     this.all.push(event);
     this.advance([event]);
-    // What could not be stored stays queued, and the next flush that is awaited reports it.
-    this.flush().catch(() => undefined);
+    this.due ??= setTimeout(() => void this.settle(), GATHER_MS);
   }
 
   /** Keeps JSON text beside the trace. It is stored before any event appended later. */
@@ -112,7 +114,15 @@ export class TraceLog {
     return JSON.parse(this.unstoredFiles.get(name) ?? (await this.store.get(name))) as T;
   }
 
+  /** Stores what is due. What cannot be stored stays queued, and the next flush reports it. */
+  async settle(): Promise<void> {
+    if (this.due) this.flush().catch(() => undefined);
+    await this.writing;
+  }
+
   flush(): Promise<void> {
+    clearTimeout(this.due);
+    this.due = undefined;
     const written = this.writing.then(() => this.write());
     this.writing = written.catch(() => undefined);
     return written;

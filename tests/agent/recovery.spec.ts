@@ -105,6 +105,25 @@ it('rebuilds the variables of a new kernel, and can change provider on the way',
   expect(executed(page.run().dir).filter(event => event.replay)).toHaveLength(5);
 });
 
+it('rebuilds the variables if the kernel restarts while the model thinks', async () => {
+  const restarted = (reply: object) => async () => {
+    await agent.connection.restart();
+    return reply;
+  };
+  const page = await agent.open();
+  const counter = () => page.notebook.cells().find(({ muse }) => muse?.title === 'Count')!.id;
+  const edit = () =>
+    restarted({ calls: [call('edit_cell', { cell_id: counter(), source: 'n += 10\nn' })] })();
+  const script = inTurn(
+    { calls: [addCell('Start', 'n = 1')] },
+    restarted({ calls: [addCell('Count', 'n += 1\nn')] }),
+    edit
+  );
+  await play(script, [], page);
+  const shown = agent.results().map(({ text }) => text.split('\n')[1]);
+  expect(shown.slice(1)).toEqual(['2', '12']);
+});
+
 it('says so when the kernel dies in a cell, and resumes', async () => {
   const dies =
     'import os\nif not (RUN_DIR / "died").exists():\n    (RUN_DIR / "died").touch()\n    os._exit(1)\nkept';

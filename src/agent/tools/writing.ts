@@ -8,7 +8,7 @@ import { concludeStage } from '../alarms';
 import { recordFiles } from '../artifacts';
 import { addCell, askLeave, clearToChange, existingCell, removeCell, replaceCell } from '../cells';
 import type { Desk } from '../desk';
-import { runCell } from '../execution';
+import { rebuildVariables, runCell } from '../execution';
 import { abridge, plots } from '../observation';
 import { reportText, writeReport } from '../reports';
 import { failAttempt, stageForWork } from '../stages';
@@ -106,6 +106,8 @@ export const WRITING_TOOLS = [
         };
         cleared();
         const stage = await stageForWork(desk);
+        // A new kernel needs what the cell did as it stood.
+        await rebuildVariables(desk);
         // The person may have typed while the stage was being prepared.
         const cell = cleared();
         if (cell.type === 'raw') throw new MuseError(`Cell ${id} is a raw cell.`);
