@@ -13,6 +13,8 @@ const muse = await load(
   'tests/support/workspace',
   'tests/support/provider-server',
   'src/agent/python',
+  'src/jupyter/probing',
+  'src/monitor/probes',
   'src/trace/stages',
   'src/workspace/outputs'
 );
@@ -37,24 +39,62 @@ async def clocked(*arguments, **options):
 shell.run_ast_nodes = clocked`;
 
 /** Each side returns what runs the cells, and what then checks the work and gives their outputs. */
-async function plain({ connection }, stages) {
-  const sources = [muse.setupSource(RUN_DIR), ...Object.values(stages).flatMap(Object.values)];
+async function plain({ connection }, stages, { before, after } = {}) {
+  const [first, ...others] = Object.values(stages).map(Object.values);
+  const chunks = [[muse.setupSource(RUN_DIR), ...first], ...others];
   const shown = [];
   const run = async () => {
-    for (const code of sources) {
+    for (const [at, code] of chunks.flatMap(chunk => [...chunk.entries()])) {
+      before?.(at === 0);
       const collector = new muse.OutputCollector();
       const future = connection.requestExecute({ code });
       future.onIOPub = ({ header, content }) => collector.add({ type: header.msg_type, content });
       const { content } = await future.done;
       assert.equal(content.status, 'ok', content.evalue);
       shown.push(collector.outputs);
+      after?.();
     }
   };
   return { run: () => timed(run), outputs: () => shown };
 }
 
+/** What the page sends around a person's cells: probes, and a snapshot ahead of each chunk. */
+async function watched(workspace, stages) {
+  const { connection, kernel, scratchpad } = workspace;
+  const takes = [];
+  let cursor = 0;
+  const take = async () => {
+    const found = await muse.takeMeasurements(kernel, cursor);
+    cursor = found.cursor;
+    return found.taken.map(({ measurement }) => measurement);
+  };
+  const { run, outputs } = await plain(workspace, stages, {
+    before(opensChunk) {
+      muse.probeNextCell(connection);
+      if (opensChunk) muse.markNext(connection);
+    },
+    after: () => takes.push(take())
+  });
+  return {
+    run,
+    async outputs() {
+      expectProbed((await Promise.all(takes)).flat());
+      const snapshots = await scratchpad.snapshots(new AbortController().signal);
+      assert.ok(snapshots.length >= muse.STAGES.length);
+      return outputs();
+    }
+  };
+}
+
+function expectProbed(measurements) {
+  const parts = measurements.flatMap(Object.keys);
+  for (const part of ['frames', 'joins', 'splits', 'fits', 'uses', 'metrics', 'files'])
+    assert.ok(parts.includes(part), `The probes saw no ${part}.`);
+  assert.ok(!parts.includes('partial'), 'The probes left something out.');
+}
+
 /** The model answers at once, with a whole stage in each reply. The clock starts at its first. */
-async function withMuse(workspace, stages, file, provider) {
+async function withMuse(workspace, stages, { file, provider }) {
   const replies = muse.STAGES.map(({ id, report }) => ({
     calls: [
       ...Object.entries(stages[id]).map(([title, source]) => ['add_cell', { title, source }]),
@@ -77,10 +117,7 @@ async function withMuse(workspace, stages, file, provider) {
       const { status, statusMessage, stages, executions } = page.run().state;
       assert.deepEqual([status, statusMessage], ['finished', undefined]);
       assert.ok(stages.every(stage => stage.status === 'done' && !stage.retried));
-      const parts = [...executions.values()].flatMap(({ measured }) => Object.keys(measured));
-      for (const part of ['frames', 'joins', 'splits', 'fits', 'uses', 'metrics', 'files'])
-        assert.ok(parts.includes(part), `The probes saw no ${part}.`);
-      assert.ok(!parts.includes('partial'), 'The probes left something out.');
+      expectProbed([...executions.values()].map(({ measured }) => measured));
       const snapshots = await workspace.scratchpad.snapshots(new AbortController().signal);
       assert.equal(snapshots.at(-1).history.length, executions.size);
       return page.notebook.cells().flatMap(cell => (cell.type === 'code' ? [cell.outputs] : []));
@@ -97,7 +134,7 @@ async function trial(side, input, provider, watchMemory) {
     fs.linkSync(input, path.join(workspace.dir, file));
     await evaluate(workspace, `exec(${muse.literal(CLOCK)}, {"shell": get_ipython()})`);
     const pid = await evaluate(workspace, '__import__("os").getpid()');
-    const { run, outputs } = await side(workspace, analysisCells(file), file, provider);
+    const { run, outputs } = await side(workspace, analysisCells(file), { file, provider });
     const value = await (watchMemory ? peakMemory(pid, run) : run());
     const [inCells, system] = JSON.parse(await evaluate(workspace, 'get_ipython().spent'));
     const shown = (await outputs()).map(muse.outputText);
@@ -117,20 +154,25 @@ export default async function* ({ quick }) {
       const without = await trial(plain, input, provider, watchMemory);
       const within = await trial(withMuse, input, provider, watchMemory);
       assert.deepEqual(within.result, without.result);
-      return [within, without];
+      const byPerson = watchMemory ? undefined : await trial(watched, input, provider);
+      assert.deepEqual((byPerson ?? within).result, without.result);
+      return [within, without, byPerson];
     };
     const memory = await pair(true);
     const pairs = [];
     while (pairs.length < rounds) pairs.push(await pair(false));
-    const sides = figure => {
-      const [value, baseline] = [0, 1].map(side => median(pairs.map(each => each[side][figure])));
+    const sides = (figure, ours = 0) => {
+      const [value, baseline] = [ours, 1].map(side =>
+        median(pairs.map(each => each[side][figure]))
+      );
       return { value, baseline, unit: 'ms' };
     };
 
     const name = `Analysis of ${rows.toLocaleString('en')} generated rows`;
     const cells = memory[0].result.shown.length;
-    const { value, baseline } = sides('value');
-    const met = value - baseline <= Math.max(0.05 * baseline, 10 * cells);
+    const meets = ({ value, baseline }) =>
+      value - baseline <= Math.max(0.05 * baseline, 10 * cells);
+    const met = meets(sides('value'));
     yield { name: `${name}, ${cells} cells`, ...sides('value'), met };
     yield { name: `${name}: time between the cells`, ...sides('between'), met };
     yield {
@@ -138,7 +180,9 @@ export default async function* ({ quick }) {
       ...sides('system'),
       met
     };
-    const [most, least] = memory.map(side => side.value);
+    const byPerson = sides('value', 2);
+    yield { name: `${name}: run by a person`, ...byPerson, met: meets(byPerson) };
+    const [{ value: most }, { value: least }] = memory;
     yield {
       name: `${name}: peak memory`,
       value: most,
