@@ -14,12 +14,9 @@ export function prepareExample(folder) {
   const unlessThere = (name, make) => fs.existsSync(name) || make(name);
 
   fs.mkdirSync(folder, { recursive: true });
-  unlessThere(path.join(folder, 'subscribers.csv'), to =>
-    inPython(example('make_subscribers.py'), to)
-  );
-  for (const name of ['subscribers.ipynb', 'house-prices.ipynb']) {
-    unlessThere(path.join(folder, name), to => fs.copyFileSync(example(name), to));
-  }
+  inPython('-m', 'jupyterlab_muse.example', folder);
+  const flawed = 'house-prices.ipynb';
+  unlessThere(path.join(folder, flawed), to => fs.copyFileSync(example(flawed), to));
   unlessThere(layouts, () =>
     inPython('-m', 'jupyterlab', 'workspaces', 'import', example('layout.json'))
   );

@@ -16,6 +16,7 @@ from traitlets import TraitError
 
 from . import proxy, runs
 from .connections import adjust_connections
+from .example.handler import ExampleHandler
 from .keys import Keys
 from .models import Models
 from .policy import read_policy
@@ -68,5 +69,6 @@ def load(app: ServerApp) -> None:
     secret = functools.cache(lambda: _sealing_secret(app))
     routes = [*proxy.routes(models), *runs.routes(mask, secret), ("skills", SkillsHandler, {})]
     routes.append((r"scratch/([\w-]+)", ScratchHandler, {"mask": mask}))
+    routes.append(("example", ExampleHandler, {}))
     app.web_app.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])
     adjust_connections(app.web_app.settings)

@@ -1,9 +1,11 @@
 // Sets the checkout up, and opens JupyterLab on the example. Arguments go to JupyterLab.
-import './setup.mjs';
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { prepareExample } from '../examples/prepare.mjs';
 import { python, root } from './environment.mjs';
+import { install } from './install.mjs';
+
+install('analysis');
 
 const workspace = path.join(root, 'workspace');
 const args = process.argv.slice(2);

@@ -1,7 +1,8 @@
-// What `npm start` opens.
+// The ways in: what `npm start` opens, the launcher, the example, and a file's menu.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { audit } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { GOAL } from './support/lab';
 import { checkout } from './support/server';
@@ -22,4 +23,56 @@ test("the example opens ready to start, and keeps the user's changes", async ({ 
   fs.writeFileSync(data, 'mine');
   prepare();
   expect(fs.readFileSync(data, 'utf8')).toBe('mine');
+});
+
+test("the launcher leads to the example, and a file's menu to a notebook of its own", async ({
+  lab,
+  page
+}) => {
+  const goal = lab.panel.getByRole('textbox', { name: 'Goal' });
+  const files = lab.panel.locator('.muse-Files li');
+  const listed = (name: string) => page.locator('.jp-DirListing-item', { hasText: name });
+  fs.mkdirSync(lab.file('muse-example'));
+  for (const name of ['muse-example/subscribers.csv', 'notes.md', 'north.csv', 'south.csv']) {
+    fs.writeFileSync(lab.file(name), '');
+  }
+  await lab.goto();
+
+  await test.step('by keyboard, and beside a folder of the same name', async () => {
+    await page.locator('.jp-LauncherCard', { hasText: 'Analyse Data with MUSE' }).press('Enter');
+    await expect(goal).toBeFocused();
+    await audit(lab, 'start-empty');
+    await page.keyboard.press('Enter');
+    await expect(lab.panel.getByRole('alert')).toHaveText('Choose a data file first.');
+    await audit(lab, 'start-no-file');
+    await lab.button('Try the example').press('Enter');
+    await expect(lab.notebook).toContainText('The data is made up');
+    await expect(goal).toHaveValue(GOAL);
+    await expect(files).toHaveAttribute('title', /muse-example-2\/subscribers\.csv$/);
+    await audit(lab, 'start-example');
+    expect(lab.read('muse-example-2/subscribers.csv').trim().split('\n')).toHaveLength(2001);
+    expect(lab.read('muse-example/subscribers.csv')).toBe('');
+  });
+
+  await test.step('only data is offered, and it stays out of the open notebook', async () => {
+    const entry = page.getByRole('menuitem', { name: 'Analyse with MUSE' });
+    await listed('notes.md').click({ button: 'right' });
+    await expect(page.getByRole('menuitem', { name: 'Rename' })).toBeVisible();
+    await expect(entry).toBeHidden();
+    await page.keyboard.press('Escape');
+    await listed('north.csv').click();
+    await listed('south.csv').click({ modifiers: ['Shift'] });
+    await listed('south.csv').click({ button: 'right' });
+    await entry.click();
+    await expect(files).toHaveText(['north.csv', 'south.csv']);
+    await expect(goal).toBeFocused();
+    await expect(lab.panel.getByRole('checkbox', { name: /new notebook/ })).toBeChecked();
+    await page.keyboard.type('Predict sales');
+    await audit(lab, 'start-two-files');
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('tab', { name: 'north.ipynb' })).toBeVisible();
+    await expect(lab.status).toHaveText(/Could not go on|Waiting/);
+    await audit(lab, 'builtin-two-files');
+    expect(fs.readdirSync(lab.file('muse-example-2')).join()).not.toContain('.muse');
+  });
 });

@@ -90,7 +90,7 @@ test('a goal from the file list is run and verified, and the server keeps the no
   const list = new NotebookPage(page, server, '');
   list.writeExampleData();
   await list.goto();
-  await fromMenu('Analyze with MUSE', page.getByText('subscribers.csv', { exact: true }));
+  await fromMenu('Analyse with MUSE', page.getByText('subscribers.csv', { exact: true }));
   await list.panel.getByRole('textbox', { name: 'Goal' }).fill(GOAL);
   const opening = context.waitForEvent('page');
   await list.button('Start').click();

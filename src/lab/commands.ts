@@ -4,13 +4,15 @@ import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import type { INotebookTracker } from '@jupyterlab/notebook';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { CommandRegistry } from '@lumino/commands';
-import type { RunView } from '../run/view';
+import type { SteeringView } from '../run/steering-view';
+import type { RunView, Session } from '../run/view';
 import type { Level } from '../summary/card';
-import { setLevel, setUpModel } from '../ui/host';
+import { type PanelState, setLevel, setUpModel } from '../ui/host';
 import { canPause, canResume, canStop, finalReport, isWorking } from '../ui/run/status';
-import { revise } from '../ui/steer/revise';
+import { canUndo, revise } from '../ui/steer/revise';
 import { LEVELS, levelName } from '../ui/words';
 import type { Controller } from './controller';
+import { mayBeData } from './data-names';
 import { museIcon, type MusePanel } from './panel';
 import { Spots } from './spots';
 
@@ -38,9 +40,30 @@ export function addCommands(
     const run = panel.controller?.run;
     return run !== undefined && Boolean(test(run));
   };
+  const session = (): Session | undefined => panel.controller?.document?.session;
+  /** Shows a part of the panel that a form may be hiding. */
+  const reveal = async (changes: Partial<PanelState>): Promise<void> =>
+    (await show()).state.set({ composing: false, settingUp: false, ...changes });
+  /** A command that returns to the version that `find` names. */
+  const addUndo = (
+    command: string,
+    label: string,
+    find: (view: SteeringView) => string | undefined
+  ): void => {
+    const version = (): string | undefined => {
+      const view = session()?.steering.view;
+      return view && view.moving?.status !== 'working' ? find(view) : undefined;
+    };
+    const execute = async (): Promise<void> => {
+      const id = version();
+      await reveal({});
+      if (id) await session()?.steering.goTo(id);
+    };
+    add(command, { label, isEnabled: () => version() !== undefined, execute });
+  };
   const selectedFiles = (): string[] =>
     [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])]
-      .filter(item => item.type === 'file')
+      .filter(item => item.type === 'file' && mayBeData(item.path))
       .map(item => item.path);
   const spots = new Spots();
 
@@ -60,24 +83,49 @@ export function addCommands(
     label: trans.__('Choose Data for MUSE…'),
     execute: async () => (await show()).pickFiles()
   });
-  add('muse:analyze-selection', {
-    label: trans.__('Analyze with MUSE'),
+  add('muse:start-analysis', {
+    label: trans.__('Analyse Data with MUSE'),
+    caption: trans.__('Choose a data file and say what you want to find out'),
+    icon: museIcon,
+    execute: async () => (await show()).goals.begin([])
+  });
+  add('muse:open-example', {
+    label: trans.__('Open the MUSE Example'),
+    execute: async () => (await show()).openExample()
+  });
+  add('muse:analyse-selection', {
+    label: trans.__('Analyse with MUSE'),
     icon: menuIcon,
     isVisible: () => selectedFiles().length > 0,
     execute: async () => {
       const paths = selectedFiles();
-      await (await show()).addFiles(paths);
+      await (await show()).goals.begin(paths);
     }
+  });
+  add('muse:answer-question', {
+    label: trans.__('Answer the Question from MUSE…'),
+    isEnabled: when(run => run.status === 'waiting'),
+    execute: () => reveal({ focus: 'question' })
+  });
+  add('muse:trust-analysis', {
+    label: trans.__('Trust This MUSE Analysis'),
+    isEnabled: () => !!session()?.view.untrusted,
+    execute: () => session()?.trust()
+  });
+  add('muse:restore-steps', {
+    label: trans.__('Bring Back the Last MUSE Steps'),
+    isEnabled: when(run => run.unsaved),
+    execute: () => session()?.catchUp()
   });
   add('muse:stop-run', {
     label: trans.__('Stop MUSE'),
     isEnabled: when(canStop),
-    execute: () => panel.controller?.document?.session.stop()
+    execute: () => session()?.stop()
   });
   add('muse:pause-run', {
     label: trans.__('Pause MUSE'),
     isEnabled: when(canPause),
-    execute: () => panel.controller?.document?.session.pause()
+    execute: () => session()?.pause()
   });
   add('muse:resume-run', {
     label: trans.__('Resume MUSE'),
@@ -87,8 +135,7 @@ export function addCommands(
   add('muse:change-setup', {
     label: trans.__('Change the Setup of the MUSE Analysis…'),
     isEnabled: when(run => run.state.framing && run.status !== 'elsewhere'),
-    execute: async () =>
-      (await show()).state.set({ composing: false, correcting: true, focus: 'framing' })
+    execute: () => reveal({ chatLarge: false, correcting: true, focus: 'framing' })
   });
   add('muse:write-request', {
     label: trans.__('Write in the MUSE Chat…'),
@@ -128,6 +175,30 @@ export function addCommands(
       const spot = spots.current;
       const { asking } = await panel.load();
       await asking.steer(spot, ({ session }, _, cardId) => session.steering.rewind(cardId));
+    }
+  });
+  addUndo(
+    'muse:undo-revision',
+    trans.__('Undo the Last MUSE Revision'),
+    ({ revisions }) => revisions.findLast(canUndo)?.undo
+  );
+  addUndo('muse:undo-rewind', trans.__('Undo the MUSE Rewind'), ({ moving }) => moving?.undo);
+  add('muse:show-versions', {
+    label: trans.__('Show Earlier MUSE Versions'),
+    isEnabled: () => !!session()?.steering.view.versions.length,
+    execute: () => reveal({ chatLarge: false, focus: 'versions' })
+  });
+  add('muse:enlarge-chat', {
+    label: trans.__('Enlarge the MUSE Chat'),
+    isEnabled: () => !!session()?.inquiry.exchanges.length || when(run => run.state.chat[1])(),
+    isToggled: () => !!panel.controller?.state.value.chatLarge,
+    execute: () => reveal({ chatLarge: !panel.controller?.state.value.chatLarge })
+  });
+  add('muse:dismiss-warning', {
+    label: trans.__('Dismiss This MUSE Warning…'),
+    execute: async () => {
+      const spot = spots.current;
+      await (await panel.load()).dismissWarning(spot);
     }
   });
   add('muse:verify-report', {

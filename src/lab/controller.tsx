@@ -15,22 +15,24 @@ import type { Warning } from '../monitor/warning';
 import type { ScratchView } from '../run/inquiry-view';
 import { DEFAULT_SETTINGS, type RunView, type Settings } from '../run/view';
 import type { Level, Link } from '../summary/card';
-import { messageOf } from '../trace/errors';
+import { messageOf, MuseError } from '../trace/errors';
 import type { Driver } from '../trace/events';
 import { App } from '../ui/app';
-import { draftOf, setLevel } from '../ui/host';
+import { setLevel } from '../ui/host';
 import type { Host, NotebookDocument, PanelState } from '../ui/host';
 import { Models } from '../ui/models';
 import { Store } from '../ui/store';
 import { cardsByCell, isFlagged, NO_CARD, placeOf } from '../ui/warnings/select';
 import { Asking, orNotify } from './asking';
-import { DataFiles } from './data-files';
 import { Documents } from './documents';
 import { offerDrags } from './drags';
 import { acceptDrops } from './drops';
 import { watchExecutions } from './executions';
+import { keepFocus } from './focus';
+import { Goals } from './goals';
 import { openFile, revealCells } from './links';
 import { offerReview } from './review';
+import type { Spot } from './spots';
 
 export interface Services {
   readonly app: JupyterFrontEnd;
@@ -51,8 +53,8 @@ export class Controller implements Host {
   readonly languages: IEditorLanguageRegistry | null;
   readonly widget: ReactWidget;
   readonly asking: Asking;
+  readonly goals: Goals;
   private readonly documents: Documents;
-  private readonly files: DataFiles;
   private shown: NotebookPanel | null = null;
   private lastWarning?: string;
 
@@ -62,15 +64,15 @@ export class Controller implements Host {
     this.trans = services.trans;
     this.languages = services.languages;
     this.models = new Models(server.catalog);
-    this.documents = new Documents(
-      server,
-      services,
-      () => this.settings,
-      () => (this.state.value.visible ? this.document : undefined),
-      () => void this.showCurrent(),
-      warning => void app.commands.execute('muse:show-panel').then(() => this.showWarning(warning))
-    );
-    this.files = new DataFiles(services);
+    this.documents = new Documents(server, services, {
+      settings: () => this.settings,
+      shown: () => (this.state.value.visible ? this.document : undefined),
+      isCovered: () => !!(this.state.value.settingUp || this.state.value.composing),
+      onMoved: () => void this.showCurrent(),
+      showWarning: warning =>
+        void app.commands.execute('muse:show-panel').then(() => this.showWarning(warning)),
+      showRun: panel => void orNotify(() => this.showRun(panel))
+    });
     let level = this.settings.defaultLevel;
     this.state = new Store<PanelState>({
       visible: false,
@@ -78,14 +80,16 @@ export class Controller implements Host {
       cardLevels: new Map(),
       rulesOff: this.settings.rulesOff.length
     });
+    this.goals = new Goals(services, this.state, this.documents);
     this.widget = ReactWidget.create(<App host={this} />);
     this.widget.addClass('muse-App');
 
     const asking = (this.asking = new Asking(services, this.state, panel => this.showOn(panel)));
+    keepFocus(this.widget.node);
     offerDrags(this.widget.node);
     acceptDrops(this.widget.node, this.trans, {
-      data: paths => void this.addFiles(paths),
-      uploads: files => void this.upload(files),
+      data: paths => void this.goals.addFiles(paths),
+      uploads: files => void this.goals.upload(files),
       askFiles: paths => void asking.ask(() => asking.targets.files(paths)),
       askCells: cells => void asking.ask(() => asking.targets.cells(cells)),
       ask: anchor => void asking.ask(() => asking.targets.inPanel(anchor))
@@ -94,6 +98,8 @@ export class Controller implements Host {
     app.serviceManager.contents.fileChanged.connect(() => this.documents.refresh());
     // Another program may have changed a file meanwhile.
     window.addEventListener('focus', () => this.documents.refresh());
+    this.state.subscribe(() => this.documents.updateNews());
+    document.addEventListener('visibilitychange', () => this.documents.updateNews());
     notebooks.currentChanged.connect(() => void this.showCurrent());
     notebooks.activeCellChanged.connect(this.describeCurrent, this);
     settings?.changed.connect(() => {
@@ -168,6 +174,22 @@ export class Controller implements Host {
     this.showWarning(next);
   }
 
+  /** Asks why the warning at a spot is no problem. A cell or a card stands for its first warning. */
+  dismissWarning(spot: Spot): Promise<void> {
+    return this.asking.steer(spot, async ({ session }, revised, cardId) => {
+      const { cards, checks } = session.view;
+      const cardOf = cardsByCell(cards);
+      const warning = checks.warnings
+        .filter(isFlagged)
+        .find(({ key, cellId }) =>
+          revised.type === 'warning' ? key === revised.key : cardOf.get(cellId)?.id === cardId
+        );
+      if (!warning) throw new MuseError(this.trans.__('There is no open warning here.'));
+      this.showWarning(warning);
+      this.state.set({ dismissing: { key: warning.key, reason: '' }, focus: 'reason' });
+    });
+  }
+
   async review(): Promise<void> {
     await this.showCurrent();
     const session = this.document?.session;
@@ -175,35 +197,15 @@ export class Controller implements Host {
   }
 
   pickFiles(): Promise<void> {
-    return this.addToDraft(() => this.files.pick(this.folder));
+    return this.goals.pickFiles();
   }
 
-  addFiles(paths: readonly string[]): Promise<void> {
-    return this.addToDraft(() => this.files.check(paths));
+  openExample(): Promise<void> {
+    return this.goals.openExample();
   }
 
-  async start(driver: Driver): Promise<void> {
-    const draft = draftOf(this.state.value);
-    try {
-      const panel = this.services.notebooks.currentWidget ?? (await this.files.newNotebook(draft));
-      if (!panel) return this.state.set({ draft: undefined });
-      const { session, notebook } = await this.documents.open(panel);
-      const folder = PathExt.dirname(notebook.path);
-      const inputs = draft.files.map(path => PathExt.relative(`/${folder}`, `/${path}`));
-      const earlier = session.view.runs.length;
-      const started = (): boolean => session.view.runs.length > earlier;
-      // The form keeps what was typed until a run has come of it.
-      this.state.set({ draft });
-      let unsubscribe = (): void => undefined;
-      await new Promise<void>(resolve => {
-        unsubscribe = session.subscribe(() => started() && resolve());
-        void session.start({ text: draft.text.trim(), inputs, driver }).then(resolve);
-      });
-      unsubscribe();
-      if (started()) this.state.set({ draft: undefined, composing: false, correcting: false });
-    } catch (error) {
-      this.state.set({ formProblem: messageOf(error) });
-    }
+  start(driver: Driver): Promise<void> {
+    return this.goals.start(driver);
   }
 
   private get settings(): Required<Settings> & { defaultLevel: Level } {
@@ -227,34 +229,10 @@ export class Controller implements Host {
     });
   }
 
-  /** Beside the notebook, or with none open, where the file browser is. */
-  private get folder(): string {
-    const { notebooks, browsers } = this.services;
-    const path = notebooks.currentWidget?.context.path;
-    return path ? PathExt.dirname(path) : (browsers?.tracker.currentWidget?.model.path ?? '');
-  }
-
-  private async upload(files: readonly File[]): Promise<void> {
-    const { folder } = this;
-    for (const file of files) {
-      this.state.set({ composing: true, busy: this.trans.__('Uploading %1…', file.name) });
-      await this.addToDraft(() => this.files.upload(file, folder));
-      if (this.state.value.formProblem) break;
-    }
-    this.state.set({ busy: undefined });
-  }
-
-  private async addToDraft(find: () => Promise<readonly string[]>): Promise<void> {
-    this.state.set({ composing: true, formProblem: undefined });
-    try {
-      const paths = await find();
-      if (paths.length === 0) return;
-      const draft = draftOf(this.state.value);
-      const files = [...new Set([...draft.files, ...paths])];
-      this.state.set({ draft: { ...draft, files }, focus: 'goal' });
-    } catch (error) {
-      this.state.set({ formProblem: messageOf(error) });
-    }
+  private async showRun(panel: NotebookPanel): Promise<void> {
+    await this.showOn(panel);
+    const focus = this.run?.status === 'waiting' ? 'question' : 'header';
+    this.state.set({ composing: false, settingUp: false, focus });
   }
 
   private async showOn(panel: NotebookPanel): Promise<NotebookDocument> {
@@ -277,6 +255,7 @@ export class Controller implements Host {
       this.shown?.title.changed.disconnect(this.describeCurrent, this);
       panel?.title.changed.connect(this.describeCurrent, this);
       this.shown = panel;
+      this.goals.turned();
       this.state.set({
         document: panel ? (this.documents.find(panel) ?? 'opening') : undefined,
         cardLevels: new Map(),

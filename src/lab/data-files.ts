@@ -3,6 +3,7 @@ import { PathExt } from '@jupyterlab/coreutils';
 import { FileBrowserModel, FileDialog } from '@jupyterlab/filebrowser';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Contents } from '@jupyterlab/services';
+import { request } from '../jupyter/server';
 import { messageOf, MuseError } from '../trace/errors';
 import type { Draft } from '../ui/host';
 import type { Services } from './controller';
@@ -62,32 +63,61 @@ export class DataFiles {
    * its own. Gives nothing if it opens on another page, to which it then carries the goal.
    */
   async newNotebook({ text, files }: Draft): Promise<NotebookPanel | undefined> {
-    const { app, documents, trans } = this.services;
+    const { app, documents } = this.services;
     const dataPath = files[0]!;
-    const { contents, kernelspecs } = documents.services;
+    const { contents } = documents.services;
     const folder = PathExt.dirname(dataPath);
     const stem = PathExt.basename(dataPath).replace(/(?<=.)\.\w+(\.gz)?$/i, '');
-    const listing = (await contents.get(folder)).content as Contents.IModel[];
-    const taken = new Set(listing.map(item => item.name.toLowerCase()));
-    let name = `${stem}.ipynb`;
-    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${stem}-${copy}.ipynb`;
-    const untitled = await contents.newUntitled({ path: folder, type: 'notebook' });
-    const { path } = await contents.rename(untitled.path, PathExt.join(folder, name));
-
-    await kernelspecs.ready;
-    const specs = kernelspecs.specs?.kernelspecs ?? {};
-    const python = [specs[kernelspecs.specs?.default ?? ''], ...Object.values(specs)].find(
-      spec => spec?.language.toLowerCase() === 'python'
-    );
-    const open = (): NotebookPanel =>
-      documents.open(path, 'Notebook', python && { name: python.name }) as NotebookPanel;
-    if (!hasPagePerDocument(app)) return open();
+    const path = await this.create('notebook', folder, stem);
+    if (!hasPagePerDocument(app)) return this.openInPython(path);
 
     const empty = await contents.get(path);
     const inputs = files.map(file => PathExt.relative(`/${folder}`, `/${file}`));
     empty.content.metadata.muse_goal = { text, inputs };
     await contents.save(path, empty);
-    open();
+    await this.openInPython(path);
+  }
+
+  /** The example gets a new folder each time, so that no file of the user's is ever in its way. */
+  async openExample(parent: string): Promise<void> {
+    const { contents, serverSettings } = this.services.documents.services;
+    const files: Record<string, string> = await (await request(serverSettings, 'example')).json();
+    const folder = await this.create('directory', parent, 'muse-example');
+    for (const [name, content] of Object.entries(files)) {
+      await contents.save(PathExt.join(folder, name), { type: 'file', format: 'text', content });
+    }
+    const notebook = Object.keys(files).find(name => name.endsWith('.ipynb'))!;
+    await this.openInPython(PathExt.join(folder, notebook));
+  }
+
+  /** Makes an empty notebook or folder under the first free name like `stem`, and gives its path. */
+  private async create(
+    type: 'notebook' | 'directory',
+    folder: string,
+    stem: string
+  ): Promise<string> {
+    const { contents } = this.services.documents.services;
+    const listing = (await contents.get(folder)).content as Contents.IModel[];
+    const taken = new Set(listing.map(item => item.name.toLowerCase()));
+    const ending = type === 'notebook' ? '.ipynb' : '';
+    let name = stem + ending;
+    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${stem}-${copy}${ending}`;
+    // Unlike a save, a rename fails if the name has been taken since.
+    const untitled = await contents.newUntitled({ path: folder, type });
+    return (await contents.rename(untitled.path, PathExt.join(folder, name))).path;
+  }
+
+  private async openInPython(path: string): Promise<NotebookPanel | undefined> {
+    const { app, documents, trans } = this.services;
+    const { kernelspecs } = documents.services;
+    await kernelspecs.ready;
+    const specs = kernelspecs.specs?.kernelspecs ?? {};
+    const python = [specs[kernelspecs.specs?.default ?? ''], ...Object.values(specs)].find(
+      spec => spec?.language.toLowerCase() === 'python'
+    );
+    const panel = documents.open(path, 'Notebook', python && { name: python.name });
+    if (!hasPagePerDocument(app)) return panel as NotebookPanel;
+    const name = PathExt.basename(path);
     Notification.info(trans.__('%1 opens in a new tab. Press Start there.', name), {
       autoClose: 10_000
     });

@@ -12,6 +12,7 @@ import type { Services } from './controller';
 import { Follower } from './follow';
 import { Marks } from './marks';
 import { LiveNotebook, type NotebookContext } from './notebook';
+import { RunNews } from './run-news';
 
 const suggestionSchema = z.object({ text: z.string(), inputs: z.array(z.string()) });
 
@@ -31,22 +32,32 @@ function breathe(): Promise<void> {
   });
 }
 
+/** What the documents need of the panel. */
+interface Panel {
+  settings(): Settings;
+  shown(): NotebookDocument | undefined;
+  /** Whether a form has taken the place of the shown notebook's run. */
+  isCovered(): boolean;
+  /** Called when a document has ended because its notebook went to another folder. */
+  onMoved(): void;
+  showWarning(warning: Warning): void;
+  showRun(notebook: NotebookPanel): void;
+}
+
+type Opened = NotebookDocument & { readonly news: RunNews; close(): void };
+
 /**
  * One session for each open notebook, however many views it has. It ends with the document, or
  * when that moves to another folder.
  */
 export class Documents {
   private readonly opening = new Map<NotebookContext, Promise<NotebookDocument>>();
-  private readonly opened = new Map<NotebookContext, NotebookDocument & { close(): void }>();
+  private readonly opened = new Map<NotebookContext, Opened>();
 
   constructor(
     private readonly server: Server,
     private readonly services: Services,
-    private readonly settings: () => Settings,
-    private readonly shown: () => NotebookDocument | undefined,
-    /** Called when a document has ended because its notebook went to another folder. */
-    private readonly onMoved: () => void,
-    private readonly showWarning: (warning: Warning) => void
+    private readonly panel: Panel
   ) {}
 
   find({ context }: NotebookPanel): NotebookDocument | undefined {
@@ -74,6 +85,10 @@ export class Documents {
     for (const { session } of this.opened.values()) void session.inquiry.refresh();
   }
 
+  updateNews(): void {
+    for (const { news } of this.opened.values()) news.update();
+  }
+
   closeAll(): void {
     for (const context of this.opening.keys()) this.close(context);
   }
@@ -96,7 +111,7 @@ export class Documents {
       server: this.server,
       notebook,
       parser,
-      settings: this.settings,
+      settings: this.panel.settings,
       attended: true,
       breathe,
       kernel: async () => {
@@ -105,19 +120,28 @@ export class Documents {
         return context.sessionContext.session?.kernel ?? null;
       }
     });
-    const marks = new Marks(session, views, trans, this.showWarning);
+    const marks = new Marks(session, views, trans, this.panel.showWarning);
     notebooks.widgetAdded.connect(marks.redraw, marks);
     const folder = PathExt.dirname(context.path);
     const onPath = (): void => {
       if (PathExt.dirname(context.path) === folder) return session.renamed();
       this.close(context);
-      this.onMoved();
+      this.panel.onMoved();
     };
     context.pathChanged.connect(onPath);
     const { contents } = this.services.documents.services;
-    const isShown = (): boolean => this.shown()?.session === session;
+    const isShown = (): boolean => this.panel.shown()?.session === session;
     const follower = new Follower(session, context, contents, trans, isShown);
+    const watched = {
+      run: () => session.runViews.at(-1),
+      name: () => PathExt.basename(context.path),
+      isShown: () => isShown() && !this.panel.isCovered(),
+      show: () => this.panel.showRun(notebooks.find(view => view.context === context)!)
+    };
+    const news = new RunNews(watched, trans);
+    session.subscribe(() => news.update());
     const document = {
+      news,
       id: UUID.uuid4(),
       session,
       notebook,
@@ -127,6 +151,7 @@ export class Documents {
       close: () => {
         notebooks.widgetAdded.disconnect(marks.redraw, marks);
         context.pathChanged.disconnect(onPath);
+        news.withdraw();
         follower.dispose();
         marks.dispose();
         session.dispose();

@@ -2,13 +2,13 @@ import type { Cell } from '@jupyterlab/cells';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Drag } from '@lumino/dragdrop';
 import type { Anchor } from '../trace/inquiry';
+import { mayBeData } from './data-names';
 
 /** The paths in a drag from JupyterLab's file browser. */
 const CONTENTS = 'application/x-jupyter-icontents';
 /** The widgets in a drag from a notebook. Only a notebook that they are dropped on moves them. */
 const CELLS = 'internal:cells';
 export const ANCHOR = 'application/x-muse-anchor';
-const NEVER_DATA = /\.(md|py|r|sql|ipynb|png|jpe?g|svg|html?|pdf)$/i;
 
 interface Receiver {
   data(paths: readonly string[]): void;
@@ -24,10 +24,10 @@ interface Landing {
   drop(): void;
 }
 
-/** Lets things be dropped on the panel: data to analyze, and anything else to ask about. */
+/** Lets things be dropped on the panel: data to analyse, and anything else to ask about. */
 export function acceptDrops(node: HTMLElement, trans: TranslationBundle, receiver: Receiver): void {
   const toAsk = trans.__('Drop to ask about it');
-  const toAnalyze = trans.__('Drop to analyze this data');
+  const toAnalyse = trans.__('Drop to analyse this data');
   const landingOf = ({ mimeData, target }: Drag.Event): Landing | undefined => {
     const inChat = (target as Element).closest('.muse-Chat, .muse-Composer');
     if (mimeData.hasData(CELLS)) {
@@ -42,12 +42,12 @@ export function acceptDrops(node: HTMLElement, trans: TranslationBundle, receive
     if (!mimeData.hasData(CONTENTS)) return undefined;
     const paths = mimeData.getData(CONTENTS) as string[];
     const chatShows = node.querySelector('.muse-Composer');
-    if (inChat || (chatShows && paths.every(path => NEVER_DATA.test(path)))) {
+    if (inChat || (chatShows && !paths.some(mayBeData))) {
       return { hint: toAsk, drop: () => receiver.askFiles(paths) };
     }
     const hint = chatShows
-      ? trans.__('Drop to analyze this data. To ask about it, drop it on the chat below.')
-      : toAnalyze;
+      ? trans.__('Drop to analyse this data. To ask about it, drop it on the chat below.')
+      : toAnalyse;
     return { hint, drop: () => receiver.data(paths) };
   };
   const show = (hint?: string): void => {
@@ -75,7 +75,7 @@ export function acceptDrops(node: HTMLElement, trans: TranslationBundle, receive
     node.addEventListener(type, event => {
       const { dataTransfer } = event;
       if (!dataTransfer?.types.includes('Files')) return;
-      take(event, { hint: toAnalyze, drop: () => receiver.uploads([...dataTransfer.files]) });
+      take(event, { hint: toAnalyse, drop: () => receiver.uploads([...dataTransfer.files]) });
     });
   }
   for (const type of ['lm-dragleave', 'dragleave']) node.addEventListener(type, () => show());

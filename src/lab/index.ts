@@ -7,6 +7,7 @@ import { ICommandPalette } from '@jupyterlab/apputils';
 import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { IDocumentManager } from '@jupyterlab/docmanager';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import { ILauncher } from '@jupyterlab/launcher';
 import { INotebookTracker } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
@@ -28,7 +29,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     ILayoutRestorer,
     ICommandPalette,
     IFileBrowserFactory,
-    IEditorLanguageRegistry
+    IEditorLanguageRegistry,
+    ILauncher
   ],
   activate(
     app: JupyterFrontEnd,
@@ -39,7 +41,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     restorer: ILayoutRestorer | null,
     palette: ICommandPalette | null,
     browsers: IFileBrowserFactory | null,
-    languages: IEditorLanguageRegistry | null
+    languages: IEditorLanguageRegistry | null,
+    launcher: ILauncher | null
   ) {
     const translator = hostTranslator ?? nullTranslator;
     const trans = translator.load('jupyterlab_muse');
@@ -62,6 +65,11 @@ const plugin: JupyterFrontEndPlugin<void> = {
     app.shell.add(panel, 'right', { rank: 50, type: 'MUSE' });
     restorer?.add(panel, panel.id);
     addCommands(app, panel, notebooks, trans, palette, browsers);
+    launcher?.add({
+      command: 'muse:start-analysis',
+      category: translator.load('jupyterlab').__('Other'),
+      rank: 0
+    });
     showOnOwnPage(app, notebooks);
     app.serviceManager.contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
       const [from, to] = [oldValue?.path, newValue?.path];

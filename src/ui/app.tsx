@@ -1,5 +1,6 @@
 import { addIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
+import { Boundary } from './common/boundary';
 import { IconButton } from './common/controls';
 import { DocumentContext, HostContext, useFocusRequest, useHost, usePanel } from './hooks';
 import type { Host } from './host';
@@ -27,6 +28,7 @@ function Header(): JSX.Element {
 }
 
 function Content(): JSX.Element {
+  const { trans } = useHost();
   const document = usePanel(state => state.document);
   const settingUp = usePanel(state => state.settingUp);
   if (settingUp) return <SetupView />;
@@ -40,7 +42,9 @@ function Content(): JSX.Element {
   }
   return (
     <DocumentContext.Provider value={document}>
-      <NotebookView key={document.id} />
+      <Boundary key={document.id} trans={trans}>
+        <NotebookView />
+      </Boundary>
     </DocumentContext.Provider>
   );
 }

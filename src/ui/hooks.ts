@@ -44,15 +44,17 @@ export function useLive<T>(source: Source, read: () => T): T {
 
 /** A ref for the control that takes the keyboard when the panel's state names it. */
 export function useFocusRequest<T extends HTMLElement>(
-  name: PanelState['focus']
+  name: PanelState['focus'],
+  prepare?: (control: T) => void
 ): React.RefObject<T> {
   const { state } = useHost();
   const ref = React.useRef<T>(null);
   const wanted = usePanel(({ focus, visible }) => visible && focus === name);
   React.useEffect(() => {
     if (!wanted) return;
+    if (ref.current) prepare?.(ref.current);
     ref.current?.focus();
     state.set({ focus: undefined });
-  }, [wanted, state]);
+  }, [wanted, state, prepare]);
   return ref;
 }

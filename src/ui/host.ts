@@ -15,6 +15,8 @@ import type { Store } from './store';
 export interface Draft {
   readonly text: string;
   readonly files: readonly string[];
+  /** It is not for the notebook that is open. */
+  readonly inNewNotebook?: boolean;
 }
 
 export interface ChatState {
@@ -76,6 +78,8 @@ export interface PanelState {
     | 'framing'
     | 'reason'
     | 'dismissed'
+    | 'question'
+    | 'versions'
     | `${'warning' | 'check' | 'revision'} ${string}`;
 }
 
@@ -97,7 +101,9 @@ export interface Host {
   copyCell(cell: ScratchView): Promise<void>;
   verifyEverything(): Promise<void>;
   pickFiles(): Promise<void>;
-  /** Starts the draft in the current notebook, or in a new one if none is open. */
+  /** Saves the example in a new folder, and opens it. */
+  openExample(): Promise<void>;
+  /** Starts the draft in the current notebook, or in a new one. */
   start(driver: Driver): Promise<void>;
 }
 
@@ -105,13 +111,13 @@ export function documentOf({ document }: PanelState): NotebookDocument | undefin
   return document === 'opening' ? undefined : document;
 }
 
-const EMPTY: Draft = { text: '', files: [] };
+export const EMPTY_DRAFT: Draft = { text: '', files: [] };
 
 /** What the form holds: the user's draft, or else the suggestion until the notebook has a run. */
 export function draftOf(state: PanelState): Draft {
   const document = documentOf(state);
   const unused = document?.session.view.runs.length === 0;
-  return state.draft ?? (unused ? document.suggestion : undefined) ?? EMPTY;
+  return state.draft ?? (unused ? document.suggestion : undefined) ?? EMPTY_DRAFT;
 }
 
 /** Adds chips to the message being written, and gives its box the keyboard. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, type Page } from '@playwright/test';
-import { checkout, runPython, writeJson, type LabServer } from './server';
+import { runPython, writeJson, type LabServer } from './server';
 
 export const GOAL = 'Predict which subscribers will cancel';
 /** A whole analysis on a slow, busy machine. */
@@ -64,7 +64,7 @@ export class Lab {
   }
 
   writeExampleData() {
-    runPython(path.join(checkout, 'examples/make_subscribers.py'), this.file('subscribers.csv'));
+    runPython('-m', 'jupyterlab_muse.example', this.file(''), 'subscribers.csv');
   }
 
   /** With `inputs`, the notebook proposes a goal, so that the form is filled in. */

@@ -2,7 +2,7 @@ import * as React from 'react';
 import type { Question } from '../../trace/events';
 import { Button, Form, once, TextBox } from '../common/controls';
 import { Python } from '../common/rendered';
-import { useDocument, useHost } from '../hooks';
+import { useDocument, useFocusRequest, useHost } from '../hooks';
 
 /** More options than this go in a list to choose from. */
 const MOST_BUTTONS = 5;
@@ -11,6 +11,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
   const { trans } = useHost();
   const { session } = useDocument();
   const [value, setValue] = React.useState('');
+  const wording = useFocusRequest<HTMLDivElement>('question');
   const { topic, text, options, details = [], code } = question;
   const heading = {
     analysis: trans.__('A question for you'),
@@ -27,7 +28,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
       data-topic={topic}
       onSubmit={() => answer && void session.answer(answer)}
     >
-      <div role="alert">
+      <div ref={wording} role="alert" tabIndex={-1}>
         <h3>{heading}</h3>
         <p>{text}</p>
         {details.length > 0 && (

@@ -1,5 +1,5 @@
 import * as React from 'react';
-import { Button, Field, Form, TextBox } from '../common/controls';
+import { Button, Field, Form, once, TextBox } from '../common/controls';
 import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver-picker';
 import { Notice } from '../common/mark';
 import { SetUpLink } from '../common/set-up-link';
@@ -16,20 +16,39 @@ interface Props {
   onCancel?(): void;
 }
 
-export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
+function ExampleOffer(): JSX.Element {
+  const host = useHost();
+  const { trans } = host;
+  return (
+    <section className="muse-Example" aria-label={trans.__('Example')}>
+      <h4>{trans.__('No data at hand?')}</h4>
+      <p className="muse-Hint">
+        {trans.__(
+          'Find out which of 2,000 subscribers will cancel. The data is made up by a script, and goes in a new folder. It needs no key.'
+        )}
+      </p>
+      <Button onClick={once(() => host.openExample())}>{trans.__('Try the example')}</Button>
+    </section>
+  );
+}
+
+export function StartForm(props: Props): JSX.Element {
+  const { hasCells, onCancel } = props;
   const host = useHost();
   const { trans, state, models } = host;
   const draft = usePanel(draftOf);
-  const { busy, formProblem, document } = usePanel(all => all);
+  const { busy, formProblem, document, notebookName } = usePanel(all => all);
   const choice = useDriverChoice();
   const { providers, policy } = useLive(models, () => models.value);
   const approvals = approvalWords(trans, policy);
   const goal = useFocusRequest<HTMLTextAreaElement>('goal');
-  const aboutNotebook = hasCells && draft.files.length === 0;
+  const isApart = !document || !!draft.inNewNotebook;
+  const blocked = isApart ? undefined : props.blocked;
+  const aboutNotebook = hasCells && !isApart && draft.files.length === 0;
 
   const submit = async (): Promise<void> => {
     if (busy || blocked) return;
-    if (draft.files.length === 0 && !hasCells) {
+    if (draft.files.length === 0 && !aboutNotebook) {
       return state.set({ formProblem: trans.__('Choose a data file first.') });
     }
     if (!draft.text.trim()) {
@@ -78,6 +97,18 @@ export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
           {providers?.length === 0 && <SetUpLink />}
         </div>
       </div>
+      {document && (hasCells || isApart) && (
+        <label className="muse-Check">
+          <input
+            type="checkbox"
+            checked={isApart}
+            onChange={({ target }) =>
+              state.set({ draft: { ...draft, inNewNotebook: target.checked } })
+            }
+          />
+          {trans.__('Use a new notebook, not %1', notebookName)}
+        </label>
+      )}
       {approvals && <p className="muse-Hint">{approvals}</p>}
       <ListingProblems />
       {formProblem && <Notice kind="failed">{formProblem}</Notice>}
@@ -91,6 +122,7 @@ export function StartForm({ hasCells, blocked, onCancel }: Props): JSX.Element {
           {busy ?? (document ? '' : trans.__('Opens a new notebook.'))}
         </span>
       </div>
+      {draft.files.length === 0 && !aboutNotebook && <ExampleOffer />}
     </Form>
   );
 }

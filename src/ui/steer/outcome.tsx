@@ -6,7 +6,7 @@ import { Mark, type MarkKind, Notice } from '../common/mark';
 import { useDocument, useHost, useLive } from '../hooks';
 import { Figures } from './figures';
 import { RepairFolds } from './repair';
-import { hasEnded } from './revise';
+import { canUndo } from './revise';
 
 interface Props {
   readonly revision: RevisionView;
@@ -80,7 +80,7 @@ export function Outcome({ revision }: Props): JSX.Element {
       {status === 'stopped' && <Notice kind="paused">{message}</Notice>}
       {status === 'failed' && <Notice kind="failed">{message}</Notice>}
       {repair && status !== 'undone' && <RepairFolds repair={repair} />}
-      {undo && hasEnded(revision) && status !== 'undone' && <Undo id={id} undo={undo} />}
+      {canUndo(revision) && <Undo id={id} undo={undo!} />}
     </>
   );
 }

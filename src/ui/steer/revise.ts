@@ -30,6 +30,10 @@ export function hasEnded({ status }: RevisionView): boolean {
   return ['applied', 'undone', 'stopped', 'failed'].includes(status);
 }
 
+export function canUndo(revision: RevisionView): boolean {
+  return !!revision.undo && hasEnded(revision) && revision.status !== 'undone';
+}
+
 /** What each card shows: the revisions under way, and the last one that ended. */
 export function revisionsByCard(
   revisions: readonly RevisionView[],

@@ -6,7 +6,7 @@ import type { Diff } from '../../trace/steering';
 import { Working } from '../chat/progress';
 import { Button, IconButton, once } from '../common/controls';
 import { Mark } from '../common/mark';
-import { useDocument, useHost, useLive } from '../hooks';
+import { useDocument, useFocusRequest, useHost, useLive } from '../hooks';
 import { Diffs } from './diffs';
 import { Figures } from './figures';
 
@@ -73,12 +73,17 @@ function reveal({ target, currentTarget: list }: React.SyntheticEvent<HTMLDetail
   if (target === list && list.open) list.scrollIntoView({ block: 'nearest' });
 }
 
+function openFold(summary: HTMLElement): void {
+  summary.closest('details')!.open = true;
+}
+
 export function Versions(): JSX.Element | null {
   const { trans } = useHost();
   const { steering } = useDocument().session;
   const view = useLive(steering, () => steering.view);
   const { versions, moving } = view;
   const busy = moving?.status === 'working';
+  const summary = useFocusRequest<HTMLElement>('versions', openFold);
   if (versions.length === 0) return null;
   const item = ({ id, title, time, figures }: VersionView): JSX.Element => (
     <li key={id} className="muse-Repair" aria-label={title}>
@@ -97,7 +102,9 @@ export function Versions(): JSX.Element | null {
   );
   return (
     <details className="muse-Fold muse-Versions" onToggle={reveal}>
-      <summary>{trans._n('%1 earlier version', '%1 earlier versions', versions.length)}</summary>
+      <summary ref={summary}>
+        {trans._n('%1 earlier version', '%1 earlier versions', versions.length)}
+      </summary>
       <ol>{versions.toReversed().map(item)}</ol>
     </details>
   );

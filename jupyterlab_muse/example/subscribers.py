@@ -1,12 +1,9 @@
-"""Writes the example's data: made-up subscribers of a meal-kit service, the same on every run.
-
-Usage: python make_subscribers.py OUT.csv
-"""
+"""The example's data: made-up subscribers of a meal-kit service, the same on every run."""
 
 import csv
+import io
 import math
 import random
-import sys
 
 ROWS = 2000
 PLAN_PRICES = {"Monthly": 64, "Quarterly": 58, "Yearly": 51}
@@ -32,14 +29,11 @@ def subscriber(number: int, rng: random.Random) -> dict[str, object]:
     }
 
 
-def main(path: str) -> None:
+def as_csv() -> str:
     rng = random.Random(7)
     rows = [subscriber(number, rng) for number in range(1, ROWS + 1)]
-    with open(path, "w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, fieldnames=list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+    text = io.StringIO()
+    writer = csv.DictWriter(text, fieldnames=list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
