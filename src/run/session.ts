@@ -17,10 +17,11 @@ import { freeFolder } from './place';
 import { review, reviewNotice } from './review';
 import { Roster } from './roster';
 import { type Action, Run } from './run';
+import { scoreFile } from './scoring';
 import { Showing } from './showing';
 import { Steerer } from './steering/steerer';
 import { isUntrusted } from './trust';
-import type { Goal, Session, SessionView } from './view';
+import type { Goal, Scored, Session, SessionView } from './view';
 
 /** Cards show together with their warnings, since one without them would look as if it had passed. */
 type Shown = Checked & { readonly cards: readonly Card[] };
@@ -256,6 +257,10 @@ export class NotebookSession implements Session {
         () => (this.reviewing = false)
       )
     );
+  }
+
+  score(path: string): Promise<Scored> {
+    return scoreFile(this.host, this.lastRun(), path, this.closed.signal);
   }
 
   dispose(): void {

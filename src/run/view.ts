@@ -55,6 +55,13 @@ export interface Goal {
   readonly answers?: Readonly<Record<string, string>>;
 }
 
+export interface Scored {
+  /** What the scoring cell printed: how many rows, and which of them are less sure. */
+  readonly said: string;
+  /** The file with the predictions, from the notebook's folder. */
+  readonly path: string;
+}
+
 /**
  * MUSE for one notebook. An action resolves once the run has come to rest, and never rejects:
  * a failure shows in the view.
@@ -110,6 +117,8 @@ export interface Session {
   reviewNotice(): Promise<string | undefined>;
   /** Has a model judge the chunks that no run's judge has seen. Show `reviewNotice` first. */
   review(): Promise<void>;
+  /** Predicts for a new file, given from the notebook's folder. Unlike an action, it rejects. */
+  score(path: string): Promise<Scored>;
   /** Gives up the run without recording a stop, as when the page closes. */
   dispose(): void;
 }

@@ -1,0 +1,22 @@
+"""Scores a file with a run's last cell, and leaves the notebook and its variables as they are."""
+
+from __future__ import annotations
+
+import io
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+
+def score(source: str, run_dir: str, path: str) -> dict[str, str]:
+    """What the cell's `score_file` says about that file, and the name of its result."""
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    # A model's cell may lean on the variables of earlier ones.
+    names = {**shell.user_ns, "RUN_DIR": Path(run_dir)}
+    with redirect_stdout(io.StringIO()):
+        exec(shell.transform_cell(source), names)
+    with redirect_stdout(io.StringIO()) as said:
+        names["score_file"](path)
+    return {"said": said.getvalue().strip(), "name": f"scored_{Path(path).stem}.csv"}
