@@ -10,11 +10,13 @@ import type { CheckResult, Unchecked, Warning } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import { cellsOf, digestOf } from '../summary/content';
 import type { Opinion } from '../trace/events';
+import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
 import { type Work, finish } from '../trace/slices';
 import { runningStage } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import type { Host } from './host';
+import { type RowFlow, tracingRows } from './overview/row-flow';
 
 /** Half-typed code is not worth a warning, nor the time to check it. */
 const TYPING_PAUSE_MS = 400;
@@ -25,6 +27,7 @@ export interface Checked {
   readonly checks: CheckResult;
   /** With those of a stage that the agent is in the middle of, on which a result may yet rest. */
   readonly everyWarning: readonly Warning[];
+  readonly rows?: RowFlow;
 }
 
 /** Keeps one notebook's warnings up to date. It checks only when someone looks. */
@@ -167,7 +170,9 @@ export class Monitor {
       warnings: warnings.filter(settled),
       unchecked: [...unchecked.filter(settled), ...runs.flatMap(missingJudgement)]
     };
-    return { checks, everyWarning: warnings };
+    const isMeasured = !tooManyCells(cells.length) && cells.some(this.measured());
+    const rows = isMeasured ? yield* tracingRows(this.subject().code) : undefined;
+    return { checks, everyWarning: warnings, rows };
   }
 }
 

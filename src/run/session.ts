@@ -96,13 +96,13 @@ export class NotebookSession implements Session {
     if (!this.current) {
       const { reviewing } = this;
       const shown = this.loading ? undefined : this.shown.latest;
-      const { cards, checks } = shown ?? NOTHING;
+      const { cards, checks, rows } = shown ?? NOTHING;
       const loading = !shown;
       const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
       const runs = this.runViews;
       const { apart } = this.roster;
       const untrusted = this.inquiry.archive.logs().some(isUntrusted);
-      this.current = { loading, runs, apart, untrusted, cards, checks, reviewing, problem };
+      this.current = { loading, runs, apart, untrusted, cards, checks, rows, reviewing, problem };
     }
     return this.current;
   }

@@ -4,6 +4,7 @@ import type { RunState } from '../trace/state';
 import type { CheckResult } from '../monitor/warning';
 import type { Card } from '../summary/card';
 import type { Inquiry } from './inquiry-view';
+import type { RowFlow } from './overview/row-flow';
 import type { Steering } from './steering-view';
 
 export type { Activity };
@@ -39,6 +40,8 @@ export interface SessionView {
   readonly cards: readonly Card[];
   /** The warnings, dismissed ones included. After an edit they follow once the typing pauses. */
   readonly checks: CheckResult;
+  /** How the rows reached the model, as far as that was measured. It follows with the warnings. */
+  readonly rows?: RowFlow;
   /** Whether a model is reviewing the notebook because the user asked. */
   readonly reviewing: boolean;
   /** A failure that no trace could record, such as a run that could not start. */

@@ -1,6 +1,14 @@
-/** Where a line of a card leads. `line` counts from 1; `path` is from the notebook's folder. */
+/**
+ * Where a line of a card leads.
+ * `line` counts from 1, and `output` from 0; `path` is from the notebook's folder.
+ */
 export type Link =
-  | { readonly type: 'cell'; readonly cellId: string; readonly line?: number }
+  | {
+      readonly type: 'cell';
+      readonly cellId: string;
+      readonly line?: number;
+      readonly output?: number;
+    }
   | { readonly type: 'file'; readonly path: string };
 
 /** Plain text, never markup, with at least one link. */

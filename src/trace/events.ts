@@ -92,6 +92,7 @@ const opinion = z.object({
 export type Opinion = z.infer<typeof opinion>;
 
 const scores = z.record(z.string(), z.number().nullable());
+const range = z.tuple([z.number(), z.number()]).optional().catch(undefined);
 
 /** The content of `baseline_metrics.json`. */
 export const metricsSchema = z.object({
@@ -104,6 +105,9 @@ export const metricsSchema = z.object({
   metric: z.string(),
   test: scores,
   dummy: scores,
+  /** The 95% intervals of the headline score, and of its gain over the dummy's. */
+  interval: range,
+  gain: range,
   cv: z.record(z.string(), z.unknown())
 });
 export type Metrics = z.infer<typeof metricsSchema>;

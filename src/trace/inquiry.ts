@@ -63,6 +63,8 @@ export const outcomeSchema = z.object({
   verdict: z.enum(['passed', 'failed', 'inconclusive']).optional(),
   claimed: z.string().optional(),
   recomputed: z.string().optional(),
+  /** For a model's score: its exact value, and whether the model had not seen the rows. */
+  score: z.object({ measure: z.string(), value: z.number(), heldOut: z.boolean() }).optional(),
   /** What was found, in a sentence or two. */
   summary: z.string(),
   /** Why the claim should not be relied on, even if it reproduces. Never show a plain pass then. */

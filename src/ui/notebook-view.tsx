@@ -1,4 +1,5 @@
 import * as React from 'react';
+import { analysisIn } from '../run/overview';
 import { CardList } from './cards/card-list';
 import { LevelSlider } from './cards/level-controls';
 import { Chat } from './chat/chat';
@@ -7,14 +8,18 @@ import { Button } from './common/controls';
 import { Notice } from './common/mark';
 import { FramingView } from './framing/framing';
 import { useDocument, useHost, useLive, usePanel } from './hooks';
+import { Result } from './overview/result';
+import { Rows } from './overview/rows';
+import { useOverview } from './overview/use-overview';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
-import { isWorking } from './run/status';
+import { finalReport, isWorking } from './run/status';
 import { TrustNotice } from './run/trust';
 import { Whereabouts } from './run/whereabouts';
 import { StartForm } from './start/start-form';
 import { Moving, Versions } from './steer/versions';
-import { Overview, ReviewOffer } from './warnings/overview';
+import { OpenWarnings, ReviewOffer } from './warnings/overview';
+import { isOpen } from './warnings/select';
 
 export function Loading(): JSX.Element {
   const { trans } = useHost();
@@ -25,10 +30,9 @@ export function Loading(): JSX.Element {
 export function NotebookView(): JSX.Element {
   const { trans, state } = useHost();
   const { session, suggestion } = useDocument();
-  const { loading, runs, apart, cards, checks, reviewing, problem } = useLive(
-    session,
-    () => session.view
-  );
+  const view = useLive(session, () => session.view);
+  const { loading, runs, apart, cards, checks, reviewing, problem } = view;
+  const { headline, rows } = useOverview(view);
   const exchanges = useLive(session.inquiry, () => session.inquiry.exchanges);
   const chatLarge = usePanel(all => all.chatLarge);
   const composing = usePanel(all => all.composing);
@@ -66,7 +70,7 @@ export function NotebookView(): JSX.Element {
   return (
     <Choice key={run?.state.id} run={run}>
       {run ? (
-        <RunHeader run={run} />
+        <RunHeader run={run} hasResult={headline !== undefined} />
       ) : (
         <div className="muse-Run">
           <Button onClick={() => state.set({ composing: true, focus: 'goal' })}>
@@ -79,9 +83,25 @@ export function NotebookView(): JSX.Element {
       <TrustNotice />
       <Moving agentWorks={run !== undefined && isWorking(run)} />
       {question && <QuestionView key={question.key} question={question} />}
-      <Overview checks={checks} cards={cards} />
-      {cards.length > 0 && !chatLarge && <LevelSlider />}
+      <OpenWarnings checks={checks} cards={cards} />
       <div className="muse-Scroll" hidden={chatLarge}>
+        {(headline ?? rows) && (
+          <div className="muse-Headlines">
+            {headline && (
+              <Result
+                headline={headline}
+                exchanges={exchanges}
+                hasReport={
+                  runs.some(one => one.state === analysisIn(runs) && finalReport(one)) &&
+                  !isWorking(run!)
+                }
+                isWarned={checks.warnings.some(one => isOpen(one) && one.severity === 'high')}
+              />
+            )}
+            {rows && <Rows flow={rows} />}
+          </div>
+        )}
+        {cards.length > 0 && <LevelSlider />}
         {run?.state.framing && (
           <FramingView
             framing={run.state.framing}

@@ -1,5 +1,5 @@
 import type { VerificationView } from '../../src/run/inquiry-view';
-import type { Result } from '../../src/ui/verify/standing';
+import type { Result } from '../../src/run/overview/verdict';
 import { card, fill, MODEL, show } from './support';
 
 const plans = ['recompute', 'overlap'].map(id => ({ id, title: id, detail: '', decides: true }));

@@ -17,6 +17,7 @@ import { WarningList } from '../warnings/warning';
 import { Details } from './details';
 import { CardLevel } from './level-controls';
 import { CardIdContext, LineList, LineText, LinkText } from './line';
+import { Pictures } from './pictures';
 import { Reasoning, Steps } from './steps';
 
 const Body = React.memo(function Body({
@@ -33,6 +34,7 @@ const Body = React.memo(function Body({
         </p>
       )}
       {card.findings.length > 0 && <LineList lines={card.findings} />}
+      <Pictures card={card} inFull={level === 5} />
       {level >= 3 && <Steps steps={card.steps} level={level} halted={halted} />}
       {level >= 4 && <Details details={card.files} />}
       {level === 5 && <Reasoning texts={card.reasoning} links={card.title.links} />}

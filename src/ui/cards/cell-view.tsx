@@ -3,6 +3,7 @@ import { anchored, cellAnchor, outputAnchor } from '../anchors';
 import { Markdown, Python, RenderedOutput } from '../common/rendered';
 import { useDocument, useHost, useLive } from '../hooks';
 import { LinkText } from './line';
+import { useSeen } from './seen';
 
 function CellContent({ cellId }: { cellId: string }): JSX.Element {
   const { trans } = useHost();
@@ -33,17 +34,7 @@ function CellContent({ cellId }: { cellId: string }): JSX.Element {
 
 /** L5: a cell's code and outputs, rendered once it has been scrolled to. */
 export const CellView = React.memo(function CellView({ cellId }: { cellId: string }) {
-  const ref = React.useRef<HTMLDivElement>(null);
-  const [seen, setSeen] = React.useState(false);
-  React.useEffect(() => {
-    if (seen) return;
-    const observer = new IntersectionObserver(
-      entries => setSeen(entries.some(entry => entry.isIntersecting)),
-      { root: ref.current!.closest('.muse-Scroll'), rootMargin: '600px' }
-    );
-    observer.observe(ref.current!);
-    return () => observer.disconnect();
-  }, [seen]);
+  const [ref, seen] = useSeen<HTMLDivElement>();
   return (
     <div className="muse-Cell" data-seen={seen} ref={ref}>
       {seen && <CellContent cellId={cellId} />}

@@ -73,7 +73,8 @@ interface Action {
   run(): Promise<void>;
 }
 
-export function RunHeader({ run }: { run: RunView }): JSX.Element {
+/** Where a result shows, its verdict offers to verify the report, and the header does not. */
+export function RunHeader({ run, hasResult }: { run: RunView; hasResult: boolean }): JSX.Element {
   const host = useHost();
   const { trans } = host;
   const { session } = useDocument();
@@ -144,7 +145,7 @@ export function RunHeader({ run }: { run: RunView }): JSX.Element {
             {action.label}
           </Button>
         ))}
-        {report && !isWorking(run) && (
+        {report && !isWorking(run) && !hasResult && (
           <Button onClick={once(() => host.verifyEverything())}>
             {trans.__('Verify everything')}
           </Button>

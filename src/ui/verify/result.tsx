@@ -1,8 +1,9 @@
 import * as React from 'react';
+import { type Result, standingOf } from '../../run/overview/verdict';
 import { LineList } from '../cards/line';
 import { Mark } from '../common/mark';
 import { useHost } from '../hooks';
-import { STANDING_MARKS, standingName, standingOf, type Result } from './standing';
+import { STANDING_MARKS, standingName } from './standing';
 
 interface Props {
   readonly result: Result;

@@ -1,20 +1,8 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import type { Exchange, VerificationView } from '../../run/inquiry-view';
+import type { Exchange } from '../../run/inquiry-view';
+import { type Standing, standingOf } from '../../run/overview/verdict';
 import type { Card } from '../../summary/card';
 import type { MarkKind } from '../common/mark';
-
-export type Result = VerificationView['outcomes'][number];
-
-/** Worst first. */
-export const STANDINGS = ['failed', 'doubted', 'stale', 'inconclusive', 'passed'] as const;
-export type Standing = (typeof STANDINGS)[number];
-
-/** How a result is shown. One that only informs has no standing. */
-export function standingOf({ verdict, doubts, stale }: Result): Standing | undefined {
-  if (!verdict) return undefined;
-  if (stale) return 'stale';
-  return verdict === 'passed' && doubts.length > 0 ? 'doubted' : verdict;
-}
 
 export const STANDING_MARKS: Record<Standing, MarkKind> = {
   failed: 'failed',

@@ -1,5 +1,6 @@
 import * as React from 'react';
 import type { VerificationView } from '../../run/inquiry-view';
+import { type Result, standingOf, STANDINGS } from '../../run/overview/verdict';
 import { Chips } from '../chat/chips';
 import { Progress } from '../chat/progress';
 import { Button } from '../common/controls';
@@ -7,7 +8,7 @@ import { useDocument, useFocusRequest, useHost } from '../hooks';
 import { Plans } from './plans';
 import { ResultView } from './result';
 import { ScratchCells } from './scratch-cells';
-import { standingName, standingOf, STANDINGS, type Result } from './standing';
+import { standingName } from './standing';
 
 /** The chat keeps its foot in view, so a failure must not be above a row of passes. */
 function worstLast(results: readonly Result[]): Result[] {

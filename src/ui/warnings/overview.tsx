@@ -53,7 +53,7 @@ function Dismissed({ warnings }: { warnings: readonly Warning[] }): JSX.Element 
 }
 
 /** The count, the gaps and the dismissals. With none of them it is blank: that proves nothing. */
-export function Overview(props: { checks: CheckResult; cards: readonly Card[] }): JSX.Element {
+export function OpenWarnings(props: { checks: CheckResult; cards: readonly Card[] }): JSX.Element {
   const host = useHost();
   const { trans } = host;
   const { warnings, unchecked } = props.checks;

@@ -12,7 +12,10 @@ import type { Origin } from '../claims/selection';
 import { upstream } from './states';
 
 /** What a check found, before it is tied to the notebook. */
-export interface Finding extends Pick<Outcome, 'verdict' | 'summary' | 'claimed' | 'recomputed'> {
+export interface Finding extends Pick<
+  Outcome,
+  'verdict' | 'summary' | 'claimed' | 'recomputed' | 'score'
+> {
   readonly doubts?: readonly Line[];
   readonly evidence?: readonly Line[];
   /** The cells that produced the number. */

@@ -10,7 +10,7 @@ import { byOrigin, byWords, type Choice, isFaithful } from './choice';
 import { excuseFor, RANDOM_FOLDS } from './mismatch';
 import { type Finding, inconclusive, subjectOf } from './outcome';
 import { isForged, reproduced } from './standing';
-import { codeFor, type Quantity, type Trial } from './trials';
+import { codeFor, isTrained, type Quantity, type Trial } from './trials';
 
 const MOST_CANDIDATES = 12;
 const SWAPPED =
@@ -92,13 +92,24 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   const at = matches.includes(true) ? matches.lastIndexOf(true) : choice.length - 1;
   const [quantity, value] = [choice[at]!, values[at]!];
   const { trial, call, observed } = quantity;
-  const recomputed = likeClaim({ ...claim, measure: claim.measure ?? quantity.measure }, value);
+  const own = { ...claim, measure: claim.measure ?? quantity.measure };
+  const recomputed = likeClaim(own, value);
+  const score =
+    claim.kind !== 'rows' && own.measure && Number.isFinite(value)
+      ? { measure: own.measure, value, heldOut: !trial.folds && !isTrained(trial) }
+      : undefined;
   const files = replayed?.reads.filter(({ made }) => !made).map(({ path }) => path);
-  const base = { claimed, recomputed, evidence: evidenceOf(trial), cellIds: [trial.cellId], files };
+  const base = {
+    claimed,
+    recomputed,
+    score,
+    evidence: evidenceOf(trial),
+    cellIds: [trial.cellId],
+    files
+  };
   const failed = (summary: string): Finding => ({ ...base, verdict: 'failed', summary });
   const unsure = (why: string): Finding | undefined =>
     replayed && inconclusive(`Worked out again, this comes to ${recomputed}. ${why}`, base);
-  const own = { ...claim, measure: claim.measure ?? quantity.measure };
   const isTaken = typeof observed === 'number' && agrees(own, observed, origin.printed);
 
   // A printed "1.0" that was forged would agree with 0.96, so a match does not excuse it.

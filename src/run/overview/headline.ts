@@ -1,0 +1,87 @@
+import type { Metrics } from '../../trace/events';
+import type { RunState } from '../../trace/state';
+import { onScale, type Scale, scaleOf } from './measure';
+import type { FlowStep, RowFlow } from './row-flow';
+
+/** The score on the test rows, beside that of the naive guess. */
+export interface Headline extends Scale {
+  readonly score: number;
+  readonly guess: number;
+  /** `unclear` is a lead that the luck of the test rows could explain. Absent with `better`. */
+  readonly lead?: 'clear' | 'unclear' | 'none';
+  readonly target?: string;
+  /** `notebook` is the last model that a person's cells score. */
+  readonly source: 'run' | 'notebook';
+  /** The cells that may have worked it out. */
+  readonly cellIds: readonly string[];
+  readonly link: FlowStep['link'];
+}
+
+/** The run's scores, unless the modelling is to be done again or later work has replaced them. */
+export function currentMetrics({ metrics, stages, files }: RunState): Metrics | undefined {
+  const isDone = stages.some(({ id, status }) => id === 'modeling' && status === 'done');
+  const writer = files.get('baseline_metrics.json')?.stage;
+  return isDone && !writer?.startsWith('follow-up') ? metrics : undefined;
+}
+
+function leadOf({ better }: Scale, score: number, guess: number): Headline['lead'] {
+  if (!better) return undefined;
+  return (better === 'higher' ? score > guess : score < guess) ? 'clear' : 'none';
+}
+
+/** The interval of the gain settles it, and without one, that of the score. */
+function mayBeLuck({ gain, interval }: Metrics, scale: Scale, guess: number): boolean {
+  if (gain) return gain[0] <= 0;
+  const ends = interval?.map(end => onScale(scale, end));
+  return !!ends && Math.min(...ends) <= guess && guess <= Math.max(...ends);
+}
+
+export function runHeadline(state: RunState): Headline | undefined {
+  const metrics = currentMetrics(state);
+  const [own, naive] = [metrics?.test[metrics.metric], metrics?.dummy[metrics.metric]];
+  const cells = [...state.cells.values()].filter(({ tag }) => tag.stage === 'modeling');
+  const shown = cells.findLast(({ tag }) => tag.role === 'findings') ?? cells.at(-1);
+  if (!metrics || typeof own !== 'number' || typeof naive !== 'number' || !shown) return undefined;
+  const scale = scaleOf(metrics.metric);
+  const [score, guess] = [onScale(scale, own), onScale(scale, naive)];
+  const lead = leadOf(scale, score, guess);
+  return {
+    ...scale,
+    score,
+    guess,
+    lead: lead === 'clear' && mayBeLuck(metrics, scale, guess) ? 'unclear' : lead,
+    target: metrics.target,
+    source: 'run',
+    cellIds: [...state.cells.keys()],
+    link: { type: 'cell', cellId: shown.id }
+  };
+}
+
+/** The first score in the last cell that scores the test rows, other than a guess's own. */
+export function notebookHeadline({ scores }: RowFlow): Headline | undefined {
+  const single = scores.filter(({ model, estimator }) => !/^Dummy/.test(estimator ?? model ?? ''));
+  const last = single.at(-1);
+  const found = single.find(
+    ({ cellId, model, name, baseline, hardLabels }) =>
+      cellId === last!.cellId &&
+      model === last!.model &&
+      baseline !== undefined &&
+      // The one may be its own root, and the other means little on labels.
+      name !== 'mean_squared_error' &&
+      !(name === 'roc_auc_score' && hardLabels)
+  );
+  // Of a line that ran several times only the first score is kept, which is not the last model's.
+  if (!found || found.times) return undefined;
+  const { name, value, baseline, cellId, line, target } = found;
+  const scale = scaleOf(name);
+  return {
+    ...scale,
+    score: value,
+    guess: baseline!,
+    lead: leadOf(scale, value, baseline!),
+    target: target?.name,
+    source: 'notebook',
+    cellIds: [cellId],
+    link: { type: 'cell', cellId, line }
+  };
+}
