@@ -10,6 +10,7 @@ import type { ITranslator, TranslationBundle } from '@jupyterlab/translation';
 import { ReactWidget } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import '../../style/app.css';
+import type { Severity } from '../monitor/rule';
 import { connect } from '../jupyter/session';
 import type { Warning } from '../monitor/warning';
 import type { ScratchView } from '../run/inquiry-view';
@@ -159,10 +160,11 @@ export class Controller implements Host {
     return this.asking.verifyEverything();
   }
 
-  async nextWarning(): Promise<void> {
+  async nextWarning(severity?: Severity): Promise<void> {
     await this.showCurrent();
     await this.document?.session.caughtUp();
-    const flagged = this.document?.session.view.checks.warnings.filter(isFlagged) ?? [];
+    const all = this.document?.session.view.checks.warnings.filter(isFlagged) ?? [];
+    const flagged = severity ? all.filter(one => one.severity === severity) : all;
     const next =
       flagged[flagged.findIndex(({ key }) => key === this.lastWarning) + 1] ?? flagged[0];
     if (!next) {

@@ -1,6 +1,7 @@
 import type { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import type { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import type { TranslationBundle } from '@jupyterlab/translation';
+import type { Severity } from '../monitor/rule';
 import type { ScratchView } from '../run/inquiry-view';
 import type { Session } from '../run/view';
 import type { Level, Link } from '../summary/card';
@@ -93,8 +94,8 @@ export interface Host {
   readonly perFrame?: (listener: () => void) => () => void;
   /** Shows the cells among these links, or else opens the first file. */
   follow(links: readonly Link[]): Promise<void>;
-  /** Goes to the next high or medium warning, in the notebook and in the panel. */
-  nextWarning(): Promise<void>;
+  /** Goes to the next high or medium warning, or of this severity, in the notebook and the panel. */
+  nextWarning(severity?: Severity): Promise<void>;
   /** Asks for the user's consent, and then for a model's review. */
   review(): Promise<void>;
   /** Adds a scratch cell's code at the end of the notebook, and does not run it. */

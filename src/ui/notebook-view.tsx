@@ -108,6 +108,7 @@ export function NotebookView(): JSX.Element {
             hints={run.state.hints}
             byAnalyst={run.state.driver === 'builtin'}
             readOnly={run.status === 'elsewhere'}
+            hasResult={headline !== undefined}
           />
         )}
         <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />

@@ -9,7 +9,7 @@ import { describeMetric, splitName } from './words';
 /** Longer lists of columns are cut here, and are whole in the form. */
 const MOST_NAMED = 4;
 
-function Summary({ framing }: { framing: Framing }): JSX.Element {
+function Summary({ framing, isFolded }: { framing: Framing; isFolded: boolean }): JSX.Element {
   const { trans } = useHost();
   const { excluded, doubtful } = framing;
   const metric = describeMetric(framing.metric);
@@ -17,7 +17,7 @@ function Summary({ framing }: { framing: Framing }): JSX.Element {
     count > MOST_NAMED ? trans.__('and %1 more', count - MOST_NAMED) : '';
   return (
     <>
-      <dl>
+      <dl hidden={isFolded}>
         <dt>{trans.__('Predicts')}</dt>
         <dd>
           <strong>{framing.target}</strong>
@@ -62,11 +62,14 @@ interface Props {
   readonly hints: Hints;
   readonly byAnalyst: boolean;
   readonly readOnly: boolean;
+  /** A result then matters more, and the details fold away to leave room for the cards. */
+  readonly hasResult: boolean;
 }
 
 /** How the agent understood the task, for the user to correct. */
 export const FramingView = React.memo(function FramingView(props: Props) {
-  const { framing, hints, byAnalyst, readOnly } = props;
+  const { framing, hints, byAnalyst, readOnly, hasResult } = props;
+  const [isAsked, setAsked] = React.useState(false);
   const { session } = useDocument();
   const { trans, state } = useHost();
   const correcting = usePanel(all => all.correcting === true) && !readOnly;
@@ -79,6 +82,11 @@ export const FramingView = React.memo(function FramingView(props: Props) {
     <section className="muse-Framing" aria-label={trans.__('Setup')}>
       <header ref={header}>
         <h3 className="muse-Label">{trans.__('Setup')}</h3>
+        {hasResult && !correcting && (
+          <Button look="link" aria-expanded={isAsked} onClick={() => setAsked(!isAsked)}>
+            {isAsked ? trans.__('Hide details') : trans.__('Details')}
+          </Button>
+        )}
         {!readOnly && (
           <Button
             look="link"
@@ -99,7 +107,7 @@ export const FramingView = React.memo(function FramingView(props: Props) {
           onClose={close}
         />
       ) : (
-        <Summary framing={framing} />
+        <Summary framing={framing} isFolded={hasResult && !isAsked} />
       )}
     </section>
   );

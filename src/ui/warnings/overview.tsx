@@ -4,9 +4,8 @@ import type { Card } from '../../summary/card';
 import { LinkText } from '../cards/line';
 import { Button } from '../common/controls';
 import { useDocument, useFocusRequest, useHost, usePanel } from '../hooks';
-import { cardsByCell, isFlagged, isOpen, placeOf, worst } from './select';
+import { cardsByCell, isFlagged, isOpen, placeOf } from './select';
 import { Sign } from './sign';
-import { warningCount } from './words';
 
 function NotChecked(props: { gaps: readonly Unchecked[]; cards: readonly Card[] }): JSX.Element {
   const { trans } = useHost();
@@ -52,10 +51,38 @@ function Dismissed({ warnings }: { warnings: readonly Warning[] }): JSX.Element 
   );
 }
 
-/** The count, the gaps and the dismissals. With none of them it is blank: that proves nothing. */
-export function OpenWarnings(props: { checks: CheckResult; cards: readonly Card[] }): JSX.Element {
+/** A button for each severity, which steps through its warnings. */
+function Counts({ flagged }: { flagged: readonly Warning[] }): JSX.Element {
   const host = useHost();
   const { trans } = host;
+  return (
+    <div className="muse-Counts" aria-live="polite">
+      {(['high', 'medium'] as const).map(severity => {
+        const { length } = flagged.filter(one => one.severity === severity);
+        return (
+          length > 0 && (
+            <button
+              key={severity}
+              type="button"
+              className="muse-Count"
+              title={length > 1 ? trans.__('Go to the next one') : trans.__('Go to it')}
+              onClick={() => void host.nextWarning(severity)}
+            >
+              <Sign severity={severity} />
+              {severity === 'high'
+                ? trans._n('%1 serious warning', '%1 serious warnings', length)
+                : trans._n('%1 caution', '%1 cautions', length)}
+            </button>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+/** The counts, the gaps and the dismissals. With none of them it is blank: that proves nothing. */
+export function OpenWarnings(props: { checks: CheckResult; cards: readonly Card[] }): JSX.Element {
+  const { trans } = useHost();
   const { warnings, unchecked } = props.checks;
   const flagged = warnings.filter(isFlagged);
   const dismissed = warnings.filter(warning => !isOpen(warning));
@@ -68,15 +95,7 @@ export function OpenWarnings(props: { checks: CheckResult; cards: readonly Card[
   const gaps = off ? [...unchecked, { message: offMessage }] : unchecked;
   return (
     <div className="muse-Overview">
-      {flagged.length > 0 && (
-        <button type="button" className="muse-Count" onClick={() => void host.nextWarning()}>
-          <Sign severity={worst(flagged)} />
-          <span aria-live="polite">{warningCount(trans, flagged)}</span>
-          <span className="muse-Count-next">
-            {flagged.length > 1 ? trans.__('Next') : trans.__('Show')}
-          </span>
-        </button>
-      )}
+      {flagged.length > 0 && <Counts flagged={flagged} />}
       {gaps.length > 0 && <NotChecked gaps={gaps} cards={props.cards} />}
       {dismissed.length > 0 && <Dismissed warnings={dismissed} />}
     </div>
