@@ -5,6 +5,7 @@ import type { Hints } from '../../src/trace/events';
 import { STAGES } from '../../src/trace/stages';
 import { outputText } from '../../src/workspace/outputs';
 import { startWorkspace, type Workspace } from '../support/workspace';
+import { expectTestRowsScored, scoreElsewhere } from './scoring';
 import { csv, day, plain, rentals, visits } from './tables';
 
 let space: Workspace;
@@ -23,7 +24,13 @@ async function start(table: string, hints: Hints = {}, text = 'Predict y', stopA
     void opened.session.stop();
   });
   await opened.session.start({ text, inputs: [`${name}.csv`], driver: 'builtin', hints });
-  return { ...opened, file: (file: string) => space.read(`${name}.muse/${file}`) };
+  return {
+    ...opened,
+    table,
+    dir: space.dir,
+    name,
+    file: (file: string) => space.read(`${name}.muse/${file}`)
+  };
 }
 type Started = Awaited<ReturnType<typeof start>>;
 
@@ -74,6 +81,7 @@ test('a series with a leak is tested on its latest rows, and the score is theirs
   expect(metrics.test.mae).toBeCloseTo(error / 80, 6);
   expect(metrics.test.r2).toBeGreaterThan(0.6);
   expect(started.run().state.chat.at(-1)!.text).toContain(metrics.test.r2.toFixed(3));
+  await expectTestRowsScored(started, 'y');
 });
 
 test('no entity is on both sides of the split', async () => {
@@ -104,6 +112,58 @@ test('a messy table is repaired, and keeps its row numbers', async () => {
   );
   expect(new Set(rows.map(row => row[1]))).toEqual(new Set(['Red', 'Blue', '']));
   expect(rows[0].slice(2, 4)).toEqual(['-1250.5', '']);
+  await expectTestRowsScored(started, 'y');
+  messy = started;
+});
+
+let messy: Started;
+test('its model scores files as people save them, without MUSE, and names what is wrong', async () => {
+  const files = {
+    'plain.csv': 'row,price,age\nRed,"$1,250.50",30\nBlue,"$2,400",-999\n,,\nGreen,"$2,000",41.5\n',
+    'german.csv':
+      '\ufeffExport\n\nage;id;price;row\r\n30;a;$1.250,50; RED\r\nn/a;b;$2.400;blue\r\n;c;;?\r\n41,5;d;$2.000;Green\r\n',
+    'lacking.csv': 'row,years\nRed,30\n',
+    'typed.csv': 'row,price,age\nRed,cheap,young\nRed,dear,30\n',
+    'shifted.csv': 'row,price,age\nRed,$1,250,30\n',
+    'unclosed.csv': 'row,price,age\nRed,$1,"30\nRed,$2,30\n',
+    'header.csv': 'row,price,age\n',
+    'empty.csv': ''
+  };
+  for (const [name, text] of Object.entries(files)) space.write(name, text);
+  const found = scoreElsewhere(
+    path.join(space.dir, `${messy.name}.ipynb`),
+    `rows = [["Red", 1250.5, 30], ["Blue", "$2,400", None], [None] * 3, ["Green", 2000, 41.5]]
+pd.DataFrame(rows, columns=["row", "price", "age"]).to_excel("book.xlsx", index=False, startrow=2)
+found = {}
+for name in ${JSON.stringify([...Object.keys(files), 'book.xlsx', 'absent.csv'])}:
+    try:
+        found[name] = score_file(name)["prediction"].tolist()
+    except (ValueError, FileNotFoundError) as error:
+        found[name] = str(error)
+print(json.dumps(found))`
+  );
+  expect(new Set(found['plain.csv'].filter((value: number) => value > 20)).size).toBe(4);
+  expect(found).toEqual({
+    'plain.csv': found['plain.csv'],
+    'german.csv': found['plain.csv'],
+    'book.xlsx': found['plain.csv'],
+    'lacking.csv': expect.stringMatching(/lacks columns.*“price”, “age”/),
+    'typed.csv': expect.stringMatching(/“price” should hold numbers.*“cheap”.*“age”.*“young”/),
+    'shifted.csv': expect.stringMatching(/Row 1 .* 4 values for 3 columns/),
+    'unclosed.csv': expect.stringMatching(/quotation mark/),
+    'header.csv': expect.stringMatching(/no rows/),
+    'empty.csv': expect.stringMatching(/empty/),
+    'absent.csv': expect.stringMatching(/no file/)
+  });
+  for (const [name, text] of Object.entries(files)) expect(space.read(name)).toBe(text);
+
+  expect((await messy.session.score('plain.csv')).said).toMatch(
+    /\(4 in all\).*“price” is empty in 1 .*“row” is unlike .*“Green”/s
+  );
+  await expect(messy.session.score('lacking.csv')).rejects.toThrow(/“price”, “age”/);
+  expect(messy.session.view.checks.warnings.filter(({ severity }) => severity !== 'note')).toEqual(
+    []
+  );
 });
 
 test('on noise, the report says that nothing beats the dummy', async () => {
@@ -136,6 +196,7 @@ test('a true-or-false target with gaps, over time, with many categories', async 
   expect(new Set(rowsOf(started.file('predictions.csv')).map(row => row[2]))).toEqual(
     new Set(['True', 'False'])
   );
+  await expectTestRowsScored(started, 'y');
 });
 
 test('an unclear goal is asked about, and a correction replaces the cells', async () => {
@@ -146,9 +207,13 @@ test('an unclear goal is asked about, and a correction replaces the cells', asyn
   await session.answer('y');
   expect(expectSound(started).features).toEqual(['size', 'colour']);
 
+  await expectTestRowsScored(started, 'y');
+  const scored = started.file(`scored_${started.name}-new.csv`);
   await session.correct({ exclude: ['colour'], metric: 'mae' });
+  expect(started.file(`scored_${started.name}-new.csv`)).toBe(scored);
   expect(expectSound(started)).toMatchObject({ features: ['size'], metric: 'mae' });
   expect(notebook.cells().filter(cell => cell.source.includes('cross_validate('))).toHaveLength(1);
+  await expectTestRowsScored(started, 'y');
 });
 
 test('names and values stay data in code, plots and reports', async () => {
@@ -186,6 +251,7 @@ test('names and values stay data in code, plots and reports', async () => {
     const started = await start(table, { target });
     const metrics = expectSound(started);
     expect([metrics.target, metrics.features]).toEqual([target, [number, category, date]]);
+    await expectTestRowsScored(started, target);
     for (const { report } of STAGES) {
       expect(started.file(report)).not.toMatch(/(?<!\\)<img|!\[a\]|\$/);
     }

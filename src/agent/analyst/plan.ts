@@ -46,6 +46,7 @@ export async function makePlan(context: Planning): Promise<Plan> {
     path,
     call: read.call,
     decisions: read.decisions,
+    style: read.style,
     dropDuplicates: profile.areCopies,
     dropUnlabelled: chosen.filled < rows,
     required: []

@@ -1,4 +1,5 @@
 import { literal } from '../python';
+import type { Style } from '../reader/draft';
 import { column, lines, wrapped } from './code';
 import type { Column, Profile, Repair } from './profile';
 import { quote, quoteAll } from './words';
@@ -9,6 +10,7 @@ export interface TablePlan extends Profile {
   readonly call: string;
   /** What the reader decided about the file's format. */
   readonly decisions: readonly string[];
+  readonly style: Style;
   readonly dropDuplicates: boolean;
   /** Whether some rows lack the target. */
   readonly dropUnlabelled: boolean;
@@ -23,7 +25,7 @@ export function loadSource({ call, nested }: TablePlan): string {
   );
 }
 
-function repairSource(name: string, repair: Repair): string {
+export function repairSource(name: string, repair: Repair): string {
   const values = column('data', name);
   switch (repair.kind) {
     case 'retype':
@@ -42,7 +44,7 @@ function repairSource(name: string, repair: Repair): string {
     case 'innerDate':
       return lines(
         `dates = ${values}.str.extract(r"${repair.pattern}", expand=False)`,
-        `${values} = pd.to_datetime(dates.str.replace("/", "-"), format="%Y-%m-%d")`
+        `${values} = pd.to_datetime(dates.str.replace("/", "-"), format="%Y-%m-%d", errors="coerce")`
       );
     case 'number': {
       const steps = [

@@ -156,6 +156,7 @@ function planColumn(draft: Draft, dates: Dates, order?: DateOrder): string | und
   const untidy = column.groups.some(({ low }) => low !== low.trim());
   const zoned = groups.some(({ zones }) => zones > 1);
   const latest = lastYear(draft, dates, order);
+  draft.style.dates.push({ name: column.name, formats, utc: zoned, lastYear: latest });
   const plain = formats.length <= 1 && lost === 0 && !untidy && !zoned;
   if (plain && formats.length === 0) return undefined;
   if (plain && !latest && draft.reader === 'read_csv') return formats[0];
@@ -199,6 +200,7 @@ function planDayCounts(draft: Draft, column: Column): boolean {
   const counts =
     values.length > 0 && values.every(({ low, high }) => isCount(low) && isCount(high));
   if (!counts || !DATE_NAME.test(column.name)) return false;
+  draft.style.dates.push({ name: column.name, formats: ['days'] });
   const days = `d[${literal(column.name)}]`;
   draft.assignments.set(
     column.name,

@@ -75,9 +75,20 @@ function wrapped(code: Code, indent: string): string {
   return `${code.open}\n${lines.join('')}${indent}${code.close}`;
 }
 
+/** How a file writes its values. Unlike the positions in a read call, it holds for its like too. */
+export interface Style {
+  encoding: string;
+  headless: boolean;
+  /** The columns with a decimal comma. */
+  commas: string[];
+  /** The format `days` is a spreadsheet's count of them. No date falls after `lastYear`. */
+  dates: { name: string; formats: string[]; utc?: boolean; lastYear?: number }[];
+}
+
 /** A read call in the making, with the sentences that explain it. */
 export class Draft {
   readonly decisions: string[] = [];
+  readonly style: Style = { encoding: 'utf-8-sig', headless: false, commas: [], dates: [] };
   readonly options = new Map<string, Code>();
   /** The keys of the columns to read as text, and of those whose cells keep the type they have. */
   readonly asText = new Set<string>();

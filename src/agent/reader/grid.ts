@@ -201,6 +201,7 @@ function planNames(draft: Draft, layout: Layout, census: Census, rowNames: boole
   }
 
   if (!header) {
+    draft.style.headless = true;
     draft.decisions.push('There is no header row, so the columns are named column_1 and so on.');
   }
   if (header?.some(cell => textOf(cell) !== '' && textOf(cell) !== `${cell}`)) {

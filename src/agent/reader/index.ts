@@ -2,7 +2,7 @@ import { MuseError } from '../../trace/errors';
 import { HelperError, type Helper } from '../../workspace/kernel';
 import type { Planning } from '../context';
 import { recall } from '../recall';
-import { NeedsAllRows, type Ask } from './draft';
+import { NeedsAllRows, type Ask, type Style } from './draft';
 import { formatOf } from './formats';
 import { TABLES, type Peek } from './measures';
 import { expectRoom, SIZE, type Size } from './size';
@@ -15,6 +15,7 @@ export interface ReadPlan {
   readonly call: string;
   /** What was unusual about the file, in plain sentences. */
   readonly decisions: string[];
+  readonly style: Style;
   /** The same for as long as that expression gives the same table. */
   readonly stamp: string;
 }
@@ -50,7 +51,8 @@ export async function planRead(context: Planning, path: string): Promise<ReadPla
         if (error instanceof NeedsAllRows) return plan(true);
         throw error;
       });
-      return { call: draft.render(), decisions: draft.decisions, stamp: size.stamp };
+      const { decisions, style } = draft;
+      return { call: draft.render(), decisions, style, stamp: size.stamp };
     } finally {
       // If this fails, the kernel is gone and the loaded table with it.
       await kernel.call(TABLES, 'forget', { path }).catch(() => undefined);

@@ -116,6 +116,7 @@ export function planNumbers(draft: Draft, columns: readonly Column[], delimiter?
   const all = columns.flatMap(column => numbersIn(column) ?? []);
   const common = commonMark(draft, all, delimiter === ',');
   const styles = all.map(numbers => styleOf(numbers, common));
+  draft.style.commas = styles.flatMap(({ mark, column }) => (mark === 'comma' ? column.name : []));
   // Text such as "$1,200" is the same in a clean file, so it is left for cleaning.
   const unusual = styles.filter(
     ({ commas, grouped, mark, pure, written }) =>

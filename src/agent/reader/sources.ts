@@ -92,6 +92,7 @@ async function openUnsplit(source: Source, begin: () => Draft): Promise<Planner>
     if (cells.reader === 'read_csv') cells.options.set('skip_blank_lines', 'False');
     const draft = new Draft('read_csv', path, false, ask);
     const text = suffixed(cells.read(), '["line"].str.cat(sep="\\n")');
+    draft.style.encoding = cells.style.encoding;
     draft.source = call('pd.io.common.StringIO', text);
     draft.decisions.push(...cells.decisions, 'Each row is in one cell, and is split into columns.');
     planDelimiter(draft, lines);
@@ -132,7 +133,8 @@ function planEncoding(draft: Draft, { encoding, bom, accented }: TextFile, named
     if (bom) draft.options.set('encoding', '"utf-8-sig"');
     return;
   }
-  draft.options.set('encoding', literal(encoding.replaceAll('_', '-')));
+  draft.style.encoding = encoding.replaceAll('_', '-');
+  draft.options.set('encoding', literal(draft.style.encoding));
   const check =
     accented && !bom && !named
       ? ` If ${quoted(accented)} looks wrong, save the file as "CSV UTF-8" and start again.`

@@ -99,8 +99,8 @@ export const writeFeatures: StageWriter = async (bench, plan) => {
   };
 };
 
-function buildSource(plan: Plan): string {
-  const { inputs, target } = plan;
+export function featuresFunction(plan: Plan): string {
+  const { inputs } = plan;
   const text = inputs.categorical.filter(name => columnOf(plan, name).type === 'text');
   const { categorical } = featureNames(plan);
   const labelled = `.astype("string").fillna(${literal(MISSING)})`;
@@ -108,8 +108,6 @@ function buildSource(plan: Plan): string {
   const categories =
     text.length > 0 && isAllText ? `rows[categorical]${labelled}` : 'rows[categorical]';
   const changesRows = inputs.dateFeatures.length > 0 || (text.length > 0 && !isAllText);
-  const answer = (rows: string): string =>
-    target.labels ? `(${rows}[target] == positive).astype(int)` : `${rows}[target]`;
   return lines(
     'def make_features(rows):',
     changesRows && '    rows = rows.copy()',
@@ -119,7 +117,16 @@ function buildSource(plan: Plan): string {
     ),
     text.length > 0 &&
       !isAllText && [wrapped('    text = ', text), `    rows[text] = rows[text]${labelled}`],
-    `    return rows[numeric].astype(float)${categorical.length > 0 ? `.join(${categories})` : ''}`,
+    `    return rows[numeric].astype(float)${categorical.length > 0 ? `.join(${categories})` : ''}`
+  );
+}
+
+function buildSource(plan: Plan): string {
+  const { target } = plan;
+  const answer = (rows: string): string =>
+    target.labels ? `(${rows}[target] == positive).astype(int)` : `${rows}[target]`;
+  return lines(
+    featuresFunction(plan),
     '',
     '',
     target.labels && `negative, positive = ${target.labels.map(literal).join(', ')}`,

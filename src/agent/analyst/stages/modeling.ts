@@ -31,7 +31,7 @@ export const writeModeling: StageWriter = async (bench, plan) => {
   await bench.step(...testStep(plan));
   await bench.step('Measure how much the score depends on luck', intervalSource(plan));
   const applied = await bench.step('Put the result in practical terms', practiceSource(plan));
-  await bench.step('Save the predictions and scores', saveSource(plan));
+  await bench.step('Save the model, predictions and scores', saveSource(plan));
 
   const results = await readResults(bench);
   const trials = results.cv.data.map((row, at) => [

@@ -17,6 +17,7 @@ import {
   scoreTable,
   type Results
 } from './results';
+import { scoringStep } from './scoring';
 
 const SMALL_TEST = 200;
 
@@ -32,6 +33,7 @@ export const writeReport: StageWriter = async (bench, plan) => {
       looks > 0 && `print("Earlier looks at the test rows, in previews and revisions: ${looks}")`
     )
   );
+  await bench.step(...scoringStep(plan));
   const results = await readResults(bench);
   const earlier = (id: StageId): { summary: string; findings: readonly Finding[] } =>
     bench.state().stages.find(stage => stage.id === id)!;
@@ -66,7 +68,13 @@ export const writeReport: StageWriter = async (bench, plan) => {
         bullets([...practical, describeMetric(plan)]),
         scoreTable(results)
       ),
-      section('What to do next', escapeMarkdown(advice)),
+      section(
+        'What to do next',
+        escapeMarkdown(advice),
+        beatsDummy(results)
+          ? 'For predictions on new rows, choose “Score a new file” in the MUSE panel, or use the last cell of the notebook.'
+          : ''
+      ),
       section(
         'What the data shows',
         bullets([eda.summary, ...textsOf(eda.findings), ...(drivers ? [drivers] : [])]),

@@ -4,6 +4,7 @@ import { dateSources } from '../inputs';
 import { METRICS, metricsFor, type MetricId } from '../metrics';
 import type { Plan } from '../plan';
 import { MANY_ROWS } from './models-source';
+import { saveModelSource } from './scoring';
 
 /** A metric of one model's predictions. `prefix` is `y` for the chosen model, or `dummy`. */
 function metricCall(id: MetricId, prefix: string, weights = false): string {
@@ -130,6 +131,10 @@ export function saveSource(plan: Plan): string {
   return lines(
     'import json',
     '',
+    'import joblib',
+    '',
+    saveModelSource(),
+    '',
     target.labels
       ? [
           'predictions = pd.DataFrame({',
@@ -155,6 +160,7 @@ export function saveSource(plan: Plan): string {
     '    "test": scores["model"].to_dict(),',
     '    "dummy": scores["dummy"].to_dict(),',
     '    "interval": interval["model"].tolist(),',
+    '    "gain": interval["gain"].tolist(),',
     '    "cv": cv_scores.to_dict("index"),',
     '}',
     '(RUN_DIR / "baseline_metrics.json").write_text(json.dumps(results, indent=2))',

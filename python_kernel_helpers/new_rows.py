@@ -1,0 +1,192 @@
+"""The part of the analyst's scoring cell that is the same for every table.
+
+It is pasted into that cell from its first import on, and so has to work without MUSE.
+"""
+
+import codecs
+import csv
+import gzip
+import re
+import unicodedata
+import zipfile
+from itertools import islice
+from pathlib import Path
+from typing import Any, Optional
+
+import pandas as pd
+
+
+def read_new_rows(path: Path, needed: list[str], encoding: str, layout: list[list[str]]) -> Any:
+    """Every row below the header, as it is written. `layout` names the columns if nothing does."""
+
+    def header_of(lines: Any) -> tuple[int, int]:
+        """How many of the needed names the likeliest line has, and where it is."""
+        found = [len({str(cell).strip() for cell in line} & {*needed}) for line in lines] or [0]
+        return max(found), found.index(max(found))
+
+    glance = 100
+    with path.open("rb") as file:
+        start = file.read(len("PAR1"))
+    if start == b"PAR1":
+        grid = pd.read_parquet(path)
+        grid = grid.reset_index(drop=not any(grid.index.names)).astype(object)
+        return grid.rename(columns=lambda name: str(name).strip())
+    if zipfile.is_zipfile(path):
+        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False)
+        grid = max(sheets.values(), key=lambda sheet: header_of(sheet.values[:glance])[0])
+        grid = grid.iloc[header_of(grid.values[:glance])[1] :]
+    else:
+        opener: Any = gzip.open if start.startswith(b"\x1f\x8b") else open
+        encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else encoding
+        try:
+            with opener(path, "rt", encoding=encoding, newline="") as file:
+                lines: list[str] = file.readlines()  # type: ignore[assignment]
+        except UnicodeError:
+            advice = "Save it as “CSV UTF-8” or as an Excel workbook."
+            raise ValueError(f"The text in “{path.name}” cannot be read. {advice}") from None
+
+        def split(mark: str) -> Any:
+            # An open quotation would swallow all later rows, and this last one with them.
+            return csv.reader([*lines, "\n", "end"], delimiter=mark, skipinitialspace=True)
+
+        heads = {mark: list(islice(split(mark), glance)) for mark in ",;\t|"}
+        mark = max(heads, key=lambda m: (header_of(heads[m])[0], sum(map(len, heads[m]))))
+        *records, last = split(mark)
+        if last != ["end"]:
+            raise ValueError(f"“{path.name}” has a quotation mark that is never closed.")
+        while records and not records[-1]:
+            records.pop()
+        header, *below = records[header_of(heads[mark])[1] :] or [[]]
+        below = [line for line in below if line or len(header) == 1]
+        for row, line in enumerate(below, start=1):
+            if any(line[len(header) :]):
+                raise ValueError(
+                    f"Row {row} of “{path.name}” has {len(line)} values for {len(header)} columns."
+                    " Look for a stray separator or quotation mark there."
+                )
+        grid = pd.DataFrame([header, *below], dtype=object).iloc[:, : len(header)]
+    if grid.size == 0:
+        raise ValueError(f"“{path.name}” is empty.")
+    for names in layout:
+        if len(names) == grid.shape[1] and not header_of(grid.values[:1])[0]:
+            return grid.set_axis(names, axis=1).reset_index(drop=True)
+    given = pd.Series(
+        [str(cell).strip() or f"Unnamed: {at}" for at, cell in enumerate(grid.iloc[0])]
+    )
+    repeat = given.groupby(given).cumcount()
+    given = given.mask(repeat > 0, given + "." + repeat.astype(str))
+    return grid.iloc[1:].set_axis(list(given), axis=1).reset_index(drop=True)
+
+
+def needed_as_text(rows: Any, needed: list[str], marks: list[str], seen: dict[str, Any]) -> Any:
+    """The needed columns as text. A mark for "missing" stays only where it was a category."""
+    absent = [f"“{name}”" for name in needed if name not in rows]
+    if absent:
+        raise ValueError(f"The file lacks columns that the model needs: {', '.join(absent)}.")
+    if len(rows) == 0:
+        raise ValueError("The file has a header but no rows.")
+    texts = {name: rows[name].astype("string[python]").str.strip() for name in needed}
+    for name, text in texts.items():
+        text = text.str.replace(r'^="(.*)"$', r"\1", regex=True)
+        texts[name] = text.mask(text.isin({*marks} - {*seen.get(name, [])}))
+    return pd.DataFrame(texts)
+
+
+def with_decimal_points(texts: Any, rows: Any, had_comma: list[str]) -> Any:
+    """Numbers without thousands marks. One such as 1.234 is read as the rest of the file shows."""
+    # Either the mark is followed by other than three digits, or the other one groups thousands.
+    proof = r"\d[{0}](?:\d\d?|\d{{4,}})(?![\d.,])|(?:\b0|\d{{4}})[{0}]\d|\d[{1}]\d{{3}}[.,]\d"
+    proofs = {}
+    for name in texts:
+        # A workbook's own numbers have no mark to misread.
+        typed = texts[name].where(rows[name].map(type) == str)  # noqa: E721
+        proofs[name] = [
+            typed.str.contains(proof.format(*marks), na=False) for marks in (".,", ",.")
+        ]
+    leaning = {name: comma.sum() - point.sum() for name, (point, comma) in proofs.items()}
+    swapped = any(lean and (lean > 0) != (name in had_comma) for name, lean in leaning.items())
+    plain = {}
+    for name, (point, comma) in proofs.items():
+        has_comma = leaning[name] > 0 if leaning[name] else (name in had_comma) != swapped
+        grouping = r"(?<=\d)[" + ("." if has_comma else ",") + r"'\u2019\s](?=\d\d)"
+        text = texts[name].mask(point if has_comma else comma).str.replace(grouping, "", regex=True)
+        text = text.str.replace(",", ".") if has_comma else text
+        text = text.where(rows[name].map(type) == str, texts[name])  # noqa: E721
+        plain[name] = text.mask(text.str.lower().isin(["true"]), "1")
+        plain[name] = plain[name].mask(text.str.lower().isin(["false"]), "0")
+    return pd.DataFrame(plain)
+
+
+def read_dates(text: Any, formats: list[str], utc: bool, last_year: Optional[int]) -> Any:
+    """Dates in one of the original file's formats, or else year first."""
+    if not utc:
+        text = text.str.replace(r"(:\d\d(?:\.\d+)?)\s*(?:Z|[+-]\d\d:?\d\d)$", r"\1", regex=True)
+        formats = [re.sub(r"\s*(?:%z|Z)$", "", each) for each in formats]
+    dates = pd.to_datetime(
+        text.where(text.str.match(r"\d{4}-\d", na=False)),
+        format="ISO8601",
+        errors="coerce",
+        utc=True,
+    ).dt.as_unit("us")
+    for each in reversed(formats):
+        if each == "days":
+            days = pd.to_numeric(text.where(text.str.match(r"\d{5}\b", na=False)), errors="coerce")
+            read = pd.to_datetime(days.astype(float), unit="D", origin="1899-12-30", utc=True)
+            read = read.dt.round("s")
+        else:
+            read = pd.to_datetime(text, format=each, errors="coerce", utc=True)
+        if last_year:
+            read = read.mask(read.dt.year > last_year, read - pd.DateOffset(years=100))
+        dates = read.dt.as_unit("us").fillna(dates)
+    return dates
+
+
+def check_kinds(texts: Any, data: Any) -> list[str]:
+    """Refuses columns of the wrong kind, and returns a note on each that has a few odd values."""
+    most_odd = 1 / 3
+    notes, wrong = [], []
+    for name in texts:
+        odd = texts[name][texts[name].notna() & data[name].isna()]
+        kind = "dates in the original file's form" if data[name].dtype.kind == "M" else "numbers"
+        if len(odd) > most_odd * texts[name].count():
+            wrong.append(
+                f"“{name}” should hold {kind}, but row {odd.index[0] + 1} has “{odd.iloc[0]}”."
+            )
+        elif len(odd) > 0:
+            notes.append(
+                f"“{name}” cannot be read in {len(odd):,} of the rows (such as “{odd.iloc[0]}”)."
+            )
+        if blank := texts[name].isna().sum():
+            notes.append(f"“{name}” is empty in {blank:,} of the rows.")
+    if wrong:
+        raise ValueError(" ".join(wrong))
+    return notes
+
+
+def usual_spelling(text: Any, seen: list[str]) -> Any:
+    """Categories as the model knows them, whatever their case and spaces."""
+
+    def folded(value: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", value).lower().split())
+
+    usual = {folded(value): value for value in seen} | {value: value for value in seen}
+    return text.map(
+        {
+            value: usual.get(value, usual.get(folded(value), value))
+            for value in text.dropna().unique()
+        }
+    )
+
+
+def unfamiliar(features: Any, learnt: dict[str, Any], blank: str) -> list[str]:
+    """A note on each input that has values unlike any that the model learnt from."""
+    notes = []
+    for name, values in features.items():
+        if name in learnt["ranges"]:
+            new = values[values.notna() & ~values.between(*learnt["ranges"][name])]
+        else:
+            new = values[values.notna() & ~values.isin([*learnt["categories"][name], blank])]
+        if len(new) > 0:
+            rows = f"{len(new):,} of the rows (such as “{new.iloc[0]}”)"
+            notes.append(f"“{name}” is unlike anything that the model learnt from in {rows}.")
+    return notes
