@@ -7,7 +7,16 @@ const only = process.argv[2];
 
 if (only !== 'cli') {
   fs.rmSync('lib', { recursive: true, force: true });
-  run('tsc', '--noCheck');
+  // File by file, as tsc would, in a twentieth of its time. Types are checked by `npm run lint`.
+  await build({
+    entryPoints: fs
+      .readdirSync('src', { recursive: true })
+      .filter(name => /(?<!\.d)\.tsx?$/.test(name))
+      .map(name => `src/${name}`),
+    outdir: 'lib',
+    target: 'es2022',
+    logLevel: 'warning'
+  });
   // Called without its Python wrapper, so that pip can build with nothing but Node.
   run(
     process.execPath,
