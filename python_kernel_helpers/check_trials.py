@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from itertools import chain
 from typing import Any, Callable
 
 from .check_values import alteration, columns_in, digest, flat, row_hashes, same, seen_share, size
@@ -46,6 +47,9 @@ def response_for(guess: Any, answers: dict[str, Any]) -> str | None:
         with np.errstate(all="ignore"):
             for form in _OF_QUANTITIES:
                 forms[form.format(_PREDICT)] = eval(form.format("p"), {"np": np, "p": predicted})
+        if guess.dtype.kind == "f" and guess.min() < guess.max():
+            low, high = float(guess.min()), float(guess.max())
+            forms[f"np.clip({_PREDICT}, {low!r}, {high!r})"] = np.clip(predicted, low, high)
     for code, values in forms.items():
         if same(guess, values):
             return code
@@ -150,7 +154,12 @@ def unlogged(truth: Any, response: str | None, namespace: dict[str, Any]) -> tup
     import numpy as np
 
     logged = re.match(r"np\.(log1p|log)\(", response or "")
-    for values in columns_in(namespace, size(truth)) if logged else ():
+    rows = size(truth)
+    tables = (one for one in namespace.values() if hasattr(one, "columns") and size(one) == rows)
+    in_tables = (
+        column for table in tables if hasattr(table, "iloc") for _, column in table.items()
+    )
+    for values in chain(columns_in(namespace, rows), in_tables) if logged else ():
         with np.errstate(all="ignore"):
             is_number = flat(values).dtype.kind in "fiu"
             if logged and is_number and same(getattr(np, logged[1])(flat(values)), truth):

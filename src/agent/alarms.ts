@@ -4,6 +4,7 @@ import { runningStage } from '../trace/state';
 import { isUntouched } from './cells';
 import type { Desk } from './desk';
 import { escapeMarkdown } from './markdown';
+import { remindersForReport } from './reminders';
 import { type Conclusion, completeStage } from './stages';
 
 type Alarm = Pick<EventOf<'alarm-told'>, 'key' | 'rule' | 'cellId' | 'message'>;
@@ -99,7 +100,7 @@ export function answerAlarm(desk: Desk, key: string, reason: string): void {
   note(desk, `The agent did not repair this warning: ${alarm.message} Its reason: ${reason}`);
 }
 
-/** Ends the running stage. The report waits for the warnings, which does not use up its retry. */
+/** Ends the running stage. The report waits for warnings and reminders, which does not use up its retry. */
 export async function concludeStage(
   desk: Desk,
   conclusion: Conclusion
@@ -110,7 +111,8 @@ export async function concludeStage(
     tell(desk, open);
     const heading = 'The report cannot be completed while these serious warnings are open:';
     const text = [heading, ...listAlarms(open), WHAT_TO_DO].join('\n');
-    if (open.length > 0) return { text, isError: true };
+    const objections = [...(open.length > 0 ? [text] : []), ...remindersForReport(desk)];
+    if (objections.length > 0) return { text: objections.join('\n\n'), isError: true };
   }
   return completeStage(desk, conclusion);
 }

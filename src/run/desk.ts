@@ -8,6 +8,7 @@ import type { EventBody, Question } from '../trace/events';
 import { LIMITS, tooManyCells, TRACE_FULL } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
 import type { RunState } from '../trace/state';
+import { uncheckableIn } from '../verify/proofread';
 import { ABANDONED } from '../workspace/kernel';
 import type { Host } from './host';
 import { agreedSkills } from './local-skills';
@@ -81,6 +82,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
         ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
       );
     },
+    uncheckable: report => uncheckableIn(report, state()),
     skills: () => (skills ??= findSkills()),
     show,
     revise,

@@ -24,7 +24,7 @@ const ALL_STEPS = [
   'Plot the target',
   'Choose the numeric columns',
   'Train and score a model',
-  'Show the headline result'
+  'Score a new file'
 ];
 
 /** A run that fails when it gets to this stage. */

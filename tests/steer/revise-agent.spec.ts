@@ -150,7 +150,7 @@ describe('one analysis', () => {
     const { notebook, session } = page;
     for (const { id, muse } of notebook.cells())
       if (muse?.stage === 'modeling') notebook.remove(id);
-    const edited = notebook.cells().find(cell => cell.muse?.title === 'Show the headline result')!;
+    const edited = notebook.cells().find(cell => cell.muse?.title === 'Score a new file')!;
     notebook.update(edited.id, 'print("0 is mine")');
     await agent.connection.restart();
     agent.provider.script = request =>

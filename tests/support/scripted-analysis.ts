@@ -67,6 +67,7 @@ print(len(features), "features")`
         'Train and score a model',
         `import json
 
+import joblib
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 from sklearn.tree import DecisionTreeClassifier
@@ -78,6 +79,7 @@ score = model.fit(train[features], train[TARGET]).predict_proba(test[features])[
 auc = roc_auc_score(test[TARGET], score)
 predictions = test[["row"]].assign(y_true=test[TARGET], y_pred=model.predict(test[features]), y_score=score)
 predictions.to_csv(RUN_DIR / "predictions.csv", index=False)
+joblib.dump(model, RUN_DIR / "model.joblib")
 metrics = dict(
     target=TARGET, task="classification", split="stratified", features=features, excluded={},
     recommended="tree", metric="roc_auc", test={"roc_auc": auc}, dummy={"roc_auc": 0.5},
@@ -87,7 +89,21 @@ metrics = dict(
 print(f"{auc:.3f} test AUC")`
       )
     ],
-    report: [addCell('Show the headline result', 'print(f"{auc:.3f} test AUC")')]
+    report: [
+      addCell(
+        'Score a new file',
+        `def score_file(path):
+    table = pd.read_csv(path)
+    if absent := [name for name in features if name not in table]:
+        raise ValueError(f"The file lacks {absent}.")
+    table["prediction"] = joblib.load(RUN_DIR / "model.joblib").predict(table[features])
+    table.to_csv(RUN_DIR / f"scored_{Path(path).stem}.csv", index=False)
+    return table
+
+
+print(f"{auc:.3f} test AUC")`
+      )
+    ]
   };
 }
 
@@ -100,6 +116,8 @@ const REPORTS: Record<string, string> = {
   modeling: 'baseline_model_report.md',
   report: 'final_report.md'
 };
+
+const SENT_BACK = /^(The report cannot be|No cell of this stage|When the user has)/;
 
 const everything = ({ turns }: ScriptRequest) =>
   turns.flatMap(turn => [...turn.results.map(result => result.text), turn.text]).join('\n');
@@ -123,7 +141,7 @@ export function scriptedAnalysis(target: string): Script {
     if (request.schema) return { json: { summary: PROSE, findings: [], steps: [] } };
     const stage = stageOf(request);
     const last = request.turns.at(-1)!;
-    const refusal = last.results.find(({ text }) => text.startsWith('The report cannot be'))?.text;
+    const refusal = last.results.find(({ text }) => SENT_BACK.test(text))?.text;
     if (refusal) {
       const answers = [...refusal.matchAll(/^- (\S+), on cell/gm)].map(([, warning]) => ({
         name: 'answer_warning',

@@ -179,6 +179,14 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
     ]);
   });
 
+  test('a count of things is that of their different names, and never one of rows', async () => {
+    const { check } = await notebook(
+      `${start()}north = t[t.shop == 'north']`,
+      '> The data covers 2 shops. The data covers 290 shops. The data covers 1 shops. The data covers 290 buyers.'
+    );
+    expect((await check(1)).verdicts).toEqual(['passed', ...Array(3).fill('inconclusive')]);
+  });
+
   test('each standard check is offered somewhere, among three to five plans', async () => {
     const texts = await notebook('> R² is 0.5. RMSE is 2. R² in cross-validation is 0.4.');
     const offered = new Set<string>();
@@ -195,6 +203,22 @@ roc_auc_score(t.hit[B.index], yes.predict_proba(B)[:, 1])`,
 });
 
 describe('once the variables have changed', () => {
+  test('a score of clipped predictions passes, and so does one on a log scale of a column', async () => {
+    const { check } = await notebook(
+      `${start()}held = t.loc[B.index]
+del b
+def r2_log_score(truth, guess):
+    return r2_score(np.log1p(truth), np.log1p(np.maximum(guess, 0)))
+p = Ridge().fit(A, a).predict(B)
+print(f"RMSE {mean_squared_error(held.y, np.clip(p, 19, 22)) ** 0.5:.4f}")
+print(f"R2 on a log scale {r2_log_score(held.y, p):.4f}")`
+    );
+    expect((await check(0)).outcomes).toMatchObject([
+      { verdict: 'passed' },
+      { verdict: 'passed', claim: expect.stringContaining('log scale') }
+    ]);
+  });
+
   test('scores in loops, searches and cross-validation are rebuilt by one replay', async () => {
     const { check } = await notebook(
       start(),

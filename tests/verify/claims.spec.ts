@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import fc from 'fast-check';
 import { figures } from '../../src/summary/numbers';
 import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../../src/verify/claims/claim';
@@ -6,6 +7,7 @@ import { readMetrics, readOutputs } from '../../src/verify/claims/outputs';
 import { readProse } from '../../src/verify/claims/prose';
 import { statementOf } from '../../src/verify/claims/statements';
 import { unreadIn } from '../../src/verify/claims/unread';
+import { uncheckableIn } from '../../src/verify/proofread';
 
 /** "0.7 r2 test dummy": each understood number with what it is said to be. */
 const told = (claims: readonly Claim[]) =>
@@ -49,6 +51,10 @@ test.each([
   ['In cross-validation, ROC AUC was 0.834 for the boosted-tree model and 0.500 for the constant guess.', ['0.834 roc_auc folds', '0.500 roc_auc folds dummy']],
   ['The AUC is 0.85, and the model catches 56% of churners.', ['0.85 roc_auc']],
   ['The AUC is 0.85 (0.5 is chance, 1 is perfect).', ['0.85 roc_auc']],
+  ['It was trained on 5,634 customers and tested on 1,409 customers.', ['5,634 rows train', '1,409 rows test']],
+  ['AUC is 0.85 on 1,409 customers that it had never seen.', ['0.85 roc_auc test', '1,409 rows test']],
+  ['It was tested on 300 customers who left.', []],
+  ['R² of the 90-day forecast is 0.3.', ['0.3 r2']],
   ['Accuracy is misleading since the churn rate is 26.5%.', []],
   ['An R² of 0.9 would be better. R² rose by 0.05 in 2024.', []],
   ['The adjusted R² is 0.65. Accuracy for new customers is 61%.', ['0.65 r2 unsure', '61% accuracy unsure']],
@@ -103,6 +109,8 @@ test.each([
   ['The average monthly charge is $64.76.', { statistic: 'mean', column: 'monthly charge', complete: true }],
   ['The mean age is 41.7 among those who left.', { statistic: 'mean', complete: false }],
   ['The data has 7,043 rows.', { statistic: 'rows', complete: true }],
+  ['The data covers 7,043 customers.', { statistic: 'distinct', column: 'customer' }],
+  ['Of the 7,043 customers, many left.', { statistic: 'distinct', column: 'customer' }],
   ['We removed 11 rows.', { statistic: 'rows', complete: false }],
   ['“Churn” is “Yes” in 42.6% of rows where “Plan” is “A”.', { statistic: 'share', value: 'Yes', where: { column: 'Plan', value: '“A”' } }]
 ])('understands %s', (text, expected) => expect(statementOf(readProse(text).claims[0])).toMatchObject(expected));
@@ -116,10 +124,44 @@ test.each([
   ['```\nR2 = 0.99\n```', ['0.99']],
   ['| Measure | Model |\n|-|-|\n| R² | 0.7 |\n| hit rate | 0.9 |', ['0.9']],
   ['The AUC is 0.85 (0.5 is chance, 1 is perfect) in 5-fold cross-validation.', []],
+  ['The model scores spend in the next 90 days from 9 September 2011, on a 1 to 5 scale.', []],
+  ['The model scores a 12-point gain, and may be right for 3 days.', ['12', '3']],
   ['The model has 12 inputs, and was scored on rows from 2024-03-01. “error 5” is empty in 11 rows.', []]
 ])('does not lose the headline numbers of %j', (text, expected) => {
   const unread = unreadIn(readProse(`# Report\n\n${HEADLINE}\n\n${text}`));
   expect(unread.map(({ figure }) => figure.text)).toEqual(expected);
+});
+
+test.each(['The data has 1,869 customers who left.', 'We can keep 400 customers.'])(
+  '%s is no count of all',
+  text => expect(statementOf(unreadIn(readProse(text))[0])).toBeUndefined()
+);
+
+describe('before a run ends', () => {
+  const state: any = {
+    framing: { columns: ['customerID', 'Churn'] },
+    metrics: { test: { r2_log: 0.312, mae: 41.2 }, dummy: { r2_log: -0.07 } }
+  };
+  const skill = fs.readFileSync('skills/ds-pipeline/SKILL.md', 'utf8');
+  const GOOD =
+    'The data covers 7,043 customers. R² on a log scale is 0.31, against -0.07 for the guess.';
+
+  test('the forms that the skill recommends can be read', () => {
+    const forms = [...skill.matchAll(/^- "(.*\.)"$/gm)].map(([, form]) => form);
+    expect(forms.length).toBeGreaterThan(2);
+    expect(uncheckableIn(forms.join(' '), state)).toEqual([]);
+    expect(uncheckableIn(GOOD, state)).toEqual([]);
+  });
+
+  // prettier-ignore
+  test.each([
+    ['We looked at 12 shops.', /^12 in "We looked at 12 shops.": the words do not/],
+    ['The model is 40% better than the guess.', /^40% in .*the words do not/],
+    ['The average error is 14.2.', /^14.2 in .*has 41.2/],
+    ['R² on a log scale is 0.2 for a naive rule.', /constant guess.*has -0.07/],
+    ['Among new customers, R² is 0.1.', /not the plain score/]
+  ])('%s is found', (text, reason) =>
+    expect(uncheckableIn(`${GOOD} ${text}`, state)).toEqual([expect.stringMatching(reason)]));
 });
 
 test('every number of a report’s opening is a headline number', () => {

@@ -7,7 +7,7 @@ import { figures, signed } from '../../summary/numbers';
 import { list, quote } from '../../summary/words';
 import { agrees, type Claim, likeClaim, rowsIn } from '../claims/claim';
 import { readOutputs } from '../claims/outputs';
-import { type Statement, statementOf } from '../claims/statements';
+import { identifiersOf, keyOf, type Statement, statementOf } from '../claims/statements';
 import type { Snapshot } from '../scratch';
 import { type Case, CHANGED, FROM_RAW } from './case';
 import { type Finding, inconclusive } from './outcome';
@@ -65,9 +65,24 @@ const FORMULAS = {
   missing: 'table.isna().sum().sum()'
 };
 
+const KEYED =
+  '    table = table.rename(columns=lambda label: "".join(filter(str.isalnum, str(label).lower())))';
+
+/** Only the table with the most of them speaks for the whole data. */
+const distinctCode = (thing: string, names: readonly string[]): string => `import pandas as pd
+
+${tablesCode(names)}
+found = {}
+for name, table in tables.items():
+${KEYED}
+    for column in [one for one in ${literal(identifiersOf(thing))} if one in table][:1]:
+        found[name] = [table[column].nunique()]
+dict(sorted(found.items(), key=lambda item: -item[1][0])[:1])`;
+
 function codeFor({ statistic, column, value, where }: Statement, names: readonly string[]): string {
+  if (statistic === 'distinct') return distinctCode(column!, names);
   const columns = [column, where?.column].flatMap(name => name ?? []);
-  const key = (name: string): string => literal(name.toLowerCase().replace(/[^\p{L}\d]/gu, ''));
+  const key = (name: string): string => literal(keyOf(name));
   const at = (name: string): string => `table[${key(name)}]`;
   const ends = figures(where?.value.startsWith('“') === false ? where.value : '');
   const [low, high] = [ends[0], ends.at(-1)].map(end => {
@@ -91,8 +106,7 @@ function codeFor({ statistic, column, value, where }: Statement, names: readonly
     tablesCode(names),
     'found = {}',
     'for name, table in tables.items():',
-    column &&
-      '    table = table.rename(columns=lambda label: "".join(filter(str.isalnum, str(label).lower())))',
+    column && KEYED,
     column &&
       `    if not {${columns.map(key).join(', ')}} <= set(table.columns):\n        continue`,
     value !== undefined &&
@@ -118,7 +132,7 @@ export async function checkStated(work: Case, claim: Claim): Promise<Finding> {
   // A run looks at the training rows alone, once it has set the test rows aside.
   const rows =
     statement.rows ??
-    (work.origin.run && statement.column && statement.statistic !== 'missing'
+    (work.origin.run && statement.column && !/^(missing|distinct)$/.test(statement.statistic)
       ? 'train'
       : undefined);
   const named = all.filter(name => rowsIn(name) === rows);
@@ -139,7 +153,7 @@ export async function checkStated(work: Case, claim: Claim): Promise<Finding> {
   if (values.length === 0)
     return inconclusive('MUSE found no table with what this speaks of.', { claimed });
 
-  const own = /^(rows|columns|duplicates|missing)$/.test(statement.statistic)
+  const own = /^(rows|distinct|columns|duplicates|missing)$/.test(statement.statistic)
     ? ({ ...claim, kind: 'rows' } as const)
     : claim;
   const match = values.find(({ value }) => agrees(own, value));
@@ -167,6 +181,8 @@ export async function checkStated(work: Case, claim: Claim): Promise<Finding> {
       verdict: 'passed',
       summary: `The table ${quote(name)} gives ${recomputed}, as claimed.`
     };
+  if (statement.statistic === 'distinct')
+    return inconclusive(`In all, ${gives}. But the sentence may count only those kept.`, base);
   const summary = `No table gives ${claimed}: ${gives}.`;
   // A table may have been cut down or filled in since the text's own figure was printed.
   const isEarlier = work.subject.code.some(({ outputs }) => shownAs(outputs, own));

@@ -55,10 +55,22 @@ const COUNTS: readonly (readonly [RegExp, Said['rows']])[] = [
     new RegExp(`(?<!of (?:its|the) )# (?:held-out|unseen|test)(?: test| set)? ${UNITS}`, 'i'),
     'test'
   ],
+  [
+    new RegExp(
+      `\\btested on # ${UNITS}(?:[,.;]|$)|\\bon # ${UNITS} (?:that |which |whom )?(?:it|the model) (?:had|has) (?:not|never) seen`,
+      'i'
+    ),
+    'test'
+  ],
   [/# (?:rows )?set aside for the (?:final )?test/i, 'test'],
   [new RegExp(`# (?:training ${UNITS}|(?:rows )?to learn from)`, 'i'), 'train'],
+  [new RegExp(`\\btrained on # ${UNITS}(?:[,.;]| and |$)`, 'i'), 'train'],
   [/^kept (?:all )?#(?: of [\d,]+)? rows.* to learn from/i, 'all']
 ];
+
+/** The period that a target covers, or the scale that it is on, with `#` for the number. */
+export const OF_TARGET =
+  /\b(?:next|following|coming|last|past|previous) # (?:hour|day|week|month|year)s\b|#-(?:hour|day|week|month|year|star|point scale)\b|#[ -]to[ -]\d+[ -](?:stars?[ -])?scale|\d[ -]to[ -]#[ -](?:stars?[ -])?scale|scale (?:of|from) (?:# to|\d+ to #)/i;
 
 /** Names of columns and values, which may be any word or number, are blanked out. */
 export const withoutNames = (text: string): string =>
@@ -162,6 +174,7 @@ export function claimsOfSentence(shown: string, heading: string): Omit<Claim, 'l
     const lead = sentence.slice(from, figure.index);
     const tail = sentence.slice(end, all[at + 1]?.index);
     const around = marked(sentence, figure);
+    if (OF_TARGET.test(around)) continue;
     const last = claims.at(-1);
     const counted = COUNTS.find(([pattern]) => pattern.test(around))?.[1];
     const phrase = PHRASES.find(([pattern]) => pattern.test(around))?.[1];

@@ -4,6 +4,7 @@ import type { Claim } from './claim';
 export interface Statement {
   readonly statistic:
     | 'rows'
+    | 'distinct'
     | 'columns'
     | 'duplicates'
     | 'missing'
@@ -13,6 +14,7 @@ export interface Statement {
     | 'min'
     | 'sum'
     | 'share';
+  /** For `distinct`: the thing that is counted, such as "customer". */
   readonly column?: string;
   /** For a share: the value that is counted. */
   readonly value?: string;
@@ -42,6 +44,17 @@ const OF_COLUMN = new RegExp(
 );
 const NARROWS =
   /\b(for|among|where|when|with(?:out)?|who|that|which|after|before|per|each|only|removed?|dropp\w+|lost|left|remain\w*|of which|in (?!the (?:data|table|file))\w+)\b/i;
+/** "The data covers 7,043 customers", with nothing after it that picks some of them. */
+const OF_ALL =
+  /(?:\b(?:data(?: ?set)?|file|table) (?:has|holds|covers|contains|lists|describes|of|on)|\b(?:analy[sz]ed|studied|looked at)|^(?:out )?of(?: the)?) (?:all )?# (\p{L}+)s(?:[,.;:]| in (?:all|total)\b| and \d|\s*$)/iu;
+
+/** A column's name as texts and checks compare it. */
+export const keyOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
+
+/** The names of a column that tells such things apart. */
+export const identifiersOf = (thing: string): string[] =>
+  ['id', 'no', 'number', 'code', ''].map(ending => keyOf(thing) + ending);
+
 const unquoted = (text: string): string => text.replace(/^“|”$/g, '');
 
 /** What the sentence around a number says that it is, if it has a form that MUSE knows. */
@@ -95,5 +108,7 @@ export function statementOf({ around }: Claim): Statement | undefined {
     };
   if (/^ (?:rows|records|observations|entries)\b/.test(tail))
     return { statistic: 'rows', rows, complete };
-  return /^ columns\b/.test(tail) ? { statistic: 'columns', rows, complete } : undefined;
+  if (/^ columns\b/.test(tail)) return { statistic: 'columns', rows, complete };
+  const thing = OF_ALL.exec(around)?.[1];
+  return thing && !rows ? { statistic: 'distinct', column: thing, complete: true } : undefined;
 }

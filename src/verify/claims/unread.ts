@@ -3,18 +3,22 @@ import { figures } from '../../summary/numbers';
 import { type Claim, marked, type Reading } from './claim';
 import { measuresIn } from './measures';
 import { sentencesOf } from './prose';
-import { withoutNames } from './sentences';
+import { OF_TARGET, withoutNames } from './sentences';
 
 const JUDGES =
   /\b(?:(?:in)?correct(?:ly)?|right|wrong(?:ly)?|explain(?:s|ed)|catch(?:es)?|caught|detect(?:s|ed)|miss(?:es|ed)|mistakes?|errors?|off by|scor(?:es?|ed)|false (?:alarm|positive|negative)s?|lift|interval)\b/i;
 const OF_MODEL = /\b(?:model|classifier|forecast|prediction|predict|guess|baseline)(?:s|es)?\b/i;
+const MONTH =
+  '(?:January|February|March|April|May|June|July|August|September|October|November|December)';
 /** A level of confidence, a setting, a point of a scale, a date or a reference, with `#` for it. */
 const NO_RESULT = [
   /#[ -](?:\w+ )?(?:interval|confidence|ci)\b/i,
   /#[ -]?(?:folds?|features?|inputs?|columns?|trees|epochs|classes|models|resamples|periods)\b/i,
   /# (?:is|means|being|=|would be) (?:\w+ ){0,2}(?:perfect|chance|random|coin|best|worst)/i,
   /\b(?:figure|table|section|step|stage|version|cell|seed|threshold|cut.?off)(?: of)? #/i,
-  /\d{4}-(?:\d\d-)?#|#-\d\d-\d\d|\d:#|#:\d/
+  /\d{4}-(?:\d\d-)?#|#-\d\d-\d\d|\d:#|#:\d/,
+  new RegExp(`# ${MONTH}\\b|\\b${MONTH} #,? (?:19|20)\\d\\d\\b`),
+  OF_TARGET
 ];
 
 const isJudging = (words: string): boolean =>
