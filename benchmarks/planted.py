@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 import tomllib
-from analyst import CASES, JUPYTER
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from task_cases import CASES, JUPYTER
 
 HERE = Path(__file__).with_suffix("")
 RULES = sorted(path.stem for path in (HERE / "faults").glob("*.toml"))
@@ -166,10 +166,10 @@ def check_plants(plants: list[Plant], data: Path, out: Path) -> list[list[Findin
 def analyst_alarms(data: Path, out: Path) -> list[str]:
     used = {name for analysis in ANALYSES.values() for name in analysis.files}
     alarms = []
-    for case in (case for case in CASES if case.file in used):
+    for case in (case for case in CASES if case.files[0] in used):
         folder = out / f"analyst-{case.name}"
         folder.mkdir(parents=True)
-        copy = shutil.copyfile(data / case.file, folder / case.file)
+        copy = shutil.copyfile(data / case.files[0], folder / case.files[0])
         command = [JUPYTER, "muse", "run", str(copy), "--goal", case.goal, "--out", str(folder)]
         subprocess.run([*command, "--model", "builtin"], stdout=subprocess.DEVNULL, check=True)
         alarms += badges(folder.name, check([folder / "analysis.ipynb"], "--execute")[0])

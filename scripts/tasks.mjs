@@ -1,0 +1,6 @@
+// Sets the checkout up, and runs the paper's six tasks. Arguments go to benchmarks/tasks.py.
+import { python, run } from './environment.mjs';
+import { install } from './install.mjs';
+
+install('analysis');
+run(python, 'benchmarks/tasks.py', ...process.argv.slice(2));
