@@ -37,7 +37,7 @@ if (only !== 'lab') {
     platform: 'node',
     format: 'esm',
     target: 'node20',
-    loader: { '.py': 'text', '.md': 'text', '.wasm': 'file' },
+    loader: { '.py': 'text', '.md': 'text', '.css': 'text', '.wasm': 'file' },
     // Bundled CommonJS packages load Node's own modules with `require`.
     banner: {
       js: "import { createRequire as museRequire } from 'node:module'; const require = museRequire(import.meta.url);"
