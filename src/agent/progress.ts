@@ -48,7 +48,7 @@ export async function outputFaults(desk: Desk, stage: Stage): Promise<string[]> 
   for (const name of [...stage.files, stage.report]) {
     if (!files.get(name)?.size) {
       faults.push(`${name} is missing or empty`);
-    } else if (name !== stage.report) {
+    } else if (/\.(csv|json)$/.test(name)) {
       const fault = await contentFault(desk, name);
       if (fault) faults.push(`${name} is invalid: ${fault}`);
     }

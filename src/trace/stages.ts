@@ -40,7 +40,7 @@ export const STAGES = [
     title: 'Baseline Modeling',
     skill: 'ds-modeling',
     report: 'baseline_model_report.md',
-    files: ['baseline_metrics.json', 'predictions.csv']
+    files: ['baseline_metrics.json', 'predictions.csv', 'model.joblib']
   },
   {
     id: 'report',
