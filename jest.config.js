@@ -1,7 +1,7 @@
 const jupyterlab = require('@jupyterlab/testutils/lib/jest-config')(__dirname);
 
 const transform = {
-  '\\.(py|md|svg)$': '<rootDir>/tests/support/text-transform.js',
+  '\\.(py|md|svg|css)$': '<rootDir>/tests/support/text-transform.js',
   '\\.([jt]sx?|cjs)$': ['@swc/jest', { jsc: { target: 'es2022' } }]
 };
 const esModules =

@@ -153,12 +153,27 @@ class GatewayHandler(APIHandler):
         self.finish({"inUse": GatewayClient.instance().gateway_enabled})
 
 
+class MaskHandler(APIHandler):
+    """Takes the secrets out of the texts of a report that is to be shared."""
+
+    auth_resource = "contents"
+
+    def initialize(self, mask: Callable[[Any], Any]) -> None:
+        self._mask = mask
+
+    @web.authenticated
+    @authorized("read")
+    async def post(self) -> None:
+        self.finish(await asyncio.to_thread(self._mask, self.get_json_body() or {}))
+
+
 def routes(
     mask: Callable[[Any], Any], secret: Callable[[], bytes]
 ) -> list[tuple[str, type[APIHandler], dict[str, Any]]]:
     shared = {"trace_in": functools.cache(lambda folder: Trace(folder, mask, secret()))}
     return [
         ("run/gateway", GatewayHandler, {}),
+        ("run/mask", MaskHandler, {"mask": mask}),
         ("run/trace", TraceHandler, shared),
         ("run/links", LinksHandler, shared),
         ("run/lease", LeaseHandler, shared),

@@ -180,10 +180,13 @@ def usual_spelling(text: Any, seen: list[str]) -> Any:
 
 def unfamiliar(features: Any, learnt: dict[str, Any], blank: str) -> list[str]:
     """A note on each input that has values unlike any that the model learnt from."""
+    slack = 0.1
     notes = []
     for name, values in features.items():
         if name in learnt["ranges"]:
-            new = values[values.notna() & ~values.between(*learnt["ranges"][name])]
+            low, high = learnt["ranges"][name]
+            margin = (high - low) * slack
+            new = values[values.notna() & ~values.between(low - margin, high + margin)]
         else:
             new = values[values.notna() & ~values.isin([*learnt["categories"][name], blank])]
         if len(new) > 0:

@@ -7,6 +7,7 @@ import { DEFAULT_SETTINGS } from '../run/view';
 import { messageOf } from '../trace/errors';
 import type { CheckOptions } from './check';
 import { printable } from './progress';
+import type { ReportOptions } from './report';
 import type { RunOptions } from './run';
 import type { VerifyOptions } from './verify';
 
@@ -97,6 +98,16 @@ program
   .action(async (notebook: string, options: VerifyOptions) => {
     const { verify } = await import('./verify');
     process.exitCode = await verify(notebook, options, loadParser(locate));
+  });
+
+program
+  .command('report')
+  .description('write one HTML file for a reader who has no Jupyter')
+  .argument('<notebook>', 'an .ipynb file, by MUSE or by a person')
+  .requiredOption('--out <file>', 'the .html file to write')
+  .action(async (notebook: string, options: ReportOptions) => {
+    const { report } = await import('./report');
+    await report(notebook, options, loadParser(locate));
   });
 
 // Each of a run's requests listens for Stop, and they are many at once.

@@ -6,7 +6,6 @@ import { recordedFacts } from '../monitor/recorded';
 import type { RunRecord } from '../monitor/subject';
 import { MuseError } from '../trace/errors';
 import { LARGEST_TRACE, TRACE_FULL } from '../trace/limits';
-import type { Cell } from '../workspace/notebook';
 import { scriptCells } from '../workspace/script';
 import { IpynbNotebook } from './ipynb';
 
@@ -25,14 +24,6 @@ const KERNELS = [
   [/^(ir|xr)(\W|\d|$)/i, 'R'],
   [/^julia/i, 'Julia']
 ] as const;
-
-function cellsOf(notebook: IpynbNotebook): readonly Cell[] {
-  try {
-    return notebook.cells();
-  } catch {
-    throw new MuseError('The notebook’s saved outputs are damaged. Clear them, and try again.');
-  }
-}
 
 /** Nothing else is to be done meanwhile, and the thread pool would add four waits to each file. */
 async function readText(file: string): Promise<string> {
@@ -54,8 +45,7 @@ async function readRun(parent: string, id: string, dir: string): Promise<RunReco
   return [{ dir, state, reports: new Map(reports) }];
 }
 
-/** A notebook with its runs, or a script, ready to be checked. Throws a MuseError. */
-export async function readSource(file: string): Promise<Source> {
+async function readCode(file: string): Promise<string> {
   const text = await readText(file).catch((error: NodeJS.ErrnoException) => {
     throw new MuseError(CAUSES[error.code ?? ''] ?? error.message);
   });
@@ -64,14 +54,30 @@ export async function readSource(file: string): Promise<Source> {
   if (/^version \S+git-lfs/.test(text)) {
     throw new MuseError('The file is only a Git LFS pointer. Fetch it with "git lfs pull".');
   }
-  if (/\.py$/i.test(file)) return { cells: scriptCells(text) };
-  const notebook = IpynbNotebook.parse(file, text);
+  return text;
+}
+
+/** A notebook whose cells can be read. Throws a MuseError. */
+export async function readNotebook(file: string): Promise<IpynbNotebook> {
+  const notebook = IpynbNotebook.parse(file, await readCode(file));
+  try {
+    notebook.cells();
+  } catch {
+    throw new MuseError('The notebook’s saved outputs are damaged. Clear them, and try again.');
+  }
+  return notebook;
+}
+
+/** A notebook with its runs, or a script, ready to be checked. Throws a MuseError. */
+export async function readSource(file: string): Promise<Source> {
+  if (/\.py$/i.test(file)) return { cells: scriptCells(await readCode(file)) };
+  const notebook = await readNotebook(file);
   const { runs: named = [], dismissed } = notebook.metadata() ?? {};
   const runs = (
     await Promise.all(named.map(({ id, dir }) => readRun(path.dirname(file), id, dir)))
   ).flat();
   const { kernelName } = notebook;
   const language = notebook.language ?? KERNELS.find(([name]) => name.test(kernelName ?? ''))?.[1];
-  const cells = cellsOf(notebook);
+  const cells = notebook.cells();
   return { cells, language, kernelName, dismissed, runs, ...recordedFacts(cells, runs) };
 }

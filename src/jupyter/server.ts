@@ -123,6 +123,11 @@ export function connect(settings: ServerConnection.ISettings): Server {
     catalog: createCatalog(createProxy(settings)),
     store: folder => traceStore(settings, folder),
     namesRun: (path, run) => namesRun(settings, path, run),
+    async mask(texts) {
+      const init = { method: 'POST', body: JSON.stringify({ texts }) };
+      const response = await request(settings, 'run/mask', {}, init);
+      return ((await response.json()) as { texts: string[] }).texts;
+    },
     relay: (kernelId, message, signal) => relay(settings, kernelId, message, signal),
     skills: async folder => (await request(settings, 'skills', { folder })).json()
   };

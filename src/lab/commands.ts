@@ -214,6 +214,16 @@ export function addCommands(
       return report && panel.controller?.follow([report]);
     }
   });
+  add('muse:export-report', {
+    label: trans.__('Export Report'),
+    isEnabled: () => notebooks.currentWidget !== null,
+    execute: async () => (await panel.load()).exportReport()
+  });
+  add('muse:score-file', {
+    label: trans.__('Score a New File…'),
+    isEnabled: when(finalReport),
+    execute: () => panel.controller?.scoreFile()
+  });
   add('muse:next-warning', {
     label: trans.__('Go to the Next MUSE Warning'),
     execute: async () => (await show()).nextWarning()

@@ -31,6 +31,7 @@ import { acceptDrops } from './drops';
 import { watchExecutions } from './executions';
 import { keepFocus } from './focus';
 import { Goals } from './goals';
+import { exportReport, scoreFile } from './handover';
 import { openFile, revealCells } from './links';
 import { offerReview } from './review';
 import type { Spot } from './spots';
@@ -149,6 +150,20 @@ export class Controller implements Host {
     await orNotify(async () => {
       if (cells.length > 0) await revealCells(this.services, panel, cells);
       else if (first.type === 'file') await openFile(this.services, panel, first.path);
+    });
+  }
+
+  exportReport(): Promise<void> {
+    const panel = this.services.notebooks.currentWidget;
+    return orNotify(async () => {
+      if (panel) await exportReport(this.services, await this.documents.open(panel));
+    });
+  }
+
+  scoreFile(): Promise<void> {
+    const { services, document } = this;
+    return orNotify(async () => {
+      if (document) await scoreFile(services, document, links => this.follow(links));
     });
   }
 

@@ -19,6 +19,8 @@ export interface Server {
   namesRun(path: string, run: string): Promise<boolean>;
   /** The skills that the user and the administrator have added, and those in a notebook's folder. */
   skills(folder: string): Promise<{ own: SkillFile[]; beside: SkillFile[] }>;
+  /** The same texts without the secrets that the server knows of. */
+  mask(texts: readonly string[]): Promise<string[]>;
   /** Passes a request to the keeper of that kernel's snapshots. */
   relay(kernelId: string, request: object, signal: AbortSignal): AsyncIterable<KeeperEvent>;
 }

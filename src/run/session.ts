@@ -9,6 +9,7 @@ import { tooManyCells } from '../trace/limits';
 import { type Work, finish } from '../trace/slices';
 import { ABANDONED } from '../workspace/kernel';
 import { Actions } from './actions';
+import { type Dossier, dossierOf } from './dossier';
 import type { Host } from './host';
 import type { Surroundings } from './inquiry/archive';
 import { Inquiries } from './inquiry/inquiries';
@@ -257,6 +258,10 @@ export class NotebookSession implements Session {
         () => (this.reviewing = false)
       )
     );
+  }
+
+  dossier(): Promise<Dossier> {
+    return dossierOf(this, this.host, this.inquiry.archive);
   }
 
   score(path: string): Promise<Scored> {

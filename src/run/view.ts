@@ -3,6 +3,7 @@ import type { Driver, Hints, RunStatus } from '../trace/events';
 import type { RunState } from '../trace/state';
 import type { CheckResult } from '../monitor/warning';
 import type { Card } from '../summary/card';
+import type { Dossier } from './dossier';
 import type { Inquiry } from './inquiry-view';
 import type { RowFlow } from './overview/row-flow';
 import type { Steering } from './steering-view';
@@ -120,6 +121,8 @@ export interface Session {
   reviewNotice(): Promise<string | undefined>;
   /** Has a model judge the chunks that no run's judge has seen. Show `reviewNotice` first. */
   review(): Promise<void>;
+  /** What a report to share holds. Unlike an action, it rejects. */
+  dossier(): Promise<Dossier>;
   /** Predicts for a new file, given from the notebook's folder. Unlike an action, it rejects. */
   score(path: string): Promise<Scored>;
   /** Gives up the run without recording a stop, as when the page closes. */

@@ -101,6 +101,10 @@ export interface Host {
   /** Adds a scratch cell's code at the end of the notebook, and does not run it. */
   copyCell(cell: ScratchView): Promise<void>;
   verifyEverything(): Promise<void>;
+  /** Downloads the current notebook's report as one HTML file. */
+  exportReport(): Promise<void>;
+  /** Asks for a file, and has the run's model predict for its rows. */
+  scoreFile(): Promise<void>;
   pickFiles(): Promise<void>;
   /** Saves the example in a new folder, and opens it. */
   openExample(): Promise<void>;

@@ -11,6 +11,7 @@ import { useDocument, useHost, useLive, usePanel } from './hooks';
 import { Result } from './overview/result';
 import { Rows } from './overview/rows';
 import { useOverview } from './overview/use-overview';
+import { Handover } from './run/handover';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
 import { finalReport, isWorking } from './run/status';
@@ -101,6 +102,7 @@ export function NotebookView(): JSX.Element {
             {rows && <Rows flow={rows} />}
           </div>
         )}
+        {cards.length > 0 && !(run && isWorking(run)) && <Handover run={run} />}
         {cards.length > 0 && <LevelSlider />}
         {run?.state.framing && (
           <FramingView
