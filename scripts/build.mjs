@@ -18,7 +18,7 @@ if (only !== 'cli') {
     logLevel: 'warning'
   });
   // Called without its Python wrapper, so that pip can build with nothing but Node.
-  run(
+  await run(
     process.execPath,
     'node_modules/@jupyter/builder/lib/build-labextension.js',
     '--core-package-file=node_modules/@jupyterlab/core-meta/core.package.json',

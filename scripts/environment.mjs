@@ -1,5 +1,6 @@
 // Where the checkout's tools are, and how the other scripts run them.
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -14,13 +15,18 @@ process.env.PATH = [venvTools, path.join(root, 'node_modules', '.bin'), process.
   path.delimiter
 );
 
-/** Runs a command, and ends this script with its status if it fails. */
-export function run(command, ...args) {
+const running = new Set();
+
+/** Runs a command. If it fails, this script ends with its status, and so do its other commands. */
+export async function run(command, ...args) {
   // On Windows, npm's tools are batch files, which only a shell starts.
   const shell = windows && !path.isAbsolute(command);
-  const { status, error } = spawnSync(command, args, { stdio: 'inherit', shell });
-  if (status !== 0) {
-    console.error(`Failed: ${command} ${args.join(' ')}${error ? ` (${error.message})` : ''}`);
-    process.exit(status ?? 1);
-  }
+  const child = spawn(command, args, { stdio: 'inherit', shell });
+  running.add(child);
+  const [status, error] = await once(child, 'exit').catch(error => [null, error.message]);
+  running.delete(child);
+  if (status === 0) return;
+  console.error(`Failed: ${command} ${args.join(' ')}${error ? ` (${error})` : ''}`);
+  for (const other of running) other.kill();
+  process.exit(status ?? 1);
 }

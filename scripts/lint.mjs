@@ -2,14 +2,14 @@
 import { run } from './environment.mjs';
 
 if (process.argv.includes('--fix')) {
-  run('prettier', '--write', '--log-level', 'warn', '.');
-  run('ruff', 'check', '--fix', '.');
-  run('ruff', 'format', '.');
+  await run('prettier', '--write', '--log-level', 'warn', '.');
+  await run('ruff', 'check', '--fix', '.');
+  await run('ruff', 'format', '.');
 } else {
-  run('prettier', '--check', '.');
-  run('eslint', '--max-warnings', '0', '.');
-  run('tsc', '--noEmit');
-  run('ruff', 'check', '.');
-  run('ruff', 'format', '--check', '.');
-  run('mypy');
+  await run('prettier', '--check', '.');
+  await run('eslint', '--max-warnings', '0', '.');
+  await run('tsc', '--noEmit');
+  await run('ruff', 'check', '.');
+  await run('ruff', 'format', '--check', '.');
+  await run('mypy');
 }

@@ -1,4 +1,4 @@
 // Sets the checkout up for development: all that the tests, linters and benchmarks need.
 import { install } from './install.mjs';
 
-install('analysis', 'dev');
+await install('analysis', 'dev');

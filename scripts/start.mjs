@@ -5,7 +5,7 @@ import { prepareExample } from '../examples/prepare.mjs';
 import { python, root } from './environment.mjs';
 import { install } from './install.mjs';
 
-install('analysis');
+await install('analysis');
 
 const workspace = path.join(root, 'workspace');
 const args = process.argv.slice(2);

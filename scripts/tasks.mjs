@@ -2,5 +2,5 @@
 import { python, run } from './environment.mjs';
 import { install } from './install.mjs';
 
-install('analysis');
-run(python, 'benchmarks/tasks.py', ...process.argv.slice(2));
+await install('analysis');
+await run(python, 'benchmarks/tasks.py', ...process.argv.slice(2));

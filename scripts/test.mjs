@@ -1,24 +1,25 @@
-// Sets the checkout up, and runs every test: jest, pytest, then the browser tests.
+// Sets the checkout up, and runs every test: jest and pytest, then the browser tests.
 import './setup.mjs';
 import fs from 'node:fs';
 import { findBrowser } from '../ui-tests/support/browser.js';
 import { python, run } from './environment.mjs';
 
-function installBrowser() {
+async function installBrowser() {
+  if (findBrowser()) return;
   const release = fs.existsSync('/etc/os-release')
     ? fs.readFileSync('/etc/os-release', 'utf8')
     : '';
   // Not on its derivatives: Ubuntu's package only points to a snap.
   if (process.getuid?.() === 0 && /^ID=debian$/m.test(release)) {
     process.env.DEBIAN_FRONTEND = 'noninteractive';
-    run('apt-get', 'update');
-    run('apt-get', 'install', '--yes', '--no-install-recommends', 'chromium', 'fonts-dejavu-core');
+    await run('apt-get', 'update');
+    const packages = ['chromium-headless-shell', 'fonts-dejavu-core'];
+    await run('apt-get', 'install', '--yes', '--no-install-recommends', ...packages);
   } else {
-    run('playwright', 'install', 'chromium');
+    await run('playwright', 'install', 'chromium');
   }
 }
 
-if (!findBrowser()) installBrowser();
-run('jest');
-run(python, '-m', 'pytest');
-run('playwright', 'test', '--config', 'ui-tests');
+// A download and pytest would each leave a core idle.
+await Promise.all([run('jest'), installBrowser().then(() => run(python, '-m', 'pytest', '-q'))]);
+await run('playwright', 'test', '--config', 'ui-tests');
