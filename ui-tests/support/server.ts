@@ -15,6 +15,10 @@ export const toolOf = (environment: string, name: string) =>
 export const venv = path.join(checkout, '.venv');
 const python = toolOf(venv, 'python');
 
+/** `python -m`, less an optional import of jsonschema's that is half of a server's start. */
+const LAUNCH =
+  'import runpy, sys; sys.modules["rfc3987_syntax"] = None; runpy.run_module(sys.argv.pop(1), run_name="__main__")';
+
 export const runPython = (...args: string[]) => execFileSync(python, args);
 
 export function writeJson(file: string, value: unknown) {
@@ -57,7 +61,7 @@ export async function startLab(
   const server = spawn(
     toolOf(environment, 'python'),
     [
-      ...['-m', app, '--no-browser', '--allow-root', '--ip=127.0.0.1'],
+      ...['-c', LAUNCH, app, '--no-browser', '--allow-root', '--ip=127.0.0.1'],
       // It tries others if this one is taken. Older servers never say which port 0 gave them.
       `--port=${randomInt(20_000, 30_000)}`,
       '--ServerApp.base_url=/user/test/',
@@ -65,6 +69,8 @@ export async function startLab(
       '--JupyterNotebookApp.expose_app_in_browser=True',
       '--LabApp.extension_manager=readonly',
       '--LabApp.news_url=None',
+      // Each page would start Node, to learn whether JupyterLab itself needs building.
+      `--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}`,
       '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate'
     ],
     {
@@ -76,6 +82,8 @@ export async function startLab(
         PATH: toolOf(environment, '') + path.delimiter + process.env.PATH,
         // Boosting's threads spin while they wait, and crawl when the browser needs the cores.
         OMP_NUM_THREADS: '1',
+        // uv compiles nothing, so each server and kernel would compile all that it imports.
+        PYTHONDONTWRITEBYTECODE: undefined,
         JUPYTER_TOKEN: token,
         JUPYTER_CONFIG_DIR: path.join(home, 'config'),
         JUPYTER_DATA_DIR: data,
