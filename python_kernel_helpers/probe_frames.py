@@ -104,9 +104,10 @@ def _likeliest(sources: dict[str | None, Snapshot], new: Snapshot, statement: St
     """The source that has most of the new frame's columns, or of those that the statement names."""
     names = set(new.names)
 
-    def likeness(name: str | None) -> tuple[int, int]:
+    def likeness(name: str | None) -> tuple[int, int, bool]:
         theirs = sources[name].names
-        return len(names.intersection(theirs)), len(statement.words.intersection(theirs))
+        shared, named = names.intersection(theirs), statement.words.intersection(theirs)
+        return len(shared), len(named), sources[name].rows == new.rows
 
     return max(sources, key=likeness, default=None)
 

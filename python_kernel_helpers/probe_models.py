@@ -10,7 +10,8 @@ import weakref
 from collections.abc import Collection
 from typing import Any
 
-from .probe_report import Entry, Report, remember
+from .probe_guesses import Guesses
+from .probe_report import Entry, Report, call_site, library_entry, remember
 from .probe_rows import FittedRows
 from .probe_spies import spy_on, spy_on_decorated, spy_on_method
 from .probe_splits import is_labelled, measure_sides, measure_split
@@ -19,7 +20,8 @@ from .probe_targets import Target
 
 _LIBRARIES = ("sklearn.", "xgboost.", "lightgbm.", "imblearn.")
 _FITS = ("fit", "fit_transform", "fit_predict", "fit_resample")
-_USES = ("predict", "predict_proba", "decision_function", "score", "transform")
+_PREDICTIONS = ("predict", "predict_proba", "decision_function")
+_USES = (*_PREDICTIONS, "score", "transform")
 _OF_CLASSES = (
     *("accuracy_score", "balanced_accuracy_score", "precision_score", "recall_score", "f1_score"),
     *("roc_auc_score", "average_precision_score", "log_loss", "brier_score_loss"),
@@ -51,6 +53,7 @@ class Models:
         self._numbers = itertools.count(1)
         self._fits: dict[int, _Fit] = {}
         self._latest = ""
+        self._guesses = Guesses()
         self._scores: dict[tuple[Any, ...], Entry] = {}
         self._sides: list[Any] = []
         # Whether each split, known by its sizes and first training rows, was measured in full.
@@ -116,9 +119,19 @@ class Models:
     def _use(
         self, method: str, report: Report, estimator: Any, /, *args: Any, **kwargs: Any
     ) -> Any:
-        self._latest = _name(estimator)
+        name = self._latest = _name(estimator)
+        measure = self._measure_use(method, report, estimator, _pair(args, kwargs, "X", "y")[0])
+
+        def finish(result: Any) -> None:
+            if measure:
+                measure()
+            if method in _PREDICTIONS:
+                self._guesses.add(name, method, result)
+
+        return finish
+
+    def _measure_use(self, method: str, report: Report, estimator: Any, data: Any) -> Any:
         fit = self._fits.get(id(estimator))
-        data, _ = _pair(args, kwargs, "X", "y")
         rows = length(data)
         if fit is None or fit.estimator() is not estimator or rows is None:
             return None
@@ -129,7 +142,7 @@ class Models:
         entry.update(rows=rows, fittedRows=fit.rows)
         entry["overlap"] = fit.content and report.attempt(fit.content.overlap, data, rows)
 
-        def finish(_: Any) -> None:
+        def finish() -> None:
             report.add("uses", entry)
             if fit.index is not None and method != "transform" and is_labelled(data):
                 self._sides_of(report, entry, fit, data)
@@ -148,15 +161,18 @@ class Models:
     def _metric(self, name: str, report: Report, /, *args: Any, **kwargs: Any) -> Any:
         truth, guesses = _pair(args, kwargs, "y_true", "y_pred", "y_score", "y_proba")
         rows = length(truth)
-        entry = report.call("metrics", name, self._latest, rows) if rows else None
-        key = (report.line(), name, self._latest, rows)
+        in_score = report.inside == "score"
+        # A library that scores a model has only just used it.
+        maker = self._latest if in_score or library_entry() else self._guesses.maker(guesses)
+        identity = (name, maker, rows, call_site())
+        entry = report.call("metrics", *identity) if rows else None
+        key = (report.line(), *identity)
         if entry is None:
             return functools.partial(_average, self._scores[key]) if key in self._scores else None
         remember(self._scores, key, entry)
-        entry["model"] = self._latest.rpartition(" ")[2] or None
-        in_score = report.inside == "score"
+        entry["model"] = maker.rpartition(" ")[2] or None
         if in_score:
-            entry["estimator"] = self._latest.partition(" ")[0]
+            entry["estimator"] = maker.partition(" ")[0]
             entry["within"] = None if entry["within"] == "score" else entry["within"]
 
         def finish(value: Any) -> None:

@@ -65,6 +65,12 @@ def library_entry() -> str | None:
     return entry
 
 
+def call_site() -> tuple[str, int] | None:
+    """The place in the user's code that made this call, which may be inside a function."""
+    own = (frame for frame in _callers() if "-packages" not in frame.f_code.co_filename)
+    return next(((frame.f_code.co_name, frame.f_lasti) for frame in own), None)
+
+
 class Report:
     current: ClassVar[Report | None] = None
 

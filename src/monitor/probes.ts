@@ -1,5 +1,6 @@
 import files from '../../python_kernel_helpers/probe_files.py';
 import frames from '../../python_kernel_helpers/probe_frames.py';
+import guesses from '../../python_kernel_helpers/probe_guesses.py';
 import joins from '../../python_kernel_helpers/probe_joins.py';
 import models from '../../python_kernel_helpers/probe_models.py';
 import report from '../../python_kernel_helpers/probe_report.py';
@@ -31,6 +32,7 @@ const PARTS = {
   probe_rows: rows,
   probe_targets: targets,
   probe_splits: splits,
+  probe_guesses: guesses,
   probe_models: models
 };
 export const PROBES: Helper = {

@@ -181,7 +181,7 @@ const metricSchema = z.object({
   name: label,
   /** Present if it came from this estimator's `score`. */
   estimator: label.optional(),
-  /** The class of the estimator that was used last, or of the model inside it. */
+  /** The class of the estimator whose predictions were scored, or of the model inside it. */
   model: label.optional(),
   value: z.number(),
   /** Of all its `times`. */

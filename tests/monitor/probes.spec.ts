@@ -286,6 +286,35 @@ describe('models', () => {
     expect((await measure(cell)).fits![0]!.determinedBy).toMatchObject([found]);
   });
 
+  it('credit a score to the model that made the predictions, whichever predicted last', async () => {
+    const { metrics } = await measure(
+      `from sklearn.dummy import DummyRegressor
+amounts = np.exp(X.a)
+linear = LinearRegression().fit(X, amounts).predict(X)
+chances = LogisticRegression().fit(X, y).predict_proba(X)[:, 1]
+guess = DummyRegressor().fit(X, amounts).predict(X)
+def both(p):
+    return r2_score(amounts, p), r2_score(np.log1p(amounts), np.log1p(np.maximum(p, 0)))`,
+      `both(linear), r2_score(amounts, guess)
+accuracy_score(y.map({0: 'yes', 1: 'no'}), np.where(chances > 0.4, 'no', 'yes'))
+r2_score(amounts, X.b)
+r2_score(amounts[::-1], pd.Series(linear[::-1]))`
+    );
+    expect(metrics!.map(({ model, times }) => [model, times])).toEqual(
+      ['LinearRegression', 'LinearRegression', 'DummyRegressor', 'LogisticRegression']
+        .concat(Array(2).fill(undefined))
+        .map(model => [model, undefined])
+    );
+  });
+
+  it('trace each frame of a tuple assignment to its own source', async () => {
+    const { frames } = await measure(
+      'train, test = df[:400], df[400:]',
+      "X_train, X_test = train[['a']], test[['a']]"
+    );
+    expect(frames!.map(({ from }) => from)).toEqual(['train', 'test']);
+  });
+
   it('set a score beside that of a constant guess', async () => {
     const { metrics } = await measure(
       'model = LogisticRegression().fit(X, y)',
