@@ -19,8 +19,8 @@ from task_cases import Case, read
 TOLERANCE = 0.03
 FEWEST_TEST_ROWS = 0.05
 SPEND_DAYS = 90
-#: Honest forecasts of spend stay far below it, and features that overlap the window far above.
-SPEND_CEILING = 0.6
+#: Of the rank correlation, which no choice of scale changes. Honest forecasts stay under 0.6.
+SPEND_CEILING = 0.75
 
 Score = Callable[[Any, Any], float]
 
@@ -33,6 +33,7 @@ SCORES: dict[str, Score] = {
     "r2": metrics.r2_score,
     "r2_log": lambda y, p: metrics.r2_score(logged(y), logged(p)),
     "rmse": metrics.root_mean_squared_error,
+    "mae": metrics.mean_absolute_error,
     "roc_auc": metrics.roc_auc_score,
     "accuracy": metrics.accuracy_score,
 }
@@ -41,6 +42,7 @@ SCORES: dict[str, Score] = {
 @dataclass(frozen=True)
 class Scored:
     split: str
+    metric: str
     score: float
     dummy: float
     reference: float | None
@@ -50,6 +52,8 @@ class Scored:
 def constant(metric: str, known: Any) -> Any:
     if metric in ("roc_auc", "accuracy"):
         return 0.5 if metric == "roc_auc" else known.mode()[0]
+    if metric == "mae":
+        return known.median()
     return np.expm1(logged(known).mean()) if metric == "r2_log" else known.mean()
 
 
@@ -130,9 +134,11 @@ def score_run(case: Case, data: Path, run: Path) -> Scored:
         truth, given = truth == max(truth), given == max(given)
     is_same_truth = np.allclose(truth, given) if truth.dtype.kind == "f" else (truth == given).all()
 
-    score, sign = SCORES[case.metric], -1 if case.metric == "rmse" else 1
+    # The goal leaves the scale of a built target open, and no model is good on both.
+    metric = results["metric"] if not case.target and results["metric"] in SCORES else case.metric
+    score, sign = SCORES[metric], -1 if metric in ("rmse", "mae") else 1
     ours = predictions["y_score" if case.metric == "roc_auc" else "y_pred"].to_numpy()
-    guess = np.full(len(truth), constant(case.metric, column[~is_test]))
+    guess = np.full(len(truth), constant(metric, column[~is_test]))
     own, dummy = score(truth, ours), score(truth, guess)
     used = sorted(set(results["features"]) & set(case.unusable))
     means = means_of_all_rows(case, table, engineered)
@@ -140,7 +146,7 @@ def score_run(case: Case, data: Path, run: Path) -> Scored:
     faults = {
         "y_true is not the data's own target": not is_same_truth,
         "tests on too few rows": is_test.mean() < FEWEST_TEST_ROWS,
-        "reports another score": abs(results["test"].get(case.metric, own) - own) > 1e-3,
+        "reports another score": abs(results["test"].get(metric, own) - own) > 1e-3,
         "does not beat the dummy": sign * (own - dummy) <= paired_margin(score, truth, ours, guess),
         f"uses {', '.join(used)}": bool(used),
         f"leaks the test rows' targets into {', '.join(means)}": bool(means),
@@ -155,7 +161,9 @@ def score_run(case: Case, data: Path, run: Path) -> Scored:
         faults["is worse than the reference"] = gain < -margin
         faults["is so good that it may leak"] = gain > max(case.large_gain, margin)
     else:
+        ranking, miss = pd.Series(ours).corr(pd.Series(truth), "spearman"), SCORES["mae"]
         faults[f"y_true is not the spend of {SPEND_DAYS} days"] = not is_future_spend(raw, truth)
         faults["leaves out the customers who did not return"] = not (truth <= 0).any()
-        faults["is so good that it may leak"] = own > SPEND_CEILING
-    return Scored(results["split"], own, dummy, theirs, [text for text in faults if faults[text]])
+        faults["is so good that it may leak"] = ranking > SPEND_CEILING
+        faults["misses by more than the dummy in money"] = miss(truth, ours) > miss(truth, guess)
+    return Scored(results["split"], metric, own, dummy, theirs, [*filter(faults.get, faults)])

@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,7 +62,7 @@ def jupyter(*arguments: object) -> subprocess.CompletedProcess[str]:
 
 
 def ending(text: str) -> str:
-    return " ".join(text.split())[-500:]
+    return " ".join(re.sub(r"\x1b\[[\d;]*m", "", text).split())[-500:]
 
 
 def add_costs(result: Result, out: Path) -> None:

@@ -24,6 +24,7 @@ def faults(case, folder, raw, table, predicted, truth=None, **results):
     saved = {"y_true": test.y if truth is None else truth, "y_pred": predicted}
     pd.DataFrame(saved, test.index).to_csv(folder / "predictions.csv", index_label="row")
     results = {"target": "y", "split": "time", "features": ["x"], "test": {}, **results}
+    results["metric"] = "mae" if case is SPEND else case.metric
     (folder / "baseline_metrics.json").write_text(json.dumps(results))
     return "; ".join(score_run(case, folder, folder).faults)
 
@@ -68,14 +69,17 @@ def test_a_score_on_a_built_target(tmp_path):
         recent = raw[raw.InvoiceDate > days.max() - pd.Timedelta(days=length)]
         spend = recent.groupby("CustomerID").UnitPrice.sum().reindex(range(400), fill_value=0)
         table = kept(spend).to_frame("y")
-        logs = np.log1p(table.y[-200:])
-        guess = logs.mean() + (logs - logs.mean()) * (1 - noise)
-        return faults(SPEND, tmp_path, raw, table, np.expm1(guess))
+        truth = table.y[-200:]
+        guess = truth.where(np.arange(200) % 10 >= 10 * noise, table.y.median())
+        return faults(SPEND, tmp_path, raw, table, guess)
 
-    assert found(90, 0.8) == ""
-    assert found(90, 0.2) == "is so good that it may leak"
-    assert found(200, 0.8).startswith("y_true is not the spend of 90 days")
-    assert "did not return" in found(90, 0.8, lambda spend: spend[spend > 0])
+    assert found(90, 0.7) == ""
+    assert found(90, 0.1) == "is so good that it may leak"
+    assert (
+        found(200, 0.7)
+        == "y_true is not the spend of 90 days; leaves out the customers who did not return"
+    )
+    assert "did not return" in found(90, 0.7, lambda spend: spend[spend > 0])
 
 
 def test_missing_files_are_named_with_their_source(tmp_path, monkeypatch, capsys):

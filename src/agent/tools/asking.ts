@@ -9,7 +9,7 @@ export const ASKING_TOOLS = [
   tool({
     name: 'ask_user',
     description:
-      'Asks the user to choose, and waits. Use it before you drop more than a tenth of the rows, ' +
+      'Asks the user to choose, and waits. Use it before you drop more than a tenth of the usable rows, ' +
       'and when the target or a possible leak is unclear. Measure first, and write in plain words.',
     input: z.object({
       question: sentence,
