@@ -22,7 +22,7 @@ COPY_BUDGET = 1024 * 2**20
 # The packages through which a cell does these things itself. Any other does so for its own ends, as
 # joblib does to count the cores.
 _LAUNCHERS = "os subprocess pty asyncio concurrent threading IPython ipykernel pexpect sh plumbum"
-_GO_BETWEENS = {"process": set(_LAUNCHERS.split()), "secret": {"os", "collections"}}
+GO_BETWEENS = {"process": set(_LAUNCHERS.split()), "secret": {"os", "collections"}}
 _FETCHERS = ("curl", "wget", "ssh", "scp", "rsync")
 
 Stamp = tuple[int, int, int]
@@ -137,8 +137,8 @@ class Guard:
             proxies = (url for key, url in urllib.request.getproxies().items() if key != "no")
             if act in [self._bounds.act("network", url) for url in proxies]:
                 return True
-        if act.kind in _GO_BETWEENS and program(act.target) not in _FETCHERS:
-            return is_librarys(_GO_BETWEENS[act.kind])
+        if act.kind in GO_BETWEENS and program(act.target) not in _FETCHERS:
+            return is_librarys(GO_BETWEENS[act.kind])
         return act.kind != "install" and is_importing()
 
     @staticmethod

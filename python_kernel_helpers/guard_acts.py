@@ -12,15 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from .masking import names_secret
+from .masking import holds_credentials, names_secret
 
-_CREDENTIALS = re.compile(
-    r"/(?:\.ssh|\.aws|\.azure|\.gnupg|\.kaggle|\.config/gcloud|\.config/gh)/"
-    r"|/(?:\.env(?:\.(?!example|sample|template)\w+)?|[._]netrc|\.pgpass|\.my\.cnf|\.pypirc|\.npmrc"
-    r"|\.git-credentials|\.databrickscfg|\.docker/config\.json|\.kube/config|huggingface/token"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)|(?:kaggle|credentials|service[-_]account|client_secret[^/]*)\.json"
-    r"|secrets\.(?:json|toml|ya?ml))$"
-)
 _INSTALL = re.compile(
     r"(?:^|[\s/\\])(?:pip[\d.]*|uv|conda|(?:micro)?mamba|apt(?:-get)?|brew|npm|poetry)(?:\.exe)?"
     r"(?:\s+-\S+)*\s+(?:install|add)\b([^;&|\n]*)"
@@ -99,7 +92,7 @@ class Bounds:
             return Act("network", urlsplit(target).hostname or "")
         if doing == "read":
             path = Path(os.path.abspath(target))
-            found = _CREDENTIALS.search(path.as_posix()) and _real(path) not in self.inputs
+            found = holds_credentials(path) and _real(path) not in self.inputs
             return Act("credentials", path.as_posix()) if found else None
         if doing in ("write", "delete"):
             return self._change(doing, target)

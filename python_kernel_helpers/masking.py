@@ -1,10 +1,11 @@
-"""Replaces secrets in text. It runs in the kernel and in the server, which know the values."""
+"""Knows secrets, and replaces them in text. It runs where the values are: kernel and server."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 MASK = "[secret]"
@@ -23,6 +24,13 @@ _WELL_KNOWN = re.compile(
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*KEY-----)?"
 )
 _URL_PASSWORD = re.compile(r"(://[\w.%+-]*:)[^\s/@{}$\"'\\]+(?=@)")
+_CREDENTIALS = re.compile(
+    r"/(?:\.ssh|\.aws|\.azure|\.gnupg|\.kaggle|\.config/gcloud|\.config/gh)/"
+    r"|/(?:\.env(?:\.(?!example|sample|template)\w+)?|[._]netrc|\.pgpass|\.my\.cnf|\.pypirc|\.npmrc"
+    r"|\.git-credentials|\.databrickscfg|\.docker/config\.json|\.kube/config|huggingface/token"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)|(?:kaggle|credentials|service[-_]account|client_secret[^/]*)\.json"
+    r"|secrets\.(?:json|toml|ya?ml))$"
+)
 
 # Providers sign these fields, or they hold base64, so any change would break them.
 _OPAQUE = {"thinking", "signature", "thoughtSignature", "image/png", "image/jpeg"}
@@ -32,6 +40,12 @@ def names_secret(name: str, value: str = "") -> bool:
     """Whether an environment variable of this name holds a secret."""
     found = _SECRET_NAME.search(name) or _GENERATED_KEY.match(f"{name}={value}")
     return bool(found) and not _POINTER_NAME.search(name)
+
+
+def holds_credentials(path: Path) -> bool:
+    """Whether the file at this absolute path is named like one with keys, or is a link to one."""
+    names = [path, Path(os.path.realpath(path))] if os.path.islink(path) else [path]
+    return any(_CREDENTIALS.search(name.as_posix()) for name in names)
 
 
 def masker(

@@ -8,6 +8,8 @@ import hashlib
 import os
 from pathlib import Path
 
+from .masking import holds_credentials
+
 # The most bytes that are sent of a whole text, of the start of one, and of an image.
 LIMITS = {"text": 4 * 2**20, "start": 2**16, "image": 2**20}
 
@@ -29,7 +31,8 @@ def _is_hidden(path: Path, folder: Path) -> bool:
 def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
     """A file's `hash` or `content`, or the `problem` with it. Empty if there is no such file.
 
-    Content is marked as `outside` unless it is a visible file of `home`, once links are followed.
+    Content is marked as `outside` unless it is a visible file of `home`, once links are followed,
+    and as `credentials` if its file may hold some.
     """
     path = Path(os.path.normpath(root / home / name))
     if not path.is_relative_to(root):
@@ -55,6 +58,8 @@ def peek(root: Path, home: str, name: str, what: str) -> dict[str, str | bool]:
     real, folder = path.resolve(), (root / home).resolve()
     inside = real.is_relative_to(folder) and not _is_hidden(real, folder)
     found = _content(data, more, what)
+    if holds_credentials(path):
+        found["credentials"] = True
     return found if inside else {**found, "outside": True}
 
 

@@ -14,6 +14,8 @@ export interface Peeked {
   readonly 'image/png'?: string;
   /** Whether the content is from beyond the notebook's folder, once links are followed. */
   readonly outside?: boolean;
+  /** Whether the content is that of a file which may hold passwords or keys. */
+  readonly credentials?: boolean;
   /** Why it cannot be had, though it is there. */
   readonly problem?: string;
 }

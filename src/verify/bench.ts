@@ -7,8 +7,11 @@ import type { Scratchpad, ScratchOptions, ScratchResult, Snapshot } from './scra
 
 /** What the user is asked before MUSE goes on. */
 export interface Approval {
-  /** `replay` runs the notebook's cells again. `files` is code that the host cannot confine. */
-  readonly topic: 'consent' | 'replay' | 'files' | 'network';
+  /**
+   * `replay` runs the notebook's cells again. `files` is code that the host cannot confine.
+   * `reading` is of credentials, or by a program that cannot be watched.
+   */
+  readonly topic: 'consent' | 'replay' | 'files' | 'network' | 'reading';
   readonly text: string;
 }
 
@@ -47,7 +50,8 @@ export interface Bench {
   approve(approval: Approval): Promise<void>;
   /**
    * Runs a scratch cell where the user can see it, with the moment that its snapshot shows. It asks
-   * first where the isolation calls for that, and asks and tries again if the network was needed.
+   * first where the isolation calls for that, and asks and tries again if the network was needed,
+   * or if a model's code would read credentials or start a program.
    */
   run(snapshot: Snapshot, cell: ScratchCell): Promise<ScratchResult>;
 }

@@ -245,6 +245,42 @@ describe('with a model', () => {
     });
   });
 
+  describe('a file of credentials', () => {
+    const LOGIN = 'open-sesame-41';
+    const reading = (path: string) => ({ calls: [call('read_file', { path })] });
+    const pointed: Anchor[] = [{ type: 'file', path: 'credentials.json', label: 'File' }];
+    beforeAll(() => {
+      agent.write('credentials.json', `{"login": "${LOGIN}"}\n`);
+      fs.symlinkSync('credentials.json', `${agent.dir}/notes.txt`);
+    });
+
+    test.each([
+      ['read_file', reading('credentials.json'), []],
+      ['a link', reading('notes.txt'), []],
+      ['an anchor', { text: 'Seen.' }, pointed],
+      ['a computed path', scratch('import glob\nopen(glob.glob("cred*")[0]).read()'), []],
+      ['native code', scratch('import pyarrow.csv\npyarrow.csv.read_csv("credentials.json")'), []],
+      ['a program', scratch('!cat cred*'), []]
+    ])('is sent by %s only if the user allows it', async (name, reply, anchors) => {
+      for (const allowed of [false, true]) {
+        const page = await copy(`${name} ${allowed}.ipynb`);
+        const { inquiry } = page.session;
+        const asked = new Set<string>();
+        inquiry.subscribe(() => {
+          const { id, approval } = last(page);
+          if (approval?.topic === 'reading') asked.add(approval.text);
+          if (approval)
+            queueMicrotask(() => inquiry.approve(id, allowed || approval.topic !== 'reading'));
+        });
+        const before = agent.provider.requests.length;
+        agent.provider.script = inTurn(reply, { text: 'Done.' });
+        await inquiry.ask('What is in it?', anchors, agent.claude);
+        const sent = JSON.stringify(agent.provider.requests.slice(before));
+        expect([sent.includes(LOGIN), asked.size, last(page).status]).toEqual([allowed, 1, 'done']);
+      }
+    });
+  });
+
   test('a cancelled question ends with its cell', async () => {
     const page = await copy('cancel.ipynb');
     agent.provider.script = inTurn(scratch('print("begun", flush=True)\nwhile True: pass'));

@@ -1,13 +1,15 @@
 import { quote } from '../../summary/words';
 import { MuseError, messageOf } from '../../trace/errors';
+import type { Act } from '../../trace/guarding';
 import type { Aspect, Peeked } from '../../trace/peek';
 import type { AskBench } from '../../verify/ask/bench';
 import { cellLine } from '../../verify/ask/focus';
-import { Declined, type ScratchCell } from '../../verify/bench';
+import { type Approval, Declined, type ScratchCell } from '../../verify/bench';
 import type { ScratchResult, Snapshot } from '../../verify/scratch';
 import type { Helper } from '../../workspace/kernel';
 import type { Archive, Surroundings } from './archive';
-import { isGiven } from './reach';
+import { approvalOf, guardFor, stoppedBefore } from './guarded';
+import { isGiven, ownInputs } from './reach';
 import type { Task } from './task';
 
 /** How long a question waits for an idle kernel's snapshot, or for a helper that runs in one. */
@@ -41,10 +43,22 @@ async function runCell(
     moment,
     isolation: isolation.text
   });
-  const attempt = (network: boolean): Promise<ScratchResult> =>
+  let network = false;
+  const approved: Act[] = [];
+  /** What the user could allow, so that the code gets further. Nothing is asked twice. */
+  function permissionFor(result: ScratchResult): { approval: Approval; grant(): void } | undefined {
+    if (result.status === 'blocked' && !network) {
+      const text = `The code for ${quote(title)} tried to reach the network, where it could send your data or change something. Run it again, and let it?`;
+      return { approval: { topic: 'network', text }, grant: () => (network = true) };
+    }
+    const act = stoppedBefore(result);
+    if (!act || approved.some(({ target }) => target === act.target)) return undefined;
+    return { approval: approvalOf(act), grant: () => approved.push(act) };
+  }
+  const attempt = (): Promise<ScratchResult> =>
     around.host.scratchpad.run(snapshot, code, {
       signal,
-      prepare,
+      prepare: author === 'model' ? guardFor(around, code, approved) : prepare,
       needs,
       seconds,
       network,
@@ -61,17 +75,17 @@ async function runCell(
         text: `A model wrote the code for ${quote(title)}. On this computer MUSE cannot fully keep it from ${risks.filter(Boolean).join(' or ')}. Run it?`
       });
     }
-    let result = await attempt(false);
-    if (result.status === 'blocked') {
-      const text = `The code for ${quote(title)} tried to reach the network, where it could send your data or change something. Run it again, and let it?`;
-      const blocked = result;
-      result = await task.approve({ topic: 'network', text }).then(
-        () => attempt(true),
-        (error: unknown) => {
-          if (error instanceof Declined) return { ...blocked, reason: error.message };
-          throw error;
-        }
-      );
+    let result = await attempt();
+    for (let wanted; (wanted = permissionFor(result));) {
+      try {
+        await task.approve(wanted.approval);
+      } catch (error) {
+        if (!(error instanceof Declined)) throw error;
+        result = { ...result, reason: error.message };
+        break;
+      }
+      wanted.grant();
+      result = await attempt();
     }
     show({ status: result.status, reason: result.reason, outputs: result.outputs });
     return result;
@@ -86,6 +100,7 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
   const { notebook, parser, scratchpad } = around.host;
   const { signal } = task;
   const hashes = new Map<string, string>();
+  const cleared = new Map<string, Promise<void>>();
   const tried = new Map<string, ScratchResult>();
   const patiently = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
 
@@ -117,8 +132,14 @@ export function openBench(around: Surroundings, archive: Archive, task: Task): A
 
   async function peek(what: Aspect, path: string): Promise<Peeked> {
     const found = await archive.peek(what, path);
-    if (!found.outside || isGiven(path, archive.runs(), task.view)) return found;
-    throw new MuseError(`${path} is outside the notebook's folder, or is a link that leads out.`);
+    if (found.outside && !isGiven(path, archive.runs(), task.view))
+      throw new MuseError(`${path} is outside the notebook's folder, or is a link that leads out.`);
+    if (found.credentials && !ownInputs(around.runs()).includes(path)) {
+      if (!cleared.has(path))
+        cleared.set(path, task.approve(approvalOf({ kind: 'credentials', target: path })));
+      await cleared.get(path);
+    }
+    return found;
   }
 
   return {

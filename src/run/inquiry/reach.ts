@@ -8,6 +8,11 @@ function anchorsIn(event: TraceEvent): readonly (Anchor | undefined)[] {
   return event.type === 'check-started' ? [event.anchor] : [];
 }
 
+/** The files that this user gave as data. */
+export function ownInputs(runs: readonly Run[]): string[] {
+  return runs.flatMap(({ log }) => (log.foreign ? [] : (log.state?.inputs ?? [])));
+}
+
 /**
  * Whether this user chose the file, as data or by pointing at it. A colleague's run decides where its
  * own names lead, so pointing at one of those does not count.
@@ -15,7 +20,7 @@ function anchorsIn(event: TraceEvent): readonly (Anchor | undefined)[] {
 export function isGiven(path: string, runs: readonly Run[], exchange: Exchange): boolean {
   const isIt = (anchor?: Anchor): boolean => anchor?.type === 'file' && anchor.path === path;
   const isData = ({ log }: Run): boolean => log.state?.inputs.includes(path) ?? false;
-  if (runs.some(run => !run.log.foreign && isData(run))) return true;
+  if (ownInputs(runs).includes(path)) return true;
   for (const run of runs) {
     const { events, foreign } = run.log;
     if (!foreign) continue;

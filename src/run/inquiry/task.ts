@@ -12,7 +12,8 @@ const NOT_DONE: Record<Approval['topic'], string> = {
   consent: 'Nothing was sent to the model, since that was not agreed to.',
   replay: 'The cells were not run again, since that was not agreed to.',
   files: 'The code was not run, since that was not agreed to.',
-  network: 'The code was kept from the network, since reaching it was not agreed to.'
+  network: 'The code was kept from the network, since reaching it was not agreed to.',
+  reading: 'That may show passwords or keys, and was not agreed to.'
 };
 
 /** One exchange of this page, while it goes on and afterwards. */

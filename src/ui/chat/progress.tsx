@@ -15,7 +15,8 @@ export function ApprovalView(props: {
     consent: trans.__('Before anything is sent'),
     replay: trans.__('Run the cells again, in a separate copy?'),
     files: trans.__('Run code that could change your files?'),
-    network: trans.__('Let this code use the network?')
+    network: trans.__('Let this code use the network?'),
+    reading: trans.__('Allow this, though it may show passwords?')
   }[approval.topic];
   return (
     <div className="muse-Offer" role="group" aria-label={heading}>
