@@ -1,6 +1,7 @@
 // With no key: the built-in analyst, and what MUSE does with bad input.
 import fs from 'node:fs';
 import { STAGES } from '../src/trace/stages';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, GOAL, RUN } from './support/lab';
 import { fromMenu, selectText } from './support/pointer';
@@ -24,6 +25,7 @@ test('a file goes through seven stages, told at five levels, and can be correcte
   await expect(lab.panel.getByRole('progressbar')).toHaveAttribute('aria-valuenow', '7');
   const metrics = () => JSON.parse(lab.read('subscribers.muse/baseline_metrics.json'));
   expect(metrics().features).toContain('late_deliveries');
+  await audit(lab, 'run-finished');
 
   const card = lab.card('Exploratory Data Analysis');
   await test.step('each level adds its own part', async () => {
@@ -35,9 +37,11 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     }
     await card.locator('.muse-Cell').nth(1).scrollIntoViewIfNeeded();
     await expect(card.locator('.muse-Output img').first()).toBeAttached();
+    await audit(lab, 'cards-level-5');
     await lab.setLevel(3);
     await card.getByRole('button', { name: 'More detail' }).click();
     await expect(lab.panel.locator('article[data-level="4"]')).toHaveCount(1);
+    await audit(lab, 'cards-levels-3-and-4');
   });
 
   await test.step('a call leads to its line, and a report opens rendered', async () => {
@@ -55,10 +59,13 @@ test('a file goes through seven stages, told at five levels, and can be correcte
 
   await test.step('the report is verified, and an edit to it is caught', async () => {
     await lab.button('Verify everything').click();
+    await expect(lab.button('Allow')).toBeVisible();
+    await picture(lab, 'verify-approval');
     await lab.button('Allow').click();
     const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' });
     await expect(everything.locator('.muse-Tally')).toHaveText(/^Passed: \d+$/, RUN);
     await expect(lab.cards.getByRole('list', { name: 'Checks' }).first()).toHaveText(/^Passed/);
+    await audit(lab, 'verify-everything');
 
     const score = metrics().test.roc_auc.toFixed(3);
     await fromMenu('Help Me Verify', page.locator('.jp-MarkdownViewer p').first(), /0\.\d+/);
@@ -77,11 +84,13 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await edited.locator('.muse-Plans > button').first().click();
     const failed = lab.chat.getByRole('region', { name: /^Failed/ });
     await expect(failed.getByRole('definition').first()).toHaveText('0.991', RUN);
+    await audit(lab, 'verdict-failed');
   });
 
   await test.step('a correction does the analysis again', async () => {
     await lab.button('Change').click();
     await lab.panel.getByRole('checkbox', { name: 'late_deliveries' }).check();
+    await audit(lab, 'setup-change');
     await lab.button('Redo the analysis').click();
     await expect(lab.panel.getByRole('region', { name: 'Setup' })).toContainText(
       /Leaves out.*late_deliveries/,
@@ -95,6 +104,7 @@ test('a file goes through seven stages, told at five levels, and can be correcte
   await test.step('a request is told that it needs a model', async () => {
     await lab.request('Why do they cancel?');
     await expect(lab.panel.getByRole('log')).toContainText('needs a model');
+    await picture(lab, 'chat-needs-model');
   });
 });
 
@@ -104,6 +114,7 @@ test('an empty file is explained, and the notebook keeps its cells', async ({ la
   await lab.open('mine.ipynb');
   await lab.button('Start').click();
   await expect(lab.panel.getByRole('alert')).toContainText(/blank\.csv.*empty/);
+  await picture(lab, 'run-failed-empty-file');
   expect((await lab.state()).cells[0].source).toBe('mine = 1');
 });
 
@@ -113,6 +124,7 @@ test('a kernel that is not Python is explained, and the goal is kept', async ({ 
   await lab.open('echo.ipynb');
   await lab.button('Start').click();
   await expect(lab.panel.getByRole('alert')).toContainText('Python');
+  await picture(lab, 'start-kernel-not-python');
   await expect(lab.panel.getByRole('textbox', { name: 'Goal' })).toHaveValue(GOAL);
   expect((await lab.state()).cells).toHaveLength(1);
 });

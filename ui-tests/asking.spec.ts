@@ -1,5 +1,6 @@
 // Drag and ask: each way of pointing at something, and the answers with and without a model.
 import fs from 'node:fs';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code } from './support/lab';
 import { dragOnto, fromMenu, selectText } from './support/pointer';
@@ -31,6 +32,7 @@ test('anything can be dragged into the chat, and is explained with no model', as
     await page.keyboard.press('Enter');
     await expect(lab.chat).toContainText('Answered from the facts');
     await expect(lab.chat.locator('.muse-Answer')).toContainText(/linear ?regression/i);
+    await audit(lab, 'chat-answer-from-facts');
     await lab.notebook.locator('.jp-MarkdownCell').first().click();
     await lab.chat.locator('a[href^="#muse-cite"]').first().click();
     await expect.poll(async () => (await lab.state()).activeId).toBe('cell-3');
@@ -58,6 +60,7 @@ test('anything can be dragged into the chat, and is explained with no model', as
     await expectChip('Load');
     await page.keyboard.type('@card mod');
     await expect(lab.panel.getByRole('listbox').getByRole('option')).toHaveText(['Model']);
+    await audit(lab, 'chat-mentions');
     await page.keyboard.press('Enter');
     await expect(lab.box).toHaveValue('');
     await expectChip('Model');
@@ -106,11 +109,13 @@ test('a model answers about a dragged cell from a scratch cell, after consent', 
     '127.0.0.1'
   );
   expect(provider.requests).toEqual([]);
+  await audit(lab, 'chat-consent');
   await lab.button('Allow').click();
   await expect(lab.chat.locator('.muse-Answer')).toContainText('There are 2 stores');
   await expect(lab.chat.getByRole('region', { name: scratch.title })).toContainText('2 stores');
   expect(provider.requests[0].turns[0].text).toContain('LinearRegression().fit(a, c)');
   await expect(lab.button('Send this to the agent')).toBeVisible();
+  await audit(lab, 'chat-answer-from-model');
   await lab.chat.getByRole('link', { name: 'the split' }).click();
   await expect.poll(async () => (await lab.state()).selection.start.line).toBe(2);
 
@@ -119,5 +124,6 @@ test('a model answers about a dragged cell from a scratch cell, after consent', 
   await expect(lab.chat).toContainText('This reply will not be finished');
   await lab.button('Cancel').click();
   await expect(lab.chat.locator('.muse-Exchange').last()).toHaveAttribute('data-status', 'stopped');
+  await picture(lab, 'chat-stopped');
   expect((await lab.state()).cells).toEqual(before.cells);
 });

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { audit } from './support/audit';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { GOAL } from './support/lab';
 import { checkout } from './support/server';
@@ -41,7 +41,7 @@ test("the launcher leads to the example, and a file's menu to a notebook of its 
   await test.step('by keyboard, and beside a folder of the same name', async () => {
     await page.locator('.jp-LauncherCard', { hasText: 'Analyse Data with MUSE' }).press('Enter');
     await expect(goal).toBeFocused();
-    await audit(lab, 'start-empty');
+    await picture(lab, 'start-empty');
     await page.keyboard.press('Enter');
     await expect(lab.panel.getByRole('alert')).toHaveText('Choose a data file first.');
     await audit(lab, 'start-no-file');
@@ -49,7 +49,7 @@ test("the launcher leads to the example, and a file's menu to a notebook of its 
     await expect(lab.notebook).toContainText('The data is made up');
     await expect(goal).toHaveValue(GOAL);
     await expect(files).toHaveAttribute('title', /muse-example-2\/subscribers\.csv$/);
-    await audit(lab, 'start-example');
+    await picture(lab, 'start-example');
     expect(lab.read('muse-example-2/subscribers.csv').trim().split('\n')).toHaveLength(2001);
     expect(lab.read('muse-example/subscribers.csv')).toBe('');
   });
@@ -72,7 +72,7 @@ test("the launcher leads to the example, and a file's menu to a notebook of its 
     await page.keyboard.press('Enter');
     await expect(page.getByRole('tab', { name: 'north.ipynb' })).toBeVisible();
     await expect(lab.status).toHaveText(/Could not go on|Waiting/);
-    await audit(lab, 'builtin-two-files');
+    await picture(lab, 'run-failed-two-files');
     expect(fs.readdirSync(lab.file('muse-example-2')).join()).not.toContain('.muse');
   });
 });

@@ -6,6 +6,7 @@ import {
   scriptedAnalysis,
   stageOf
 } from '../tests/support/scripted-analysis';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { Lab, RUN } from './support/lab';
 
@@ -78,12 +79,14 @@ test('a second tab watches, and a reload pauses the run until Resume', async ({
   await expect(other.panel).toContainText('Another tab is running this analysis');
   await expect(other.status).toHaveText('Stage 3 of 7: Data Cleaning');
   await expect(other.button(/Stop|Resume/)).toHaveCount(0);
+  await audit(other, 'run-in-another-tab');
 
   await page.reload();
   await lab.restored();
   await expect(lab.status).toHaveText('Paused');
   await expect(lab.card('Detect Data Issues')).toHaveAttribute('data-status', 'done');
   await expect(lab.panel.getByRole('log')).toContainText('Keep it simple.');
+  await picture(lab, 'run-paused-tab-closed');
   await other.page.close();
   await lab.button('Resume').click();
   await lab.finished();
@@ -108,6 +111,7 @@ test('models are listed only once the form is used, and a rejected key says so',
     await lab.panel.getByRole('textbox', { name: 'Goal' }).click();
     await expect(lab.panel.getByRole('alert')).toContainText(/key/);
     await expect(lab.panel.getByRole('combobox')).toHaveValue('builtin');
+    await picture(lab, 'start-key-rejected');
   } finally {
     provider.keys.anthropic = anthropic;
   }

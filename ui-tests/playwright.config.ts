@@ -11,7 +11,8 @@ export default defineConfig({
   // The hub's long tests would otherwise come last, with one worker idle.
   projects: [
     { name: 'hub', testMatch: 'hub.spec.ts' },
-    { name: 'lab', testIgnore: 'hub.spec.ts' }
+    { name: 'lab', testIgnore: 'hub.spec.ts' },
+    ...(process.env.MUSE_SHOTS ? [{ name: 'pictures', testMatch: '*.pictures.ts' }] : [])
   ],
   use: {
     actionTimeout: 30_000,

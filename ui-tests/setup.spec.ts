@@ -1,6 +1,7 @@
 // A user hands their own server a key. Every address here is the loopback provider's.
 import fs from 'node:fs';
 import path from 'node:path';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 
 test('a key is handed over by keyboard, tested, used, replaced and removed', async ({
@@ -38,14 +39,17 @@ test('a key is handed over by keyboard, tested, used, replaced and removed', asy
   try {
     await lab.button('Set up a model').click();
     await expect(claude).toContainText('Not set up.');
+    await picture(lab, 'setup-none');
     await press('Use a local server', 3);
     await keyboard.insertText(address.replace('http://', ''));
     await enter('a-mistaken-key');
     await expect(claude.getByRole('alert')).toContainText('must be an address such as');
+    await audit(lab, 'setup-bad-address');
     await claude.getByLabel('Address').fill(address);
     await keyboard.press('Enter');
     await expect(result).toContainText('rejected the key');
     await expect(claude).toContainText(`Your own key. Requests go to ${address}`);
+    await picture(lab, 'setup-key-rejected');
 
     await keyboard.press('Escape');
     await lab.panel.getByRole('textbox', { name: 'Goal' }).click();
@@ -56,6 +60,7 @@ test('a key is handed over by keyboard, tested, used, replaced and removed', asy
     await expect(claude.getByLabel('Key')).toHaveValue('');
     await enter(key);
     await expect(result).toContainText('It works');
+    await audit(lab, 'setup-works');
 
     await lab.button('Done').click();
     await lab.button('Start').click();
@@ -69,6 +74,7 @@ test('a key is handed over by keyboard, tested, used, replaced and removed', asy
     await lab.button('Done').click();
     await lab.button('Continue').click();
     await expect(lab.panel.getByRole('alert')).toContainText('has no key for this model');
+    await picture(lab, 'run-failed-no-key');
     await expect(lab.button('Set up a model')).toBeVisible();
     expect(provider.requests.map(({ turns }) => turns[0].text)).toEqual([
       'Reply with the one word OK.'

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Script } from '../tests/support/provider-server';
 import { addCell, scriptedAnalysis } from '../tests/support/scripted-analysis';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { RUN, type Lab } from './support/lab';
 import { fromMenu } from './support/pointer';
@@ -34,6 +35,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     const warning = lab.panel.getByRole('region', { name: 'An input gives the answer away' });
     await warning.getByRole('button', { name: 'Revise' }).click();
     await expect(revision).toBeFocused();
+    await picture(lab, 'revise-offers');
     await repair.getByRole('button', { name: 'Preview' }).click();
     await expect(score).toHaveText(new RegExp(`^${flattering} → 0\\.\\d\\d$`), RUN);
     honest = (await score.innerText()).slice(-4);
@@ -41,6 +43,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await expect(revision.getByRole('definition').last()).toHaveText('800 → 800');
     await repair.getByText('Changes to the code').click();
     await expect(repair.getByRole('deletion').first()).toContainText('price_per_m2');
+    await audit(lab, 'revise-preview');
     expect([await printed(), await sources(lab)]).toEqual([flattering, flawed]);
   });
 
@@ -49,13 +52,15 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await expect(revision).toContainText('The warning is gone.', RUN);
     await expect(score).toHaveText(`${flattering} → ${honest}`);
     await expect(badge).toHaveCount(0);
+    await audit(lab, 'revise-applied');
     expect(await printed()).toBe(honest);
     expect(await sources(lab)).toHaveLength(flawed.length);
   });
 
   await test.step('Undo brings back the code, the score and the warning', async () => {
-    await revision.getByRole('button', { name: 'Undo' }).click();
+    await lab.fromPalette('Undo the Last MUSE Revision');
     await expect(revision).toContainText('Revision undone', RUN);
+    await picture(lab, 'revise-undone');
     await expect(badge).toHaveCount(1);
     expect([await printed(), await sources(lab)]).toEqual([flattering, flawed]);
     await expect(lab.notebook.locator('.jp-Cell.jp-mod-dirty')).toHaveCount(0);
@@ -65,6 +70,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await fromMenu('Rewind to Before This Stage', lab.card('Model').getByRole('heading'));
     const moving = lab.panel.getByRole('region', { name: 'Going back' });
     await expect(moving).toContainText('Went back to just before “Model”.', RUN);
+    await picture(lab, 'rewind-done');
     await expect(output).toHaveCount(0);
     expect(await printed()).toBeUndefined();
     await lab.panel.getByText('3 earlier versions').click();
@@ -75,6 +81,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     const repaired = versions.nth(1);
     await repaired.getByText('What has changed since').click();
     await expect(repaired.getByRole('insertion').first()).toContainText('price_per_m2');
+    await audit(lab, 'versions');
     await repaired.getByRole('button', { name: 'Go back to this' }).click();
     await expect(revision).toContainText('The warning is gone.', RUN);
     expect(await printed()).toBe(honest);
@@ -111,6 +118,7 @@ test('Feature Engineering is revised while Baseline Modeling is running', async 
     .poll(async () => JSON.stringify((await lab.state()).cells), RUN)
     .toContain('Training began');
   await expect(lab.status).toHaveText('Stage 6 of 7: Baseline Modeling');
+  await audit(lab, 'run-running');
   const before = (await lab.state()).cells;
   const column = lab.read('churn.muse/data_engineered.csv').split(',')[2];
 
@@ -124,6 +132,7 @@ test('Feature Engineering is revised while Baseline Modeling is running', async 
   await repair.getByText('What the agent is told').click();
   const handOff = (await repair.locator('.muse-HandOff').textContent())!;
   expect(handOff).toMatch(/Feature Engineering.*stage 5 of 7.*Leave out/s);
+  await audit(lab, 'revise-hand-off');
 
   // The model is held back, so that the outdated cells can be seen.
   const revised = analysisWith('columns=TARGET', `columns=[TARGET, "${column}"]`);
@@ -133,6 +142,7 @@ test('Feature Engineering is revised while Baseline Modeling is running', async 
   await repair.getByRole('button', { name: 'Apply' }).click();
   await expect(revision).toContainText('The agent is doing the steps again', RUN);
   await expect(card).toContainText('Out of date');
+  await audit(lab, 'revise-applying-stale');
   await card.getByRole('heading').getByRole('link').click();
   await expect(lab.notebook.locator('.jp-Cell[data-muse-stale]').first()).toBeVisible();
   await lab.button('Pause').click();

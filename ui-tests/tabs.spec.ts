@@ -1,5 +1,6 @@
 // Tabs that close, reload or share a notebook, and a kernel that is changed, in the middle of a cell.
 import fs from 'node:fs';
+import { picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, Lab, RUN } from './support/lab';
 import { dialogButton, savedOutputs, scriptSteps, start } from './support/steps';
@@ -122,6 +123,7 @@ test('a second tab follows a run that starts later, and cannot save over it unno
   await expect(toast(lab)).toContainText('saved elsewhere without part of the analysis');
   await onContext(lab, 'revert()');
   await expect(lab.panel).toContainText('saved without the last steps');
+  await picture(lab, 'run-bring-them-back');
   await lab.button('Bring them back').click();
   await expect.poll(() => savedOutputs(lab, 'a.ipynb')).toEqual(steps.outputs);
   await expect(lab.panel).not.toContainText('saved without the last steps');

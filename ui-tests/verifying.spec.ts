@@ -1,5 +1,6 @@
 // Help me verify, in a person's own notebook and with no model.
 import fs from 'node:fs';
+import { audit } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, markdown, RUN } from './support/lab';
 import { fromMenu } from './support/pointer';
@@ -37,6 +38,7 @@ test('an R² is verified, also while a cell trains, until an edit makes it stale
     await expect(result.getByRole('definition').first()).toHaveText(score, RUN);
     expect(Number(await result.getByRole('definition').last().innerText())).toBeCloseTo(+score, 3);
     await expect(verdicts).toHaveText(/^Passed/);
+    await audit(lab, 'verdict-passed');
     await expect(training.locator('.jp-InputPrompt')).toHaveText('[*]:');
   });
 
@@ -62,6 +64,7 @@ test('an R² is verified, also while a cell trains, until an edit makes it stale
     await page.keyboard.type('.fit(b, d)');
     await expect(verdicts).toHaveText(/^Out of date/);
     await expect(lab.chat.getByRole('region', { name: /^Out of date/ })).toBeVisible();
+    await audit(lab, 'verdict-stale');
     await expect(lab.panel).not.toContainText('Passed');
   });
 });

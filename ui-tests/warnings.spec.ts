@@ -1,5 +1,6 @@
 // Warnings as a person meets them: on cards, on cells and lines, and as their own cells run.
 import { scriptedAnalysis } from '../tests/support/scripted-analysis';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, markdown, type Lab } from './support/lab';
 
@@ -64,9 +65,11 @@ test('a flawed notebook gets a badge and marks, which explain and lead to each o
   await test.step('keyboard', async () => {
     await lab.card('Tidy').getByRole('button', { name: 'More detail' }).focus();
     await page.keyboard.press('Tab');
+    await picture(lab, 'warning-peek');
     await page.keyboard.press('Tab');
     await page.keyboard.press('Enter');
     await expect(popup).toContainText('What you can do');
+    await audit(lab, 'warning-why');
     await page.keyboard.press('Escape');
     await expect(popup).toBeHidden();
     await expect(badge(lab)).toBeFocused();
@@ -106,6 +109,7 @@ test('a flawed notebook gets a badge and marks, which explain and lead to each o
     await setSource(lab, 1, `${FLAWED[1].source}\nprint((`);
     await expect(warning(lab, 'Not checked')).toContainText('In “Load”: A cell is not valid');
     await page.keyboard.type(' a copy');
+    await audit(lab, 'warning-dismissing');
     await page.keyboard.press('Enter');
     await expect(badge(lab)).toHaveCount(0);
     await expect(lineMarks(lab)).toHaveCount(0);
@@ -113,6 +117,7 @@ test('a flawed notebook gets a badge and marks, which explain and lead to each o
     await lab.open('flawed.ipynb');
     await lab.panel.getByText('1 dismissed warning').click();
     await expect(popup).toContainText('Reason: I have a copy');
+    await audit(lab, 'warning-dismissed');
     await expect(badge(lab)).toHaveCount(0);
     await lab.button('Restore').click();
     await expect(badge(lab)).toHaveCount(1);
@@ -170,10 +175,9 @@ test('a rendered text cell and a cell far from view are marked', async ({ lab })
   lab.writeNotebook('long.ipynb', { cells: [...cells, ...filler, ...FLAWED] });
   await lab.open('long.ipynb');
   await expect(lab.notebook.locator('.jp-MarkdownCell .muse-CellMark')).toBeVisible();
-  const next = lab.panel.getByRole('button', { name: /^2 warnings, 1 serious/ }).first();
-  await next.click();
+  await lab.panel.locator('.muse-Count', { hasText: '1 caution' }).click();
   await expect(warning(lab, 'A figure that no output shows')).toBeFocused();
-  await next.click();
+  await lab.panel.locator('.muse-Count', { hasText: '1 serious warning' }).click();
   await expect(warning(lab, OVERWRITE)).toBeFocused();
   await expect(lineMarks(lab).filter({ hasText: 'to_csv' })).toBeInViewport();
 });
@@ -186,6 +190,7 @@ test('an R notebook gets its stages, and is said not to be checked', async ({ la
   await lab.open('r.ipynb');
   await expect(lab.cards.getByRole('heading')).toHaveText(['Load']);
   await expect(warning(lab, 'Not checked')).toContainText('This notebook is in R.');
+  await picture(lab, 'notebook-in-r');
   await lab.command('notebook:run-all-cells');
   await expect(lab.notebook.locator('.jp-OutputArea')).toContainText('read.csv');
   expect(sent.filter(frame => frame.includes('execute_request'))).toHaveLength(1);
@@ -213,6 +218,7 @@ test("a judge's warning in a model's run names the model", async ({ modelLab: la
   await expect(popup).toContainText(message);
   await popup.getByRole('button', { name: 'Why this warning?' }).click();
   await expect(popup).toContainText(/opinion of the model gemini/);
+  await picture(lab, 'warning-from-judge');
 });
 
 test('a review sends nothing until its notice is accepted', async ({

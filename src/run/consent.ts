@@ -24,11 +24,10 @@ export async function requireConsent(
     `Your goal and messages, this notebook's code, outputs and plots, and whatever the agent reads from your files, including rows of data, will be sent to ${agent.name} at ${hosts[0]}.`,
     writer &&
       `Each stage's code and outputs will be sent to ${writer.name} at ${hosts[1]}, which words the cards and looks for mistakes.`,
-    MASKED,
-    'The code that the model writes runs on your kernel, with your permissions.'
+    `${MASKED} The code that the model writes runs on your kernel, with your permissions.`
   ]
     .filter(Boolean)
-    .join(' ');
+    .join(desk.attended ? '\n\n' : ' ');
   if (!desk.attended) {
     desk.record('muse', { type: 'note', text });
     return desk.record('muse', { type: 'answer', key, value: CONSENT.agree });

@@ -6,7 +6,7 @@ import { expect, test, type Page } from '@playwright/test';
 import { runPython } from './server';
 
 /** With this folder set, each state is checked in every theme and width, and gets a picture there. */
-const SHOTS = process.env.MUSE_SHOTS;
+export const SHOTS = process.env.MUSE_SHOTS;
 const THEMES = ['light', 'dark', 'dark-high-contrast'];
 const WIDTHS = [250, 600];
 const APP = '#muse-panel .muse-App';
@@ -35,7 +35,7 @@ function setTheme(page: Page, theme: string) {
 }
 
 /** Drags the side bar's edge, and gives the width that it had. */
-function setWidth(page: Page, width: number) {
+export function setWidth(page: Page, width: number) {
   return page.evaluate(async width => {
     const panel = [...(window as any).jupyterapp.shell.widgets('right')].find(
       ({ id }) => id === 'muse-panel'
@@ -63,14 +63,18 @@ function cutOff(page: Page) {
 }
 
 async function violations(page: Page) {
+  // JupyterLab's body has no height, so axe would take all text for clipped and skip its contrast.
+  await page.evaluate(() => void (document.body.style.height = '100vh'));
   // Sending axe to the page takes longer than running it.
   const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
-  const { violations } = await new AxeBuilder({ page, axeSource })
+  const { violations, passes } = await new AxeBuilder({ page, axeSource })
     .setLegacyMode()
     .options({ resultTypes: ['violations'], preload: false, iframes: false })
     .withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'])
     .include(APP)
     .analyze();
+  const contrast = passes.find(({ id }) => id === 'color-contrast');
+  expect(contrast?.nodes[0].html, 'axe measured the text').toContain('>MUSE</h2>');
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`)
   );
@@ -104,4 +108,9 @@ export async function audit({ page }: { page: Page }, state: string) {
   if (!SHOTS) return;
   fs.mkdirSync(SHOTS, { recursive: true });
   runPython('-c', SIDE_BY_SIDE, path.join(SHOTS, `${state}.png`), ...pictures);
+}
+
+/** For a state that is made of parts which other states have: it is checked only for its picture. */
+export async function picture(lab: { page: Page }, state: string) {
+  if (SHOTS) await audit(lab, state);
 }

@@ -20,7 +20,7 @@ export class Speakers {
     if (!this.agreed.has(endpoint)) {
       await task.approve({
         topic: 'consent',
-        text: `Your questions, this notebook's code, outputs and plots, and whatever the model reads from your files and variables, including rows of data, will be sent to ${model.info.name} at ${endpoint}. ${MASKED} The code that it writes runs on a copy of your variables.`
+        text: `Your questions, this notebook's code, outputs and plots, and whatever the model reads from your files and variables, including rows of data, will be sent to ${model.info.name} at ${endpoint}.\n\n${MASKED} The code that it writes runs on a copy of your variables.`
       });
       this.agreed.add(endpoint);
     }

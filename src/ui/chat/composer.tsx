@@ -53,7 +53,7 @@ export const Composer = React.memo(function Composer({ agent, working }: Props) 
               ? trans.__('Answer in your own words…')
               : anchors.length > 0
                 ? trans.__('Ask about it…')
-                : trans.__('Ask, drag here, or @')
+                : trans.__('Ask, or drag here…')
           }
         />
         <Button type="submit" look={filled ? 'primary' : 'plain'} aria-disabled={!filled}>

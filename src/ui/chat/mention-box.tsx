@@ -53,6 +53,7 @@ export function MentionBox({ placeholder }: { placeholder: string }): JSX.Elemen
         aria-controls={id}
         aria-activedescendant={active === undefined ? undefined : `${id}-${active}`}
         placeholder={placeholder}
+        title={trans.__('Drag a card, cell or file here to ask about it, or type @ to pick one.')}
         onFocus={() => void models.list()}
         onBlur={() => setTypedTo(undefined)}
         onKeyDown={onKeyDown}

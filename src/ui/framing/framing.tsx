@@ -32,12 +32,19 @@ function Summary({ framing, isFolded }: { framing: Framing; isFolded: boolean })
         {excluded.length > 0 && (
           <>
             <dt>{trans.__('Leaves out')}</dt>
-            <dd title={excluded.map(({ column, reason }) => `${column}: ${reason}`).join('\n')}>
-              {excluded
-                .slice(0, MOST_NAMED)
-                .map(({ column }) => column)
-                .join(', ')}{' '}
-              {more(excluded.length)}
+            <dd>
+              <details className="muse-Reasons">
+                <summary>
+                  {excluded
+                    .slice(0, MOST_NAMED)
+                    .map(({ column }) => column)
+                    .join(', ')}{' '}
+                  {more(excluded.length)}
+                </summary>
+                {excluded.map(({ column, reason }) => (
+                  <p key={column}>{trans.__('%1: %2', column, reason)}</p>
+                ))}
+              </details>
             </dd>
           </>
         )}

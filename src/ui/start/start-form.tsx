@@ -4,7 +4,7 @@ import { DriverPicker, ListingProblems, useDriverChoice } from '../common/driver
 import { Notice } from '../common/mark';
 import { SetUpLink } from '../common/set-up-link';
 import { useFocusRequest, useHost, useLive, usePanel } from '../hooks';
-import { draftOf } from '../host';
+import { documentOf, draftOf } from '../host';
 import { approvalWords } from '../setup/words';
 import { DataFiles } from './data-files';
 
@@ -33,7 +33,7 @@ function ExampleOffer(): JSX.Element {
 }
 
 export function StartForm(props: Props): JSX.Element {
-  const { hasCells, onCancel } = props;
+  const { hasCells } = props;
   const host = useHost();
   const { trans, state, models } = host;
   const draft = usePanel(draftOf);
@@ -43,8 +43,14 @@ export function StartForm(props: Props): JSX.Element {
   const approvals = approvalWords(trans, policy);
   const goal = useFocusRequest<HTMLTextAreaElement>('goal');
   const isApart = !document || !!draft.inNewNotebook;
+  // A goal that the notebook proposes belongs in it.
+  const canGoApart =
+    document && (hasCells || isApart) && draft !== documentOf(state.value)?.suggestion;
   const blocked = isApart ? undefined : props.blocked;
   const aboutNotebook = hasCells && !isApart && draft.files.length === 0;
+  const onCancel = draft.inNewNotebook
+    ? () => state.set({ draft: undefined, composing: false })
+    : props.onCancel;
 
   const submit = async (): Promise<void> => {
     if (busy || blocked) return;
@@ -92,12 +98,14 @@ export function StartForm(props: Props): JSX.Element {
               ? trans.__('MUSE asks you before anything is sent to the model.')
               : aboutNotebook
                 ? trans.__('The built-in analyst needs a data file. Other requests need a model.')
-                : trans.__('Predicts one column of one table, and needs no key.')}
+                : draft.files.length > 1
+                  ? trans.__('The built-in analyst reads one file. Several files need a model.')
+                  : trans.__('Predicts one column of one table, and needs no key.')}
           </span>
           {providers?.length === 0 && <SetUpLink />}
         </div>
       </div>
-      {document && (hasCells || isApart) && (
+      {canGoApart && (
         <label className="muse-Check">
           <input
             type="checkbox"

@@ -1,0 +1,194 @@
+// The states of the panel that no test passes through.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Script } from '../tests/support/provider-server';
+import { addCell } from '../tests/support/scripted-analysis';
+import { audit } from './support/audit';
+import { expect, test } from './support/fixtures';
+import { code, Lab, markdown } from './support/lab';
+import { fromMenu } from './support/pointer';
+import { checkout, startLab, writeJson } from './support/server';
+
+const show = (lab: Lab, name: string) =>
+  lab.command('docmanager:open', { path: `${lab.folder}/${name}` });
+
+async function closeNotebook(lab: Lab) {
+  await lab.command('docmanager:save');
+  await lab.command('application:close');
+  await expect(lab.notebook).toHaveCount(0);
+}
+
+test("the built-in analyst's questions and refusals", async ({ lab }) => {
+  const table = (columns: string[], cell: (row: number, column: number) => unknown, rows = 60) =>
+    [
+      columns,
+      ...Array.from({ length: rows }, (_, row) => columns.map((_, at) => cell(row, at)))
+    ].join('\n');
+  const names = (count: number) => Array.from({ length: count }, (_, at) => `measure_${at + 1}`);
+  const number = (row: number, at: number) => (row * row * (at + 3)) % 47;
+  const cases = {
+    'question-target-buttons': table(['visits', 'price', 'revenue'], number),
+    'question-target-list': table(names(12), number),
+    'question-dates': table(['day', 'revenue'], (row, at) =>
+      at ? number(row, at) : `0${1 + ((row * 5) % 9)}/0${1 + (row % 7)}/2024`
+    ),
+    'limit-columns': table(names(20_001), number, 2)
+  };
+  await lab.open();
+  for (const [state, text] of Object.entries(cases)) {
+    fs.writeFileSync(lab.file(`${state}.csv`), text);
+    lab.writeNotebook(`${state}.ipynb`, { inputs: [`${state}.csv`], goal: 'What comes next?' });
+    await show(lab, `${state}.ipynb`);
+    await expect(lab.panel.locator('.muse-Files')).toContainText(state);
+    await lab.button('Start').click();
+    await expect(lab.panel).toContainText(state.startsWith('limit') ? '20,000' : 'A question');
+    await audit(lab, state);
+  }
+});
+
+test('a damaged key', async ({ lab }) => {
+  const file = path.join(lab.server.root, '../data/muse-keys/gemini/credentials.json');
+  writeJson(file, 'damaged');
+  await lab.open();
+  await lab.command('muse:set-up-model');
+  await expect(lab.panel)
+    .toContainText('cannot be read')
+    .finally(() => fs.rmSync(file));
+  await audit(lab, 'setup-damaged-key');
+});
+
+test('a run that pauses, stops, costs too much and loses its notebook', async ({
+  modelLab: lab,
+  provider
+}) => {
+  const settings = 'lab/api/settings/jupyterlab-muse:plugin';
+  await lab.server.api(settings, 'PUT', { raw: '{"tokenBudget": 25000}' });
+  const waits = 'import os, time\nwhile not os.path.exists("go"): time.sleep(0.05)';
+  const replies: ReturnType<Script>[] = [
+    { text: 'I will add up the sales first.', calls: [addCell('Add up the sales', waits)] },
+    { fault: 'silent' },
+    { thinking: 'Let me see. '.repeat(9000), calls: [addCell('Count them', 'print(2)')] }
+  ];
+  provider.script = ({ schema }) =>
+    schema ? { json: { summary: '', findings: [], steps: [] } } : replies.shift()!;
+  fs.mkdirSync(lab.file('skills/house-style'), { recursive: true });
+  fs.writeFileSync(
+    lab.file('skills/house-style/SKILL.md'),
+    '---\nname: house-style\ndescription: How we report.\n---\nGive money in euros.'
+  );
+  lab.writeNotebook('sales.ipynb', { cells: [markdown('## Sales'), code('sales = [1, 2]')] });
+  await lab.open('sales.ipynb');
+  await lab.server.api(settings, 'PUT', { raw: '{}' });
+  await lab.command('muse:write-goal');
+  await lab.panel.getByRole('textbox', { name: 'Goal' }).fill('Add up the sales of each store');
+  await expect(lab.panel.getByRole('combobox')).toHaveValue(/^anthropic/);
+  await audit(lab, 'start-request-with-model');
+  await lab.button('Start').click();
+  await lab.button('Continue').click();
+  await lab.panel.getByText('Read them').click();
+  await audit(lab, 'question-skills');
+  await lab.button('Use them').click();
+  await expect(lab.panel.locator('.muse-Activity')).toContainText('Add up the sales');
+  await lab.box.fill('Leave out returns');
+  await audit(lab, 'run-working-with-message');
+  await lab.box.fill('');
+  await lab.command('muse:write-goal');
+  await audit(lab, 'start-blocked');
+  await lab.button('Cancel').click();
+  await lab.button('Pause').click();
+  await audit(lab, 'run-pausing');
+  fs.writeFileSync(lab.file('go'), '');
+  await expect(lab.status).toHaveText('Paused');
+  await audit(lab, 'run-paused');
+  await lab.button('Resume').click();
+  await expect(lab.panel).toContainText('This reply will not be finished');
+  await audit(lab, 'run-streaming');
+  await lab.button('Stop').click();
+  await expect(lab.status).toHaveText('Stopped');
+  await audit(lab, 'run-stopped');
+  await lab.button('Resume').click();
+  await expect(lab.button(/^Go on for/)).toBeVisible();
+  await audit(lab, 'question-budget');
+
+  await closeNotebook(lab);
+  fs.copyFileSync(lab.file('sales.ipynb'), lab.file('copy.ipynb'));
+  await show(lab, 'copy.ipynb');
+  await expect(lab.panel).toContainText('This is a copy');
+  await audit(lab, 'run-copy');
+  await closeNotebook(lab);
+  fs.renameSync(lab.file('sales.muse'), lab.file('elsewhere'));
+  await show(lab, 'sales.ipynb');
+  await expect(lab.panel).toContainText('is not beside the notebook');
+  await audit(lab, 'run-folder-missing');
+});
+
+test("verdicts that are in doubt, inconclusive or a colleague's", async ({ lab }) => {
+  const notebook = JSON.parse(fs.readFileSync(`${checkout}/examples/house-prices.ipynb`, 'utf8'));
+  notebook.cells.push({
+    id: 'claim',
+    metadata: {},
+    ...markdown('The precision of last year was 0.83.')
+  });
+  writeJson(lab.file('houses.ipynb'), notebook);
+  await lab.open('houses.ipynb');
+  await expect(lab.card('Score')).toBeVisible();
+  await lab.command('notebook:run-all-cells');
+  const output = lab.notebook.locator('.jp-OutputArea-output', { hasText: 'R² on the test' });
+  await fromMenu('Help Me Verify', output, /0\.\d+/);
+  await expect(lab.plans.first()).toBeVisible();
+  await audit(lab, 'verify-plans');
+  await lab.plans.first().click();
+  await expect(lab.chat.getByRole('region', { name: /^Matches, but/ })).toBeVisible(RUN);
+  await audit(lab, 'verdict-doubted');
+  await lab.chat.getByText('Check it another way').click();
+  await lab.chat.locator('.muse-Plans > button').last().click();
+  await expect(lab.chat.locator('.muse-Exchange').nth(1)).toHaveAttribute('data-status', 'done');
+  await lab.button('Enlarge').click();
+  await audit(lab, 'verify-evidence-enlarged');
+  await lab.button('Show cards').click();
+  await fromMenu('Help Me Verify', lab.notebook.getByText('The precision of last').last(), /0\.83/);
+  await lab.plans.first().click();
+  await lab.page.addLocatorHandler(lab.button('Allow'), button => button.click());
+  await expect(lab.chat.locator('.muse-Exchange').nth(2)).toHaveAttribute('data-status', 'done');
+  await audit(lab, 'verdict-inconclusive');
+
+  const trace = 'houses.checks.muse/trace.jsonl';
+  await expect.poll(() => lab.read(trace).split('exchange-ended').length).toBe(4);
+  await closeNotebook(lab);
+  fs.writeFileSync(lab.file(trace), lab.read(trace).replace(/,"seal":"[^"]+"/g, ''));
+  await show(lab, 'houses.ipynb');
+  await expect(lab.chat).toContainText('This check came with the notebook');
+  await audit(lab, 'verdict-colleague');
+});
+
+test("an organisation's set-up, and too long a notebook", async ({ page, provider }) => {
+  const config = test.info().outputPath('config');
+  const address = provider.env.MUSE_ANTHROPIC_BASE_URL;
+  writeJson(path.join(config, 'jupyter_server_config.json'), {
+    MUSE: {
+      providers: { anthropic: { endpoint: address }, gemini: {} },
+      hub_service: address,
+      allowed_models: ['claude-*', 'gemini-*-flash'],
+      required_approvals: ['serious-warning'],
+      snapshot_memory_mb: 2000
+    }
+  });
+  const server = await startLab({ JUPYTER_CONFIG_DIR: config, JUPYTERHUB_API_TOKEN: 'a-token' });
+  try {
+    const lab = new Lab(page, server);
+    await lab.open();
+    await expect(lab.panel).toContainText('Your administrator requires');
+    await audit(lab, 'start-administered');
+    await lab.command('muse:set-up-model');
+    await expect(lab.panel).toContainText('kept by JupyterHub');
+    await audit(lab, 'setup-hub-key');
+    await lab.button('Done').click();
+    lab.writeNotebook('long.ipynb', { cells: Array(5001).fill({ cell_type: 'raw', source: 'a' }) });
+    await show(lab, 'long.ipynb');
+    await expect(lab.panel.getByRole('alert')).toContainText('5,001 cells');
+    await audit(lab, 'limit-cells');
+  } finally {
+    await page.close();
+    await server.stop();
+  }
+});
