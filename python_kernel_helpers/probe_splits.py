@@ -74,9 +74,10 @@ def _source(report: Report, arrays: tuple[Any, ...], labelled: Any, least: int =
     frames = {id(one): one for one in values if is_a(one, "pandas", "DataFrame")}
     large = [frame for frame in frames.values() if len(frame) >= max(rows, least)]
     ours = None
-    for frame in sorted(large, key=lambda frame: (-_promise(frame), len(frame)))[:4]:
-        if not _promise(frame):
-            break
+    ranked = sorted((-_promise(frame), len(frame), at) for at, frame in enumerate(large))
+    promising = [large[at] for promise, _, at in ranked if promise]
+    # A table that was built from events has fewer dates and keys than the events' own tables.
+    for frame in [*promising[:4], *sorted(promising[4:], key=len)[:1]]:
         if any(frame is one for one in arrays):
             return frame
         at = positions if len(frame) == rows else None
@@ -140,14 +141,21 @@ def _fingerprints(data: Any, positions: Any) -> set[tuple[int, ...]]:
 def _compare(source: Any, train: Any, test: Any, outcome: tuple[Target, Any] | None) -> Entry:
     """`outcome` is the target, and the positions in it of the training rows."""
     columns = _named_columns(source)
-    times = [_time(name, one, train, test) for name, one in columns.items() if _is_date(one)][:3]
+    dates = [(name, one) for name, one in columns.items() if _is_date(one)][:3]
+    times = [_time(name, one, train, test) for name, one in dates]
     keys = [name for name, one in columns.items() if _is_key(name, one)]
     keys.sort(key=lambda name: not _KEY_NAME.search(name))
     found = (_entity(name, columns, train, test, outcome) for name in keys[:3])
     return {
         "time": max(filter(None, times), key=lambda time: time["ordered"], default=None),
+        "sameDates": [name for name, one in dates if _is_one_value(one, train, test)] or None,
         "entity": max(filter(None, found), key=lambda one: one["targetLikeness"], default=None),
     }
+
+
+def _is_one_value(column: Any, *sides: Any) -> bool:
+    samples = (pick(column, side[spread(len(side), _DATES)]).tolist() for side in sides)
+    return len({value for sample in samples for value in sample}) == 1
 
 
 def _time(name: str, column: Any, train: Any, test: Any) -> Entry | None:

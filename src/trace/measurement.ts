@@ -160,6 +160,8 @@ const splitSchema = z.object({
       interleaved: share
     })
     .optional(),
+  /** The date columns, there too, that have one value on both sides. */
+  sameDates: some(label),
   /** The column, there too, that best names who or what a row is about, with several rows each. */
   entity: z
     .object({

@@ -73,8 +73,21 @@ fromCode(temporalLeakage, {
 const DAYS = `df = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=400), "temp": rng.random(400)})
 df["sales"] = np.arange(400) + 50 * df["temp"]`;
 
+const atCutOffs = (dates: string[]) =>
+  notebook(
+    DAYS,
+    `# Forecast the sales\ndf["date"] = pd.to_datetime(np.resize(${JSON.stringify(dates)}, 400))`,
+    CHOOSE,
+    'print(cross_val_score(Ridge(), X, y, cv=KFold(5, shuffle=True)))'
+  );
+
 onKernel(temporalLeakage, {
   fires: {
+    'shuffled cases of two cut-off dates': [
+      atCutOffs(['2020-01-01', '2020-04-01']),
+      'print(cross',
+      'split at random'
+    ],
     'a series in date order': [
       notebook(DAYS, CHOOSE, SPLIT, FIT),
       SPLIT,
@@ -88,6 +101,7 @@ onKernel(temporalLeakage, {
   },
   quiet: {
     'a series that is split in order': notebook(DAYS, CHOOSE, IN_ORDER, FIT),
+    'shuffled cases of one cut-off date': atCutOffs(['2020-01-01']),
     'dates in no order': notebook(
       DAYS,
       'df["date"] = rng.permutation(df["date"])',

@@ -64,6 +64,8 @@ function shuffledSplit(subject: Subject, sign: string | undefined): Alarm[] {
       measuredAt(subject, split.place, 'splits')[0] ?? (split.folds ? undefined : byHand);
     const time = measured?.time;
     if (time && time.interleaved < MIXED) continue;
+    // Cases that were all taken at one cut-off date have no order in time.
+    if (!time && measured?.sameDates) continue;
     // A quantity in date order, with no entities that the rows are about, is a series.
     const isSeries =
       time?.ordered && measured?.target && !measured.target.classes && !measured.entity;
@@ -164,7 +166,7 @@ export const temporalLeakage: Rule = {
   firesWhen:
     'Rows in time order are split at random for a forecast, or an input is made by a shift, a window or a fill that looks ahead.',
   quietWhen:
-    'The latest rows are the test, the dates are incidental, or only the target or a picture looks ahead.',
+    'The latest rows are the test, the dates are incidental or all the same, or only the target or a picture looks ahead.',
   examples: { fires: { notebook: example('') }, quiet: { notebook: example(', shuffle=False') } },
   check
 };
