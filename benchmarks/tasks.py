@@ -102,8 +102,7 @@ def add_rerun(result: Result, out: Path, scored: Path) -> None:
     with tempfile.TemporaryDirectory(dir=out.parent) as folder:
         copy = Path(shutil.copyfile(out / NOTEBOOK, Path(folder, NOTEBOOK)))
         notebook = nbformat.read(copy, as_version=4)
-        trial = f"assert score_file({str(scored)!r})['prediction'].notna().mean() == 1"
-        notebook.cells.append(nbformat.v4.new_code_cell(trial))
+        notebook.cells.append(nbformat.v4.new_code_cell(f"score_file({str(scored)!r});"))
         nbformat.write(notebook, copy)
         rerun = jupyter("execute", copy, "--inplace")
         if rerun.returncode != 0:
@@ -120,6 +119,10 @@ def add_rerun(result: Result, out: Path, scored: Path) -> None:
             pd.testing.assert_frame_equal(*both)
         except (AssertionError, OSError):
             result.faults.append("a fresh kernel gives other predictions")
+        saved = Path(folder, RUN, f"scored_{scored.stem}.csv")
+        answers = pd.read_csv(saved).get("prediction") if saved.exists() else None
+        if answers is None or answers.empty or answers.isna().any():
+            result.faults.append(f"the last cell leaves no complete {saved.name}")
 
 
 def judge(result: Result, case: Case, data: Path, out: Path) -> None:
