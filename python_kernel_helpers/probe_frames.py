@@ -104,10 +104,12 @@ def _likeliest(sources: dict[str | None, Snapshot], new: Snapshot, statement: St
     """The source that has most of the new frame's columns, or of those that the statement names."""
     names = set(new.names)
 
-    def likeness(name: str | None) -> tuple[int, int, bool]:
+    def likeness(name: str | None) -> tuple[bool, int, int, bool]:
         theirs = sources[name].names
         shared, named = names.intersection(theirs), statement.words.intersection(theirs)
-        return len(shared), len(named), sources[name].rows == new.rows
+        rows = sources[name].rows
+        # A table that is looked up in a join may have more columns, but it gives no rows.
+        return bool(shared) and rows >= new.rows, len(shared), len(named), rows == new.rows
 
     return max(sources, key=likeness, default=None)
 

@@ -307,12 +307,12 @@ r2_score(amounts[::-1], pd.Series(linear[::-1]))`
     );
   });
 
-  it('trace each frame of a tuple assignment to its own source', async () => {
+  it('trace a frame to the source of its rows', async () => {
     const { frames } = await measure(
-      'train, test = df[:400], df[400:]',
-      "X_train, X_test = train[['a']], test[['a']]"
+      "train, test = df[:400], df[400:]\nplans = pd.DataFrame({'plan': list('xyz'), 'c': 1, 'd': 2, 'e': 3})",
+      "X_train, X_test = train[['a']], test[['a']]\njoined = df.merge(plans)"
     );
-    expect(frames!.map(({ from }) => from)).toEqual(['train', 'test']);
+    expect(frames!.map(({ from }) => from)).toEqual(['train', 'test', 'df']);
   });
 
   it('set a score beside that of a constant guess', async () => {
