@@ -5,7 +5,7 @@ const transform = {
   '\\.([jt]sx?|cjs)$': ['@swc/jest', { jsc: { target: 'es2022' } }]
 };
 const esModules =
-  '@noble|marked|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
+  '@jupyterlab/translation|@noble|marked|htmlparser2|domelementtype|domhandler|domutils|dom-serializer|entities';
 const common = {
   transform,
   roots: ['<rootDir>/src', '<rootDir>/tests'],

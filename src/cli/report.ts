@@ -1,6 +1,6 @@
 import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { nullTranslator } from '@jupyterlab/translation';
+import { nullTranslator } from '@jupyterlab/translation/lib/base';
 import type { PythonParser } from '../dataflow/parser';
 import { connect, openSession } from '../jupyter/session';
 import type { Dossier } from '../run/dossier';

@@ -34,6 +34,30 @@ function mapTexts(value: unknown, change: (text: string) => string): unknown {
   );
 }
 
+const MASK = '[secret]';
+const TELLING = 6;
+
+/** How the secrets begin that masking took out of a text. */
+function startsOfSecrets(text: string, masked: string): string[] {
+  if (text === masked) return [];
+  const [first, ...later] = masked.split(MASK);
+  let at = first!.length;
+  return later.map(kept => {
+    const start = text.slice(at, at + TELLING);
+    at = text.indexOf(kept, at + 1) + kept.length;
+    return start;
+  });
+}
+
+/** Cards cut long values short, and what is left of a secret is not known to the server. */
+function withoutStumps(text: string, starts: readonly string[]): string {
+  if (starts.length === 0 || !text.includes('…')) return text;
+  return text.replace(/[^\s…]+…?/g, word => {
+    const start = word.endsWith('…') && starts.find(one => word.includes(one));
+    return start ? word.slice(0, word.indexOf(start)) + MASK : word;
+  });
+}
+
 /** Plain data as it may be given to others. Only the server knows the secrets, so it has to `mask`. */
 export async function discreet<T>(
   data: T,
@@ -43,6 +67,9 @@ export async function discreet<T>(
   mapTexts(data, text => (found.add(text), text));
   const texts = [...found];
   const masked = await mask(texts);
-  const safe = new Map(texts.map((text, at) => [text, withoutPaths(masked[at]!)]));
+  const starts = texts.flatMap((text, at) => startsOfSecrets(text, masked[at]!));
+  const safe = new Map(
+    texts.map((text, at) => [text, withoutPaths(withoutStumps(masked[at]!, starts))])
+  );
   return mapTexts(data, text => safe.get(text)!) as T;
 }

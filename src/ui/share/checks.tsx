@@ -27,6 +27,10 @@ export function StandingBadge({
   return <Badge tone={TONES[standing]}>{of ? `${of}: ${name}` : name}</Badge>;
 }
 
+const needsReading = (standing: Standing): boolean => standing !== 'passed' && standing !== 'stale';
+/** Of the verdicts that need no reading, any more than this are folded. */
+const MOST_UNREAD = 5;
+
 interface Checked {
   readonly result: Result;
   readonly standing: Standing;
@@ -83,7 +87,7 @@ function Verdict({ trans, result, standing, time }: Checked & Pick<Props, 'trans
   );
   return (
     <li>
-      <details open={standing !== 'passed' && standing !== 'stale'}>
+      <details open={needsReading(standing)}>
         <summary>{head}</summary>
         {body}
       </details>
@@ -96,6 +100,14 @@ export function Checks({ trans, dossier }: Props): JSX.Element {
   const standings = new Set(verdicts.map(({ standing }) => standing));
   if (verdicts.length === 0)
     return <p>{trans.__('No number in this report has been checked by working it out again.')}</p>;
+  const folded = verdicts.filter(({ standing }) => !needsReading(standing)).slice(MOST_UNREAD);
+  const list = (shown: readonly Checked[]): JSX.Element => (
+    <ul className="rows">
+      {shown.map((verdict, at) => (
+        <Verdict key={at} trans={trans} {...verdict} />
+      ))}
+    </ul>
+  );
   return (
     <>
       <p className="quiet">
@@ -106,11 +118,13 @@ export function Checks({ trans, dossier }: Props): JSX.Element {
             ? trans.__('Checks that came with the notebook from someone else count as out of date.')
             : trans.__('A check is out of date once anything that it rests on has changed.'))}
       </p>
-      <ul className="rows">
-        {verdicts.map((verdict, at) => (
-          <Verdict key={at} trans={trans} {...verdict} />
-        ))}
-      </ul>
+      {list(verdicts.filter(one => !folded.includes(one)))}
+      {folded.length > 0 && (
+        <details className="more">
+          <summary>{trans._n('%1 more check', '%1 more checks', folded.length)}</summary>
+          {list(folded)}
+        </details>
+      )}
     </>
   );
 }

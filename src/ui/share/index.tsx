@@ -100,6 +100,9 @@ function Page(props: Props): JSX.Element {
         <main>
           <Notices {...props} />
           <Glance {...props} />
+          <nav>
+            <a href="#steps">{trans.__('See the analysis step by step, with its plots')}</a>
+          </nav>
           <FindingsView {...props} />
           <Pictures {...props} />
           <Section id="warnings" title={trans.__('Warnings')}>

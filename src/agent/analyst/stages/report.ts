@@ -72,7 +72,7 @@ export const writeReport: StageWriter = async (bench, plan) => {
         'What to do next',
         escapeMarkdown(advice),
         beatsDummy(results)
-          ? 'For predictions on new rows, choose “Score a new file” in the MUSE panel, or use the last cell of the notebook.'
+          ? 'The model is saved. The notebook’s last step, “Score a new file”, applies it to new rows.'
           : ''
       ),
       section(
