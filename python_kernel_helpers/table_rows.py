@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -53,11 +53,20 @@ class Text:
     def rows(self, whole: bool) -> Iterator[Row]:
         return self._scan(False) if whole and self.sampled else iter(self.sample)
 
+    def last_rows(self) -> list[Row]:
+        """More than the sample has. The first may be wrong, if they start inside a quoted cell."""
+        text = self.data[-2 * _BLOCK :].replace(b"\0", b"").decode(errors="ignore")
+        rows = list(self._reader(io.StringIO(text.partition("\n")[2])))
+        return list(enumerate(rows, self.sample[-1][0] + 1 - len(rows)))
+
+    def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        # With no delimiter in the file, a line is one cell whatever it holds.
+        return csv.reader(lines, delimiter=self.delimiter or "\2", skipinitialspace=self.spaced)
+
     def _scan(self, skim: bool) -> Iterator[Row]:
         data, stream = self.data, io.BytesIO(self.data)
         lines = chain((line.replace(b"\0", b"").decode() for line in stream), [_END])
-        # With no delimiter in the file, a line is one cell whatever it holds.
-        reader = csv.reader(lines, delimiter=self.delimiter or "\2", skipinitialspace=self.spaced)
+        reader = self._reader(lines)
         plain = _PlainRows(data, self.delimiter)
         number = width = 0
         tail = len(data)

@@ -2,47 +2,30 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
+from .table_groups import REACH, TOLERANCE
 from .table_rows import Cells, Row, Text, filled
+from .table_subtotals import Figures, Found, number_in
 
 # A column, and a decimal mark. The file's own is not known yet, so both are tried.
 Key = tuple[int, str]
 Numbers = dict[Key, float]
-# Row numbers, each with whether it is surely a total. Chance or meaning may have made the others.
-Found = dict[int, bool]
 
-_NUMBER = re.compile(r"\D{0,6}?(\d[\d.,'\u2019\s]*)\D{0,6}")
-# Totals are often taken of values that are shown rounded.
-_TOLERANCE = 1e-4
-# How many subtotals back a total of subtotals may start, unless it starts at the top.
-_REACH = 100
-# The most rows that a subtotal with no label may add up.
-_GROUP = 200
+# How many rows at each end of a large file are searched for the start of subtotals.
+_WINDOW = 1500
 # Counts below this often add up by chance.
 _SMALL = 10
 
 
 def _numbers(cells: list[Any], columns: Iterable[int]) -> Numbers:
-    found: Numbers = {}
-    for at in columns:
-        cell: Any = cells[at] if at < len(cells) else ""
-        if type(cell) in (int, float):
-            found[at, "."] = found[at, ","] = cell
-        elif isinstance(cell, str) and (match := _NUMBER.fullmatch(cell)):
-            sign = -1 if re.search(r"[-\u2212(]", cell) else 1
-            for mark in ".,":
-                with contextlib.suppress(ValueError):
-                    digits = re.sub(rf"[^\d{mark}]", "", match[1]).replace(",", ".")
-                    found[at, mark] = sign * float(digits)
-    return found
+    read = {(at, m): number_in(cells[at], m) for at in columns if at < len(cells) for m in ".,"}
+    return {key: value for key, value in read.items() if not math.isnan(value)}
 
 
 def _fill(cells: list[Any]) -> int:
@@ -54,7 +37,7 @@ def _agreeing(values: Numbers, sums: Numbers, before: Numbers) -> set[int]:
     return {
         key[0]
         for key, value in values.items()
-        if value and math.isclose(value, sums.get(key, 0) - before.get(key, 0), rel_tol=_TOLERANCE)
+        if value and math.isclose(value, sums.get(key, 0) - before.get(key, 0), rel_tol=TOLERANCE)
     }
 
 
@@ -83,8 +66,11 @@ def find_totals(table: Text | Cells, start: int, stop: int, header: list[Any], w
         return {}
     every = range(len(inside[1]))
     peaks: Numbers = {}
-    for cells in [cells for cells in inside[1:-1][:50] if not label_of(cells)]:
-        _raise(peaks, _numbers(cells, every))
+    # A sorted column is highest at one end, and its last row is no total for that.
+    middle = inside[1:-1]
+    for cells in middle[:50] + (middle[-20:] if table.sampled else []):
+        if not label_of(cells):
+            _raise(peaks, _numbers(cells, every))
     # Adding up a large file is slow, so it is done only for a row that stands out.
     suspects = [_above(_numbers(cells, every), peaks) for cells in (inside[0], inside[-1])]
     for values in (_numbers(cells, every) for _, cells in sample if label_of(cells)):
@@ -92,10 +78,20 @@ def find_totals(table: Text | Cells, start: int, stop: int, header: list[Any], w
     columns = sorted({at for values in suspects for at, _ in values})[-8:]
     body = ((n, row, label_of(row)) for n, row in rows(True) if n < stop and row != header)
     found = _add_up(body, stop, columns, pattern) if columns else {}
-    if table.sampled:
-        return found
-    rest = [row for row in sample if row[0] < stop and not found.get(row[0])]
-    return found | _subtotals(rest, sorted({at for at, _ in peaks})[-6:], label_of)
+
+    def figures(rows: Iterable[Row]) -> Figures:
+        rest = (
+            (n, row)
+            for n, row in rows
+            if start <= n < stop and filled(row) and row != header and not found.get(n)
+        )
+        return Figures(rest, sorted({at for at, _ in peaks})[-6:], words)
+
+    if isinstance(table, Text) and table.sampled:
+        ends = (islice(table.rows(True), start + _WINDOW), table.last_rows()[::-1][:_WINDOW])
+        if not any(figures(end).may_start_groups() for end in ends):
+            return found
+    return found | figures(table.rows(True)).subtotals()
 
 
 def _add_up(
@@ -109,7 +105,7 @@ def _add_up(
     terms: Counter[Key] = Counter()
     peaks: Numbers = {}
     # The sums and their counts of terms, as they were wherever a stretch of rows may have begun.
-    starts: deque[tuple[Numbers, Counter[Key]]] = deque(maxlen=_REACH)
+    starts: deque[tuple[Numbers, Counter[Key]]] = deque(maxlen=REACH)
     labels: dict[int, str] = {}
     found: list[int] = []
     ends: list[tuple[int, list[Any], Numbers]] = []
@@ -173,68 +169,3 @@ def _add_up(
             totals[number] = (sure and large) or any(word.fullmatch(str(cell)) for cell in cells)
             top = values
     return totals
-
-
-def _groups(order: range, value_at: Callable[[int], float]) -> dict[int, int]:
-    """Cuts the rows into groups that each end with their sum, if all of them can be cut so.
-
-    Gives each sum's position, with its count of terms.
-    """
-    # Each way to cut the rows so far: where its open group began, that group's sum and terms, by
-    # how many its groups of several terms outnumber the others, and its cuts as a linked list.
-    ways: list[tuple[int, float, int, int, Any]] = [(0, 0, 0, 0, None)]
-    ending: list[tuple[int, float, int, int, Any]] = []
-    for step, at in enumerate(order):
-        value = value_at(at)
-        ending = [
-            (step, 0.0, 0, lead + (1 if terms > 1 else -1), (at, terms, cuts))
-            for _, total, terms, lead, cuts in ways
-            if value and lead > -5 and math.isclose(value, total, rel_tol=_TOLERANCE)
-        ][:1]
-        ways = [
-            (began, total + value, terms + bool(value), lead, cuts)
-            for began, total, terms, lead, cuts in ways[-4:]
-            if step - began <= _GROUP
-        ] + ending
-        if not ways:
-            return {}
-    sums = {}
-    cuts = ending[0][4] if ending else None
-    while cuts:
-        at, terms, cuts = cuts
-        sums[at] = terms
-    return sums
-
-
-def _subtotals(
-    rows: list[Row], columns: list[int], label_of: Callable[[list[Any]], str | None]
-) -> Found:
-    """The totals of a table in which every row has its group's sum below it, or every row above."""
-    numbers = cache(lambda at: _numbers(rows[at][1], columns))
-    every = range(len(rows))
-    # A sum of all may stand at either end.
-    parts: list[tuple[range, list[int]]] = [(every, []), (every[1:], [0])]
-    parts.append((every[:-1], [len(rows) - 1]))
-    support: dict[tuple[int, ...], dict[int, list[int]]] = {}
-    for column, mark, (part, ends), step in product(columns, ".,", parts, (1, -1)):
-
-        def value_at(at: int, key: Key = (column, mark)) -> float:
-            return numbers(at).get(key, 0)
-
-        sums = _groups(part[::step], value_at)
-        sizes = [terms for terms in sums.values() if terms > 1]
-        whole = sum(map(value_at, sums))
-        fits = all(math.isclose(value_at(end), whole, rel_tol=_TOLERANCE) for end in ends)
-        if fits and len(sizes) >= max(2, len(sums) / 2):
-            support.setdefault(tuple(sorted([*sums, *ends])), {})[column] = sizes
-    if not support:
-        return {}
-    places = max(support, key=lambda each: sum(map(len, support[each].values())))
-    sizes = [size for each in support[places].values() for size in each]
-    fullest = max(_fill(cells) for _, cells in rows[:50])
-    marked = all(label_of(rows[at][1]) or _fill(rows[at][1]) < fullest for at in places)
-    # Groups of one size may be measures, such as revenue above its cost and profit.
-    sure = marked or (
-        len(sizes) > 3 and any(len(set(each)) > 1 for each in support[places].values())
-    )
-    return {rows[at][0]: sure for at in places}

@@ -75,7 +75,7 @@ function expectValues(
 function chooseTotals(draft: Draft, { sure, doubtful }: Totals): readonly number[] {
   if (doubtful.length === 0) return sure;
   const count = doubtful.length;
-  const rows = `${counted(count, 'row')} with the sums of other rows (${rowNumbers({ count, rows: doubtful })})`;
+  const rows = `${counted(count, 'row')} with the sums or averages of other rows (${rowNumbers({ count, rows: doubtful })})`;
   const answer = draft.ask(
     'totals',
     `${quoted(draft.path)} has ${rows}. Totals would count those figures twice. What are they?`,

@@ -1,5 +1,7 @@
 import columns from '../../../python_kernel_helpers/table_columns.py';
+import groups from '../../../python_kernel_helpers/table_groups.py';
 import rows from '../../../python_kernel_helpers/table_rows.py';
+import subtotals from '../../../python_kernel_helpers/table_subtotals.py';
 import totals from '../../../python_kernel_helpers/table_totals.py';
 import source from '../../../python_kernel_helpers/tables.py';
 import type { Helper } from '../../workspace/kernel';
@@ -11,6 +13,8 @@ export const TABLES: Helper = {
   imports: [
     { name: 'table_rows', source: rows },
     { name: 'table_columns', source: columns },
+    { name: 'table_groups', source: groups },
+    { name: 'table_subtotals', source: subtotals },
     { name: 'table_totals', source: totals }
   ]
 };
@@ -60,7 +64,7 @@ export interface LoadedSheet extends Ends {
   readonly uncomputed: readonly (readonly [column: number, row: number])[];
 }
 
-/** The rows that add up other rows. A `doubtful` one may do so by chance, or be a measure of its own. */
+/** The rows that sum or average others. A `doubtful` one may do so by chance, or be a measure of its own. */
 export interface Totals {
   readonly sure: readonly number[];
   readonly doubtful: readonly number[];
