@@ -1,5 +1,4 @@
 import * as React from 'react';
-import { analysisIn } from '../run/overview';
 import { CardList } from './cards/card-list';
 import { LevelSlider } from './cards/level-controls';
 import { Chat } from './chat/chat';
@@ -8,19 +7,17 @@ import { Button } from './common/controls';
 import { Notice } from './common/mark';
 import { FramingView } from './framing/framing';
 import { useDocument, useHost, useLive, usePanel } from './hooks';
-import { Result } from './overview/result';
-import { Rows } from './overview/rows';
+import { Headlines } from './overview/headlines';
 import { useOverview } from './overview/use-overview';
 import { Handover } from './run/handover';
 import { QuestionView } from './run/question';
 import { RunHeader } from './run/run-header';
-import { finalReport, isWorking } from './run/status';
+import { isWorking } from './run/status';
 import { TrustNotice } from './run/trust';
 import { Whereabouts } from './run/whereabouts';
 import { StartForm } from './start/start-form';
 import { Moving, Versions } from './steer/versions';
 import { OpenWarnings, ReviewOffer } from './warnings/overview';
-import { isOpen } from './warnings/select';
 
 export function Loading(): JSX.Element {
   const { trans } = useHost();
@@ -33,7 +30,8 @@ export function NotebookView(): JSX.Element {
   const { session, suggestion } = useDocument();
   const view = useLive(session, () => session.view);
   const { loading, runs, apart, cards, checks, reviewing, problem } = view;
-  const { headline, rows } = useOverview(view);
+  const overview = useOverview(view);
+  const hasResult = overview.headline !== undefined;
   const exchanges = useLive(session.inquiry, () => session.inquiry.exchanges);
   const chatLarge = usePanel(all => all.chatLarge);
   const composing = usePanel(all => all.composing);
@@ -71,7 +69,7 @@ export function NotebookView(): JSX.Element {
   return (
     <Choice key={run?.state.id} run={run}>
       {run ? (
-        <RunHeader run={run} hasResult={headline !== undefined} />
+        <RunHeader run={run} hasResult={hasResult} />
       ) : (
         <div className="muse-Run">
           <Button onClick={() => state.set({ composing: true, focus: 'goal' })}>
@@ -86,23 +84,9 @@ export function NotebookView(): JSX.Element {
       {question && <QuestionView key={question.key} question={question} />}
       <OpenWarnings checks={checks} cards={cards} />
       <div className="muse-Scroll" hidden={chatLarge}>
-        {(headline ?? rows) && (
-          <div className="muse-Headlines">
-            {headline && (
-              <Result
-                headline={headline}
-                exchanges={exchanges}
-                hasReport={
-                  runs.some(one => one.state === analysisIn(runs) && finalReport(one)) &&
-                  !isWorking(run!)
-                }
-                isWarned={checks.warnings.some(one => isOpen(one) && one.severity === 'high')}
-              />
-            )}
-            {rows && <Rows flow={rows} />}
-          </div>
-        )}
-        {cards.length > 0 && !(run && isWorking(run)) && <Handover run={run} />}
+        <Headlines view={view} overview={overview} exchanges={exchanges}>
+          {cards.length > 0 && !(run && isWorking(run)) && <Handover run={run} />}
+        </Headlines>
         {cards.length > 0 && <LevelSlider />}
         {run?.state.framing && (
           <FramingView
@@ -110,7 +94,7 @@ export function NotebookView(): JSX.Element {
             hints={run.state.hints}
             byAnalyst={run.state.driver === 'builtin'}
             readOnly={run.status === 'elsewhere'}
-            hasResult={headline !== undefined}
+            hasResult={hasResult}
           />
         )}
         <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />

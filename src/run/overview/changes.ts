@@ -2,6 +2,7 @@ import { type Act, callIn } from '../../monitor/rules/data/statements';
 import type { MeasuredFrame, MeasuredJoin } from '../../trace/measurement';
 import { ancestry, type FlowStep, newTable, resized, type Table } from './table';
 
+export const STACKS = /^(concat|vstack)$/;
 const GROUPS = /^(group_?by|pivot\w*|crosstab|resample|value_counts)$/;
 /** After `groupby`, these still give the table's own rows. */
 const KEEPS_ROWS =
@@ -25,7 +26,7 @@ export function causeOf(
   if (callIn(act, /^(melt|unpivot|explode|stack|unstack)$/)) return 'reshaped';
   if (after > before) {
     if (groupsRows(act)) return 'reshaped';
-    return callIn(act, /^(concat|vstack)$/) ? 'stacked' : 'added';
+    return callIn(act, STACKS) ? 'stacked' : 'added';
   }
   if (groupsRows(act)) return 'grouped';
   const causes = REMOVALS.filter(([, name]) => callIn(act, name)).map(([kind]) => kind);
@@ -57,7 +58,9 @@ function joined(
   const keepsAll = join.how === 'outer' || join.how === (fromRight ? 'right' : 'left');
   const lost = keepsAll ? 0 : join[fromRight ? 'right' : 'left'].unmatched;
   const gained = join.rows - (table.step.rows - lost);
-  const names = foreignNames(table, other ? [other] : []);
+  // A table that is narrowed within the statement has no measured size of its own.
+  const rest = tables.filter(one => one !== table);
+  const names = foreignNames(table, other ? [other] : rest.length === 1 ? rest : []);
   if (lost === 0 && gained === 0 && names.length === 0) return table;
   return newTable({ kind: 'joined', names, rows: join.rows, lost, gained, link }, table);
 }
@@ -78,7 +81,7 @@ export function changed(
   let table = source;
   for (const [at, join] of joins.entries()) {
     // Each join after the first has to take up the result of the one before.
-    const next = joined(join, [table, ...others.filter(one => one !== source)], link);
+    const next = joined(join, [...new Set([table, ...others])], link);
     const goesOn = next && (at === 0 || next === table || next.parent === table);
     if (!goesOn || join.times) {
       const kind = groupsRows(act) || isGrouped ? 'grouped' : 'joined';

@@ -1,5 +1,8 @@
 import type { Metrics } from '../../trace/events';
+import { pipelineStage } from '../../trace/stages';
 import type { RunState } from '../../trace/state';
+import { isDummy } from '../../verify/claims/models';
+import type { Cell } from '../../workspace/notebook';
 import { onScale, type Scale, scaleOf } from './measure';
 import type { FlowStep, RowFlow } from './row-flow';
 
@@ -7,8 +10,11 @@ import type { FlowStep, RowFlow } from './row-flow';
 export interface Headline extends Scale {
   readonly score: number;
   readonly guess: number;
-  /** `unclear` is a lead that the luck of the test rows could explain. Absent with `better`. */
-  readonly lead?: 'clear' | 'unclear' | 'none';
+  /**
+   * The luck of the test rows could explain an `unclear` lead, and nobody has asked whether it could
+   * explain one that is only `ahead`. Absent if `better` is.
+   */
+  readonly lead?: 'clear' | 'unclear' | 'ahead' | 'none';
   readonly target?: string;
   /** `notebook` is the last model that a person's cells score. */
   readonly source: 'run' | 'notebook';
@@ -24,16 +30,29 @@ export function currentMetrics({ metrics, stages, files }: RunState): Metrics | 
   return isDone && !writer?.startsWith('follow-up') ? metrics : undefined;
 }
 
+/** Whether a person has changed or removed code that the run's scores came from. */
+export function isEditedSince(state: RunState, cellOf: (id: string) => Cell | undefined): boolean {
+  return [...state.cells.values()].some(
+    ({ id, type, tag: { role, stage }, source }) =>
+      type === 'code' &&
+      role === 'step' &&
+      stage !== 'report' &&
+      pipelineStage(stage) &&
+      cellOf(id)?.source !== source
+  );
+}
+
 function leadOf({ better }: Scale, score: number, guess: number): Headline['lead'] {
   if (!better) return undefined;
-  return (better === 'higher' ? score > guess : score < guess) ? 'clear' : 'none';
+  return (better === 'higher' ? score > guess : score < guess) ? 'ahead' : 'none';
 }
 
 /** The interval of the gain settles it, and without one, that of the score. */
-function mayBeLuck({ gain, interval }: Metrics, scale: Scale, guess: number): boolean {
-  if (gain) return gain[0] <= 0;
+function weighed({ gain, interval }: Metrics, scale: Scale, guess: number): Headline['lead'] {
+  if (gain) return gain[0] > 0 ? 'clear' : 'unclear';
   const ends = interval?.map(end => onScale(scale, end));
-  return !!ends && Math.min(...ends) <= guess && guess <= Math.max(...ends);
+  if (!ends) return 'ahead';
+  return Math.min(...ends) <= guess && guess <= Math.max(...ends) ? 'unclear' : 'clear';
 }
 
 export function runHeadline(state: RunState): Headline | undefined {
@@ -49,7 +68,7 @@ export function runHeadline(state: RunState): Headline | undefined {
     ...scale,
     score,
     guess,
-    lead: lead === 'clear' && mayBeLuck(metrics, scale, guess) ? 'unclear' : lead,
+    lead: lead === 'ahead' ? weighed(metrics, scale, guess) : lead,
     target: metrics.target,
     source: 'run',
     cellIds: [...state.cells.keys()],
@@ -57,9 +76,9 @@ export function runHeadline(state: RunState): Headline | undefined {
   };
 }
 
-/** The first score in the last cell that scores the test rows, other than a guess's own. */
+/** The first score in the last cell that scores a model, and no mere guess, on the test rows. */
 export function notebookHeadline({ scores }: RowFlow): Headline | undefined {
-  const single = scores.filter(({ model, estimator }) => !/^Dummy/.test(estimator ?? model ?? ''));
+  const single = scores.filter(({ model }) => model && !isDummy({ estimator: model, names: [] }));
   const last = single.at(-1);
   const found = single.find(
     ({ cellId, model, name, baseline, hardLabels }) =>

@@ -4,7 +4,7 @@ import { type Headline, notebookHeadline, runHeadline } from './headline';
 import type { RowFlow } from './row-flow';
 
 export { type Candidate, type Comparison, comparisonOf } from './comparison';
-export type { Headline } from './headline';
+export { type Headline, isEditedSince } from './headline';
 export type { FlowPart, FlowStep, RowFlow } from './row-flow';
 export { type HeadlineVerdict, verdictOf } from './verdict';
 

@@ -1,30 +1,12 @@
 import { isRead, type Step, stepsOf } from '../../monitor/rules/code/variables';
-import { type Act, actAt } from '../../monitor/rules/data/statements';
+import { callIn } from '../../monitor/rules/data/statements';
 import type { CodeCell } from '../../monitor/subject';
 import { fileName } from '../../summary/words';
 import type { MeasuredFrame, MeasuredSplit } from '../../trace/measurement';
 import { rowsIn } from '../../verify/claims/claim';
-import { causeOf, changed, groupsRows } from './changes';
-import {
-  firstTable,
-  type FlowStep,
-  markUsed,
-  newTable,
-  resized,
-  type Role,
-  type Table,
-  takeSide
-} from './table';
-
-/** What is known of a variable's rows. */
-interface Held {
-  /** A frame has exactly the rows of its one table. Anything else was only made from these. */
-  readonly tables: readonly Table[];
-  readonly isFrame?: boolean;
-  readonly isGrouped?: boolean;
-  /** It comes from rows that were not measured. */
-  readonly isUnknown?: boolean;
-}
+import { causeOf, changed, groupsRows, STACKS } from './changes';
+import { type Held, Moment } from './moment';
+import { firstTable, markUsed, newTable, resized, type Role, type Table, takeSide } from './table';
 
 const UNKNOWN: Held = { tables: [], isUnknown: true };
 const MOST_TABLES = 8;
@@ -32,50 +14,6 @@ const MOST_TABLES = 8;
 function roleOf(name: string): Role | undefined {
   const role = rowsIn(name);
   return role === 'folds' || role === 'all' ? undefined : role;
-}
-
-/** One statement, with what the kernel measured while it ran and what its variables held before. */
-class Moment {
-  private known?: Act;
-
-  constructor(
-    readonly cell: CodeCell,
-    readonly step: Step,
-    private readonly nextLine: number,
-    readonly read: ReadonlyMap<string, Held>
-  ) {}
-
-  get act(): Act {
-    return (this.known ??= actAt(this.cell, this.step.statement.line, this.binds[0])!);
-  }
-
-  get binds(): string[] {
-    return this.step.touches.filter(({ kind }) => kind === 'binds').map(({ name }) => name);
-  }
-
-  get link(): FlowStep['link'] {
-    return { type: 'cell', cellId: this.cell.id, line: this.step.statement.line };
-  }
-
-  get tables(): Table[] {
-    return [...new Set([...this.read.values()].flatMap(({ tables }) => tables))];
-  }
-
-  /** Those of this statement, without the folds of a cross-validation. */
-  own<T extends { line: number; within?: string }>(events: readonly T[] = []): T[] {
-    const first = this.step.statement.line;
-    return events.filter(({ line, within }) => !within && line >= first && line < this.nextLine);
-  }
-
-  /** The table read here that has this many rows, if only one has. */
-  sized(rows: number): Table | undefined {
-    const all = [...this.read.values()];
-    for (const among of [all.filter(({ isFrame }) => isFrame), all]) {
-      const found = new Set(among.flatMap(one => one.tables).filter(t => t.step.rows === rows));
-      if (found.size === 1) return [...found][0];
-    }
-    return undefined;
-  }
 }
 
 /**
@@ -100,12 +38,7 @@ export class Lineage {
         this.functions.set(statement.name, step);
         continue;
       }
-      const read = new Map(
-        touches
-          .flatMap(touch => [touch, ...(this.functions.get(touch.name)?.later ?? [])])
-          .filter(isRead)
-          .flatMap(({ name }) => (this.held.has(name) ? [[name, this.held.get(name)!]] : []))
-      );
+      const read = this.readBy(step);
       const nextLine = Math.max(steps[at + 1]?.statement.line ?? Infinity, statement.line + 1);
       if (cell.measured) this.measured(new Moment(cell, step, nextLine, read));
       else {
@@ -117,12 +50,24 @@ export class Lineage {
     }
   }
 
+  /** With the variables that the notebook's functions read, however deep the calls go. */
+  private readBy({ touches }: Step): Map<string, Held> {
+    const names = new Set(touches.filter(isRead).map(({ name }) => name));
+    const read = new Map<string, Held>();
+    for (const name of names) {
+      for (const touch of this.functions.get(name)?.later ?? [])
+        if (isRead(touch)) names.add(touch.name);
+      if (this.held.has(name)) read.set(name, this.held.get(name)!);
+    }
+    return read;
+  }
+
   private measured(now: Moment): void {
-    const { frames, splits, files, fits, metrics } = now.cell.measured!;
+    const { splits, files, fits, metrics } = now.cell.measured!;
     const split = now.own(splits).find(({ by, times }) => by === 'train_test_split' && !times);
     const sides = split ? this.split(now, split) : [];
     this.carry(now, sides);
-    for (const frame of now.own(frames)) {
+    for (const frame of now.frames) {
       // The parts come in pairs, and only their order tells two halves apart.
       const inTurn = now.binds.indexOf(frame.name) % 2 ? sides.toReversed() : sides;
       const side = inTurn.find(({ step }) => step.rows === frame.after.rows);
@@ -177,26 +122,35 @@ export class Lineage {
     if (isOpen && now.step.statement.kind !== 'for') takeSide(table, role);
   }
 
+  /** The rows that a statement reads from files, unless it only adds them to a table. */
+  private loaded(now: Moment, { from, before, after }: MeasuredFrame): Table | undefined {
+    const { files, joins } = now.cell.measured!;
+    const paths = now.own(files).flatMap(({ path, access }) => (access === 'reads' ? path : []));
+    if (paths.length === 0) return undefined;
+    const left = now.own(joins)[0]?.left.rows;
+    const isAdded = left === undefined ? callIn(now.act, STACKS) : now.sized(left);
+    if (from !== undefined && isAdded) return undefined;
+    const rows = left ?? (from === undefined ? before?.rows : undefined) ?? after.rows;
+    // Of files that are joined here, the first is the left side.
+    const own = left === undefined ? paths : paths.slice(0, 1);
+    const saved = this.written.get(own[0]!)?.find(({ step }) => step.rows === rows);
+    const first =
+      own.length === 1 && saved ? saved : firstTable('read', own.map(fileName), rows, now.link);
+    this.tables.add(first);
+    return first;
+  }
+
   private tableOf(now: Moment, frame: MeasuredFrame): Table | undefined {
     const { name, from, before, after } = frame;
-    const held = from === undefined ? undefined : (now.read.get(from) ?? this.held.get(from));
-    const paths = now
-      .own(now.cell.measured!.files)
-      .flatMap(({ path, access }) => (access === 'reads' ? path : []));
+    const first = this.loaded(now, frame);
+    if (first) return changed(now.act, frame, first, now.tables, false);
+    const held = from === undefined ? undefined : now.read.get(from);
     if (held?.isFrame) {
       const [source] = held.tables;
       if (!source || source.step.rows !== before?.rows) return undefined;
-      return changed(now.act, frame, source, now.tables, false);
-    }
-    if (from === undefined && paths.length > 0) {
-      const rows = before?.rows ?? after.rows;
-      const saved = this.written.get(paths[0]!)?.find(({ step }) => step.rows === rows);
-      const first =
-        paths.length === 1 && saved
-          ? saved
-          : firstTable('read', paths.map(fileName), rows, now.link);
-      this.tables.add(first);
-      return changed(now.act, frame, first, [], false);
+      // The kernel names the source by its columns, which the two sides of a split share.
+      const twin = from !== name && now.own(now.cell.measured!.joins).length === 0;
+      return changed(now.act, frame, (twin && now.sized(after.rows)) || source, now.tables, false);
     }
     const sources = [...now.read.values()];
     if (sources.some(one => one.isUnknown)) return undefined;
@@ -212,7 +166,7 @@ export class Lineage {
   /** The two tables that `train_test_split` makes, or none if its rows cannot be traced. */
   private split(now: Moment, { trainRows, testRows }: MeasuredSplit): Table[] {
     const rows = trainRows + testRows;
-    const [frame] = now.own(now.cell.measured!.frames);
+    const [frame] = now.frames;
     const named = frame?.from === undefined ? undefined : now.read.get(frame.from);
     if (named?.isFrame && named.tables[0]?.step.rows !== frame!.before?.rows) return [];
     const source = now.sized(rows) ?? (named?.isFrame ? named.tables[0] : undefined);

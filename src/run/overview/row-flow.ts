@@ -71,14 +71,17 @@ function splitFlow(whole: Table): RowFlow {
   };
 }
 
-/** Without a split: the way to the last model's rows, or else what became of the largest table. */
+/**
+ * Without a split: the way to the last model's rows, or else what was done in place to the largest
+ * table. Rows that were picked for a model may be one side of a split whose other is yet to come.
+ */
 function unsplitEnd({ tables, reworked }: Lineage): Table | undefined {
   const starts = [...tables].filter(({ parent, step }) => !parent && step.kind === 'read');
   const used = starts.findLast(({ used }) => used)?.used;
-  let end = used ?? starts.sort((a, b) => b.step.rows - a.step.rows)[0];
-  if (used) return used;
-  while (end && reworked.get(end)?.parent && ancestry(reworked.get(end)!).includes(end))
-    end = reworked.get(end);
+  const isPicked = ({ step }: Table): boolean => step.kind === 'removed' || step.kind === 'sampled';
+  if (used && !ancestry(used).some(isPicked)) return used;
+  let end = starts.sort((a, b) => b.step.rows - a.step.rows)[0];
+  for (let next = end; next && ancestry(next).includes(end!); next = reworked.get(next)) end = next;
   return end;
 }
 

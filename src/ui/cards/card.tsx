@@ -33,8 +33,8 @@ const Body = React.memo(function Body({
           <LineText line={card.summary} />
         </p>
       )}
-      {card.findings.length > 0 && <LineList lines={card.findings} />}
       <Pictures card={card} inFull={level === 5} />
+      {card.findings.length > 0 && <LineList lines={card.findings} />}
       {level >= 3 && <Steps steps={card.steps} level={level} halted={halted} />}
       {level >= 4 && <Details details={card.files} />}
       {level === 5 && <Reasoning texts={card.reasoning} links={card.title.links} />}

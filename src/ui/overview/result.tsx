@@ -78,24 +78,20 @@ function Verdict({ headline, exchanges, hasReport }: Props): JSX.Element {
   );
 }
 
-/** The headline in plain words, and what checks have made of it. */
-export function Result(props: Props & { readonly isWarned: boolean }): JSX.Element {
+/** The headline in plain words, why not to rely on it, and what checks have made of it. */
+export function Result(props: Props & { readonly caveat?: string }): JSX.Element {
   const { trans } = useHost();
-  const { headline, isWarned } = props;
+  const { headline, caveat } = props;
   return (
     <section className="muse-Outcome" aria-label={trans.__('Result')}>
       <p>
-        <b>
-          {headline.source === 'notebook' && `${trans.__('Last model:')} `}
-          {leadText(trans, headline)}
-        </b>
+        {headline.source === 'notebook' && (
+          <span className="muse-Hint">{trans.__('The last model scored')} </span>
+        )}
+        <b>{leadText(trans, headline)} </b>
         <LinkText links={[headline.link]}>{resultText(trans, headline)}</LinkText>
       </p>
-      {isWarned && (
-        <p className="muse-Hint">
-          {trans.__('A serious warning is open, so do not rely on this yet.')}
-        </p>
-      )}
+      {caveat && <p className="muse-Hint">{caveat}</p>}
       <Verdict {...props} />
     </section>
   );

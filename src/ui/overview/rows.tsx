@@ -1,6 +1,8 @@
+import { caretDownEmptyThinIcon, caretUpEmptyThinIcon } from '@jupyterlab/ui-components';
 import * as React from 'react';
 import type { RowFlow } from '../../run/overview';
 import { LinkText } from '../cards/line';
+import { Icon } from '../common/controls';
 import { useHost } from '../hooks';
 import { RowSteps, RowStream } from '../pictures/row-flow';
 
@@ -10,9 +12,14 @@ export const Rows = React.memo(function Rows({ flow }: { flow: RowFlow }) {
   const [isOpen, setOpen] = React.useState(false);
   return (
     <section className="muse-Rows" aria-label={trans.__('Where the rows went')}>
-      <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      <button
+        type="button"
+        title={trans.__('The rows after each step')}
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
         <RowStream trans={trans} flow={flow} />
-        <span className="muse-Rows-more">{isOpen ? trans.__('Hide') : trans.__('Steps')}</span>
+        <Icon icon={isOpen ? caretUpEmptyThinIcon : caretDownEmptyThinIcon} />
       </button>
       {isOpen && <RowSteps trans={trans} flow={flow} Linked={LinkText} />}
     </section>

@@ -2,7 +2,7 @@ import * as React from 'react';
 import { amount } from '../../agent/analyst/words';
 import type { FlowStep, RowFlow } from '../../run/overview';
 import type { Link } from '../../summary/card';
-import { bandsOf, outlineOf, regroups } from './stream';
+import { bandsOf, outlineOf, stretchesOf } from './stream';
 import { changeText, partName, stepName, type Words } from './words';
 
 interface Props {
@@ -12,29 +12,17 @@ interface Props {
 
 /** All that was lost, gained and regrouped on the way, in a few words. */
 function summaryOf({ trans, flow: { steps, parts } }: Props): string {
-  const all = [...steps, ...parts.flatMap(part => part.steps)];
-  const changes = all.filter(({ lost, gained }) => lost + gained > 0);
-  const sum = (key: 'lost' | 'gained'): number => all.reduce((rows, step) => rows + step[key], 0);
-  const grouped = all.findLast(regroups);
-  // Rows before and after a regrouping differ in kind, so they cannot be added up.
-  if (grouped) {
-    const regrouped = trans.__('Regrouped into %1 rows', amount(grouped.rows));
-    const losses = changes.filter(({ lost }) => lost > 0).length;
+  const phrases = stretchesOf(steps).flatMap((own, at, all) => {
+    const later = at === all.length - 1 ? parts.flatMap(part => part.steps) : [];
+    const sum = (key: 'lost' | 'gained'): number =>
+      [...own, ...later].reduce((rows, step) => rows + step[key], 0);
+    const [start, lost, gained] = [own[0]!.rows, sum('lost'), sum('gained')];
     return [
-      regrouped,
-      losses > 0 && trans._n('%1 step lost rows', '%1 steps lost rows', losses),
-      sum('gained') > 0 && trans.__('rows were added')
-    ]
-      .filter(Boolean)
-      .join(', ');
-  }
-  if (changes.length === 0) return trans.__('No rows lost or added');
-  const [lost, gained] = [sum('lost'), sum('gained')];
-  const start = steps[0]!.rows;
-  if (gained === 0) return changeText(trans, { ...steps[0]!, rows: start - lost, lost });
-  return lost === 0
-    ? trans._n('%2 row added', '%2 rows added', gained, amount(gained))
-    : trans.__('%1 lost, %2 added', amount(lost), amount(gained));
+      at > 0 ? trans.__('regrouped into %1', amount(start)) : '',
+      changeText(trans, { rows: start - lost + gained, lost, gained })
+    ];
+  });
+  return phrases.filter(Boolean).join(', ') || trans.__('none lost');
 }
 
 /** The rows as a stream from their file to the sides of the split. Its words say the same. */
@@ -46,9 +34,13 @@ export function RowStream({ trans, flow }: Props): JSX.Element {
       : [{ rows: steps.at(-1)!.rows, name: trans.__('now') }];
   return (
     <span className="muse-Stream">
-      <span className="muse-Stream-start">
-        <b>{amount(steps[0]!.rows)}</b>{' '}
-        {steps[0]!.kind === 'read' ? trans.__('rows read') : trans.__('rows')}
+      <span className="muse-Stream-summary">
+        <b>
+          {steps[0]!.kind === 'read'
+            ? trans.__('%1 rows read:', amount(steps[0]!.rows))
+            : trans.__('%1 rows:', amount(steps[0]!.rows))}
+        </b>{' '}
+        {summaryOf({ trans, flow })}
       </span>{' '}
       <span className="muse-Stream-picture">
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
@@ -66,7 +58,6 @@ export function RowStream({ trans, flow }: Props): JSX.Element {
           </span>
         ))}
       </span>
-      <span className="muse-Stream-summary">{summaryOf({ trans, flow })}</span>
     </span>
   );
 }

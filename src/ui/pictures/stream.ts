@@ -15,16 +15,16 @@ const FULL = 0.72;
 /** So that a loss of a few rows can be seen. */
 const THINNEST = 0.035;
 
-export const regroups = ({ kind }: FlowStep): boolean => kind === 'grouped' || kind === 'reshaped';
+const regroups = ({ kind }: FlowStep): boolean => kind === 'grouped' || kind === 'reshaped';
 
-/** The most rows at any moment, for each step. Counts on either side of a regrouping differ in kind. */
-function scales(steps: readonly FlowStep[]): number[] {
+/** Counts on either side of a regrouping differ in kind, so they share no scale and no sum. */
+export function stretchesOf(steps: readonly FlowStep[]): FlowStep[][] {
   const stretches: FlowStep[][] = [];
   for (const step of steps) {
     if (stretches.length === 0 || regroups(step)) stretches.push([]);
     stretches.at(-1)!.push(step);
   }
-  return stretches.flatMap(own => own.map(() => Math.max(1, ...own.map(({ rows }) => rows))));
+  return stretches;
 }
 
 /** The stream runs along the top. Lost rows fall away below it, and gained ones rise into it. */
@@ -32,7 +32,9 @@ export function bandsOf({ steps, parts }: RowFlow): Band[] {
   const shown = steps.filter(
     (step, at) => at === 0 || step.lost > 0 || step.gained > 0 || regroups(step)
   );
-  const most = scales(shown);
+  const most = stretchesOf(shown).flatMap(own =>
+    own.map(() => Math.max(1, ...own.map(({ rows }) => rows)))
+  );
   const width = 1 / (shown.length - 0.6 + (parts.length > 0 ? 1 : 0.4));
   const bands: Band[] = [];
   let [left, before] = [0, 0];

@@ -26,6 +26,8 @@ export function leadText(trans: Words, { lead }: Headline): string {
   switch (lead) {
     case 'clear':
       return trans.__('Better than a naive guess');
+    case 'ahead':
+      return trans.__('Ahead of a naive guess in this test');
     case 'unclear':
       return trans.__('Not clearly better than a naive guess');
     case 'none':
@@ -44,7 +46,7 @@ export function resultText(trans: Words, headline: Headline): string {
     return trans.__('Right in %1 of the test cases, against %2 for the guess.', ...shares);
   if (measure === 'roc_auc') {
     return trans.__(
-      'Ranks a real case above another %1 of the time, against %2 for the guess.',
+      'Given a real case and one that is not, it picks the real one %1 of the time, against %2 for the guess.',
       ...shares
     );
   }
@@ -62,7 +64,7 @@ export function resultText(trans: Words, headline: Headline): string {
           what,
           shares[1]
         )
-      : trans.__('Explains %1 of the variation in %2, and the guess none.', shares[0], what);
+      : trans.__('Explains %1 of the variation in %2. The guess explains none.', shares[0], what);
   }
   return trans.__('%1 is %2, against %3 for the guess.', capitalise(label), ...scores);
 }
@@ -96,11 +98,16 @@ export function stepName(trans: Words, { kind, names }: FlowStep): string {
 }
 
 /** What a step did to the number of rows. Empty if it lost and gained none. */
-export function changeText(trans: Words, { rows, lost, gained }: FlowStep): string {
+export function changeText(
+  trans: Words,
+  { rows, lost, gained }: Pick<FlowStep, 'rows' | 'lost' | 'gained'>
+): string {
   const before = rows + lost - gained;
   return [
-    lost > 0 && trans.__('%1 lost (%2)', amount(lost), share(lost / before, -1)),
-    gained > 0 && trans.__('%1 more', amount(gained))
+    // Rows that were added may be among the lost, which can then be more than there were.
+    lost > before && trans.__('%1 lost', amount(lost)),
+    lost > 0 && lost <= before && trans.__('%1 lost (%2)', amount(lost), share(lost / before, -1)),
+    gained > 0 && trans.__('%1 added', amount(gained))
   ]
     .filter(Boolean)
     .join(', ');

@@ -9,10 +9,14 @@ export function Handover({ run }: { run?: RunView }): JSX.Element {
   const host = useHost();
   const { notebook } = useDocument();
   return (
-    <div className="muse-Actions muse-Handover">
-      <Button onClick={once(() => host.exportReport())}>{host.trans.__('Export report')}</Button>
+    <div className="muse-Actions">
+      <Button look="link" onClick={once(() => host.exportReport())}>
+        {host.trans.__('Export report')}
+      </Button>
       {run?.status === 'finished' && scoringCell(notebook, run.state.id) && (
-        <Button onClick={once(() => host.scoreFile())}>{host.trans.__('Score a new file…')}</Button>
+        <Button look="link" onClick={once(() => host.scoreFile())}>
+          {host.trans.__('Score a new file…')}
+        </Button>
       )}
     </div>
   );

@@ -6,6 +6,7 @@ import { Button } from '../common/controls';
 import { useDocument, useFocusRequest, useHost, usePanel } from '../hooks';
 import { cardsByCell, isFlagged, isOpen, placeOf } from './select';
 import { Sign } from './sign';
+import { warningCount } from './words';
 
 function NotChecked(props: { gaps: readonly Unchecked[]; cards: readonly Card[] }): JSX.Element {
   const { trans } = useHost();
@@ -58,7 +59,8 @@ function Counts({ flagged }: { flagged: readonly Warning[] }): JSX.Element {
   return (
     <div className="muse-Counts" aria-live="polite">
       {(['high', 'medium'] as const).map(severity => {
-        const { length } = flagged.filter(one => one.severity === severity);
+        const own = flagged.filter(one => one.severity === severity);
+        const { length } = own;
         return (
           length > 0 && (
             <button
@@ -69,9 +71,9 @@ function Counts({ flagged }: { flagged: readonly Warning[] }): JSX.Element {
               onClick={() => void host.nextWarning(severity)}
             >
               <Sign severity={severity} />
-              {severity === 'high'
-                ? trans._n('%1 serious warning', '%1 serious warnings', length)
-                : trans._n('%1 caution', '%1 cautions', length)}
+              {severity === 'medium' && length < flagged.length
+                ? trans._n('%1 other', '%1 others', length)
+                : warningCount(trans, own)}
             </button>
           )
         );

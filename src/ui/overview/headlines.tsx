@@ -1,0 +1,46 @@
+import * as React from 'react';
+import type { Exchange } from '../../run/inquiry-view';
+import { analysisIn, isEditedSince, type Overview } from '../../run/overview';
+import type { SessionView } from '../../run/view';
+import { useDocument, useHost } from '../hooks';
+import { finalReport, isWorking } from '../run/status';
+import { isOpen } from '../warnings/select';
+import { Result } from './result';
+import { Rows } from './rows';
+
+interface Props {
+  readonly view: SessionView;
+  readonly overview: Overview;
+  readonly exchanges: readonly Exchange[];
+}
+
+/** The part of the overview that scrolls away with the cards. `children` are its actions. */
+export function Headlines(props: React.PropsWithChildren<Props>): JSX.Element {
+  const { trans } = useHost();
+  const { notebook } = useDocument();
+  const { runs, checks } = props.view;
+  const { headline, rows } = props.overview;
+  const state = analysisIn(runs);
+  const hasReport = runs.some(run => run.state === state && finalReport(run));
+  const caveat = (): string | undefined => {
+    if (state && isEditedSince(state, id => notebook.cell(id)))
+      return trans.__('The code has been edited since, so this may no longer hold.');
+    if (checks.warnings.some(one => isOpen(one) && one.severity === 'high'))
+      return trans.__('A serious warning is open, so do not rely on this yet.');
+    return undefined;
+  };
+  return (
+    <div className="muse-Headlines">
+      {headline && (
+        <Result
+          headline={headline}
+          exchanges={props.exchanges}
+          hasReport={hasReport && !runs.some(isWorking)}
+          caveat={caveat()}
+        />
+      )}
+      {rows && <Rows flow={rows} />}
+      {props.children}
+    </div>
+  );
+}
