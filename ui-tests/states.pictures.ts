@@ -138,7 +138,7 @@ test("verdicts that are in doubt, inconclusive or a colleague's", async ({ lab }
   await expect(lab.plans.first()).toBeVisible();
   await audit(lab, 'verify-plans');
   await lab.plans.first().click();
-  await expect(lab.chat.getByRole('region', { name: /^Matches, but/ })).toBeVisible(RUN);
+  await expect(lab.chat.getByRole('region', { name: /^Matches, but/ })).toBeVisible();
   await audit(lab, 'verdict-doubted');
   await lab.chat.getByText('Check it another way').click();
   await lab.chat.locator('.muse-Plans > button').last().click();
@@ -166,7 +166,7 @@ test("an organisation's set-up, and too long a notebook", async ({ page, provide
   const address = provider.env.MUSE_ANTHROPIC_BASE_URL;
   writeJson(path.join(config, 'jupyter_server_config.json'), {
     MUSE: {
-      providers: { anthropic: { endpoint: address }, gemini: {} },
+      providers: { anthropic: { endpoint: address }, gemini: { endpoint: address } },
       hub_service: address,
       allowed_models: ['claude-*', 'gemini-*-flash'],
       required_approvals: ['serious-warning'],

@@ -57,7 +57,9 @@ test('a run that rests out of sight says so, and the keyboard keeps its place', 
     await focusInPanel();
     await audit(lab, 'question-consent');
     await expect(notices()).toHaveText('0');
-    await lab.button('Continue').press('Enter');
+    await lab.fromPalette('Answer the Question from MUSE');
+    await expect(lab.panel.getByRole('alert')).toBeFocused();
+    for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
     await expect(lab.status).toHaveText('Working');
     await focusInPanel();
   });
@@ -112,5 +114,7 @@ test('a run that rests out of sight says so, and the keyboard keeps its place', 
     await audit(lab, 'run-untrusted');
     await lab.fromPalette('Trust This MUSE Analysis');
     await expect(lab.button('I trust it')).toHaveCount(0);
+    await lab.fromPalette('Enlarge the MUSE Chat');
+    await expect(lab.cards).toHaveCount(0);
   });
 });

@@ -73,7 +73,8 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await picture(lab, 'rewind-done');
     await expect(output).toHaveCount(0);
     expect(await printed()).toBeUndefined();
-    await lab.panel.getByText('3 earlier versions').click();
+    await lab.fromPalette('Show Earlier MUSE Versions');
+    await expect(lab.panel.getByText('3 earlier versions')).toBeFocused();
     const versions = lab.panel.locator('.muse-Versions').getByRole('listitem');
     await expect
       .soft(versions)

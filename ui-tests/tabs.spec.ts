@@ -124,7 +124,8 @@ test('a second tab follows a run that starts later, and cannot save over it unno
   await onContext(lab, 'revert()');
   await expect(lab.panel).toContainText('saved without the last steps');
   await picture(lab, 'run-bring-them-back');
-  await lab.button('Bring them back').click();
+  await expect(lab.button('Bring them back')).toBeVisible();
+  await lab.fromPalette('Bring Back the Last MUSE Steps');
   await expect.poll(() => savedOutputs(lab, 'a.ipynb')).toEqual(steps.outputs);
   await expect(lab.panel).not.toContainText('saved without the last steps');
   expect(lab.read('a.muse/marks.txt')).toBe('12');

@@ -105,6 +105,9 @@ test('a flawed notebook gets a badge and marks, which explain and lead to each o
 
   await test.step('a dismissal outlasts a check, and a reload', async () => {
     await popup.getByRole('button', { name: 'Dismiss…' }).click();
+    await lab.button('Cancel').click();
+    await lab.fromPalette('Dismiss This MUSE Warning');
+    await expect(popup.getByRole('textbox')).toBeFocused();
     await page.keyboard.type('I have');
     await setSource(lab, 1, `${FLAWED[1].source}\nprint((`);
     await expect(warning(lab, 'Not checked')).toContainText('In “Load”: A cell is not valid');
@@ -175,7 +178,7 @@ test('a rendered text cell and a cell far from view are marked', async ({ lab })
   lab.writeNotebook('long.ipynb', { cells: [...cells, ...filler, ...FLAWED] });
   await lab.open('long.ipynb');
   await expect(lab.notebook.locator('.jp-MarkdownCell .muse-CellMark')).toBeVisible();
-  await lab.panel.locator('.muse-Count', { hasText: '1 caution' }).click();
+  await lab.panel.locator('.muse-Count', { hasText: '1 other' }).click();
   await expect(warning(lab, 'A figure that no output shows')).toBeFocused();
   await lab.panel.locator('.muse-Count', { hasText: '1 serious warning' }).click();
   await expect(warning(lab, OVERWRITE)).toBeFocused();

@@ -110,3 +110,16 @@ it('shows what an approval is for, with its code as text', async () => {
     'The agent needs your approvalMay it?Deletes a.csvThe coderemove("<b>")Allow'
   );
 });
+
+it('says so when a card cannot be drawn, and can try again', async () => {
+  const logged = jest.spyOn(console, 'error').mockImplementation(() => undefined);
+  const broken = card('a', () => {
+    throw new Error('no title');
+  });
+  const { node, view, press } = await show({ cards: [broken] });
+  logged.mockRestore();
+  expect(node.querySelector('[role=alert]')!.textContent).toContain('(no title)');
+  await act(() => view.set({ cards: [card('b')] }));
+  await press('Try again');
+  expect(node.textContent).toContain('Title b');
+});

@@ -91,6 +91,10 @@ export async function audit({ page }: { page: Page }, state: string) {
     const before = await setWidth(page, width);
     original ??= before;
     await expect(page.locator('#muse-panel')).toHaveJSProperty('offsetWidth', width);
+    if (SHOTS) {
+      const focused = page.locator(`${APP} .muse-Scroll :focus`);
+      await focused.evaluateAll(([node]) => node?.scrollIntoView({ block: 'center' }));
+    }
     for (const theme of themes) {
       await setTheme(page, theme);
       const faults = [...(await cutOff(page)), ...(await violations(page))];
