@@ -162,7 +162,7 @@ class MaskHandler(APIHandler):
         self._mask = mask
 
     @web.authenticated
-    @authorized("read")
+    @authorized("read")  # type: ignore[untyped-decorator]
     async def post(self) -> None:
         self.finish(await asyncio.to_thread(self._mask, self.get_json_body() or {}))
 

@@ -5,6 +5,7 @@ import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, GOAL, RUN } from './support/lab';
 import { fromMenu, selectText } from './support/pointer';
+import { openExported } from './support/report';
 
 test('a file goes through seven stages, told at five levels, and can be corrected', async ({
   lab,
@@ -85,6 +86,35 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     const failed = lab.chat.getByRole('region', { name: /^Failed/ });
     await expect(failed.getByRole('definition').first()).toHaveText('0.991', RUN);
     await audit(lab, 'verdict-failed');
+  });
+
+  await test.step('the exported report has the edit, and what the checks made of it', async () => {
+    const report = await openExported(page, () => lab.button('Export report').click());
+    await expect(report.getByRole('region', { name: 'Findings' })).toContainText('0.991');
+    await expect(report.getByRole('region', { name: 'Checks' })).toContainText(
+      /Failed.*0\.991.*Out of date/
+    );
+    await expect(report.getByRole('main')).not.toContainText('Passed');
+    await expect(report.getByRole('img', { name: /^Plot/ }).first()).toBeVisible();
+    await report.close();
+  });
+
+  await test.step('a new file is scored, and one that lacks a column is refused', async () => {
+    const rows = lab.read('subscribers.csv').split('\n').slice(0, 4).join('\n');
+    fs.writeFileSync(lab.file('new.csv'), rows);
+    fs.writeFileSync(lab.file('odd.csv'), rows.replace('late_deliveries', 'late'));
+    const dialog = page.locator('.jp-Dialog');
+    const score = async (name: string) => {
+      await lab.button('Score a new file…').click();
+      await dialog.getByText(name).dblclick();
+    };
+    await score('odd.csv');
+    await expect(dialog).toContainText(/lacks columns.*“late_deliveries”/, RUN);
+    await dialog.getByRole('button', { name: 'Close' }).last().click();
+    await score('new.csv');
+    await expect(dialog).toContainText('(3 in all)', RUN);
+    await dialog.getByRole('button', { name: 'Open the predictions' }).click();
+    await expect(page.getByRole('tab', { name: 'scored_new.csv' })).toBeVisible();
   });
 
   await test.step('a correction does the analysis again', async () => {
