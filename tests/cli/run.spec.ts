@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { STAGES } from '../../src/trace/stages';
+import { columnsOf, expectSamePredictions, scoreElsewhere } from '../analyst/scoring';
 import { CUSTOMERS, until } from '../support/agent';
 import { startProviderServer } from '../support/provider-server';
 import { scriptedAnalysis, stageOf } from '../support/scripted-analysis';
@@ -82,6 +83,22 @@ it.each([
   for (const name of ['data_cleaned.csv', 'predictions.csv', 'baseline_metrics.json']) {
     expect(read(`${file}.out/analysis.muse/${name}`)).toBe(read(`a/analysis.muse/${name}`));
   }
+
+  // Totals and repeated headers get a prediction too, so the orders are found by their ids.
+  const scored = scoreElsewhere(
+    `${home}/${file}.out/analysis.ipynb`,
+    `print(score_file("../${file}")[["order", "prediction"]].to_json(orient="values"))`
+  );
+  const byOrder = new Map<string, number>(
+    scored.map(([order, value]: any) => [`${order}`.replace(/[="]/g, ''), value])
+  );
+  const orders = columnsOf(CLEAN, 'order').flat();
+  const tested = columnsOf(read('a/analysis.muse/predictions.csv'), 'row', 'y_pred');
+  expect(orders.filter(order => !byOrder.has(order))).toEqual([]);
+  expectSamePredictions(
+    tested.map(([row]) => [`${byOrder.get(orders[+row])}`]),
+    tested.map(([, prediction]) => [prediction])
+  );
 });
 
 it('uses a model when one is set up, says what goes where, and goes on after Ctrl+C', async () => {
