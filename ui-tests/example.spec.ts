@@ -36,7 +36,15 @@ test("the launcher leads to the example, and a file's menu to a notebook of its 
   for (const name of ['muse-example/subscribers.csv', 'notes.md', 'north.csv', 'south.csv']) {
     fs.writeFileSync(lab.file(name), '');
   }
+  const scripts: Promise<Buffer>[] = [];
+  page.on('response', response => {
+    if (/jupyterlab-muse\/static\/.*\.js/.test(response.url())) scripts.push(response.body());
+  });
   await lab.goto();
+  const atStart = Buffer.concat(await Promise.all(scripts)).length;
+  page.removeAllListeners('response');
+  expect(atStart).toBeGreaterThan(0);
+  expect(atStart, 'bytes of JavaScript that load with the page').toBeLessThan(50_000);
 
   await test.step('by keyboard, and beside a folder of the same name', async () => {
     await page.locator('.jp-LauncherCard', { hasText: 'Analyse Data with MUSE' }).press('Enter');

@@ -81,6 +81,19 @@ test('the command line has its skills, and names the libraries that it lacks', a
   expect(inspected.text).toMatch(/pip install pandas/);
 });
 
+test('the wheel has the example', async ({ page, context }) => {
+  const list = new NotebookPage(page, server);
+  await list.goto();
+  await list.showPanel();
+  const opening = context.waitForEvent('page');
+  await list.button('Try the example').click();
+  const lab = new NotebookPage(await opening, server, list.folder);
+  await expect(lab.notebook).toContainText('The data is made up');
+  await expect(lab.panel.getByRole('textbox', { name: 'Goal' })).toHaveValue(GOAL);
+  expect(lab.read('muse-example/subscribers.csv')).toContain('S02000');
+  await lab.kernelIdle();
+});
+
 test('a goal from the file list is run and verified, and the server keeps the notebook', async ({
   page,
   context
