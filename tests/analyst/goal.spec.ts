@@ -1,6 +1,7 @@
 import { likelyTargets, nearMatches, targetOf } from '../../src/agent/analyst/goal';
 
 const COLUMNS = [
+  'CustomerID',
   'Churn',
   'tenure',
   'Delivery_Time_min',
@@ -30,6 +31,8 @@ describe('the target of a goal', () => {
     ['Which customers will churn?', 'Churn'],
     ['Who is likely to churn next month?', 'Churn'],
     ['Predict customer churn risk from tenure and sales', 'Churn'],
+    ['How many customers will churn?', 'Churn'],
+    ['Predict the customer ID', 'CustomerID'],
     ['What drives churn?', 'Churn'],
     ['Why do customers churn?', 'Churn'],
     ['churn', 'Churn'],
@@ -65,6 +68,7 @@ describe('the target of a goal', () => {
     'Predict profit from sales',
     'predict store revenue',
     'predict the revenue of a store',
+    'Predict how much customers will spend',
     'predict waiting time',
     'predict the resale value'
   ])('is left to the user: %s', goal => expect(targetOf(goal, COLUMNS)).toBeUndefined());
@@ -75,6 +79,7 @@ describe('the target of a goal', () => {
     'Recommend an item to each user',
     'Predict total sales per store',
     'Predict how much each customer will spend in the next 90 days',
+    'How much each store will earn next month',
     'Predict churn and sales'
   ])('needs a model: %s', goal => expect(() => targetOf(goal, COLUMNS)).toThrow(/needs a model/));
 });

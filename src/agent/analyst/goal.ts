@@ -17,9 +17,10 @@ const GENERIC = new Set(
 
 /** Each captures the words that name the target. The first that leads to one column wins. */
 const PHRASES = [
-  /\bhow (?:many|much) (.+?)(?: (?:will|would|do|does|did|can|is|are)\b|$)/,
+  // In "how much each store will earn", the store is who does it.
+  /\bhow (?:many|much) (?!(?:each|every|an?|the|this|our|my) )(.+?)(?: (?:will|would|do|does|did|can|is|are)\b|$)/,
   /\b(?:which|what) (.+?) (?:is|are|does|do)\b/,
-  /\b(?:which|who|whether|if)\b.*?\b(?:will|would|to|are|is) (.+)/,
+  /\b(?:which|who|whether|if|how many|how much)\b.*?\b(?:will|would|to|are|is) (.+)/,
   /\b(?:predict|forecast|estimat|classif|model|explain|driv|affect|determin|detect|identif)\w* (.+)/,
   /\bclassify .+? (?:by|into|as) (.+)/,
   /^(?:will|is|does) (.+)/,
@@ -64,7 +65,9 @@ function named(phrase: string, columns: readonly string[]): string | undefined {
   // In "customer churn" the last word is the thing, and the others only describe it.
   const matches = columns
     .map(name => ({ name, own: stemsOf(name) }))
-    .filter(({ own }) => specific.length > 0 && own.includes(specific.at(-1)!));
+    .filter(({ own }) => specific.length > 0 && own.includes(specific.at(-1)!))
+    // To speak of customers is not to ask for their id.
+    .filter(({ own }) => own.at(-1) !== 'id' || stems.includes('id'));
   const whole = matches.filter(({ own }) => own.every(word => stems.includes(word)));
   const longest = Math.max(...whole.map(({ own }) => own.length));
   const covering = (words: string[]): typeof matches =>
