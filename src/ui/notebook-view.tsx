@@ -65,6 +65,7 @@ export function NotebookView(): JSX.Element {
     );
   }
 
+  const isAtRest = cards.length > 0 && !(run && isWorking(run));
   const question = run?.status === 'waiting' ? run.state.question : undefined;
   return (
     <Choice key={run?.state.id} run={run}>
@@ -85,7 +86,7 @@ export function NotebookView(): JSX.Element {
       <OpenWarnings checks={checks} cards={cards} />
       <div className="muse-Scroll" hidden={chatLarge}>
         <Headlines view={view} overview={overview} exchanges={exchanges}>
-          {cards.length > 0 && !(run && isWorking(run)) && <Handover run={run} />}
+          {hasResult && isAtRest && <Handover run={run} />}
         </Headlines>
         {cards.length > 0 && <LevelSlider />}
         {run?.state.framing && (
@@ -99,7 +100,12 @@ export function NotebookView(): JSX.Element {
         )}
         <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />
         <Versions />
-        {cards.length > 0 && !(run && isWorking(run)) && <ReviewOffer reviewing={reviewing} />}
+        {isAtRest && !hasResult && (
+          <div className="muse-Review muse-Hint">
+            <Handover run={run} />
+          </div>
+        )}
+        {isAtRest && <ReviewOffer reviewing={reviewing} />}
       </div>
       <Chat run={run} exchanges={exchanges} />
     </Choice>
