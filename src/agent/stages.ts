@@ -102,7 +102,7 @@ export async function ranHere(
 }
 
 /** A stage's code cells that have not run well since it started. */
-export function unsettledCells(desk: Desk, stage: StageState): string[] {
+function unsettledCells(desk: Desk, stage: StageState): string[] {
   const { executions } = desk.state();
   return ownCells(desk)
     .filter(({ tag, type }) => tag.stage === stage.id && tag.role === 'step' && type === 'code')

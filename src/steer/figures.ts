@@ -2,9 +2,9 @@ import type { Evaluation } from '../dataflow/flow';
 import { pathOf } from '../dataflow/flow/rows';
 import { removalsIn } from '../monitor/rules/data/removals';
 import { cellAt, type Measured, measuredIn } from '../monitor/rules/evaluation/places';
-import { groupBy } from '../monitor/rules/leakage/looks';
 import type { Subject } from '../monitor/subject';
 import { modelsIn } from '../summary/estimators';
+import { groupBy } from '../trace/groups';
 import type { Figure } from '../trace/steering';
 import { MEASURES } from '../verify/claims/measures';
 

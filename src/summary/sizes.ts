@@ -1,9 +1,9 @@
 import type { MeasuredFrame, Measurement } from '../trace/measurement';
 import type { Reading } from './reading';
-import { count } from './words';
+import { count, numeral } from './words';
 
 const change = (before: number, after: number, noun: string): string[] =>
-  before === after ? [] : [`${before.toLocaleString('en-US')} → ${count(after, noun)}`];
+  before === after ? [] : [`${numeral(before)} → ${count(after, noun)}`];
 
 function describe({ before, after, estimated }: MeasuredFrame): string {
   if (!before) return `${count(after.rows, 'row')}, ${count(after.columns, 'column')}`;

@@ -9,7 +9,7 @@ import { shorten } from './words';
 const MAX_CELLS = 5;
 
 /** Whether a cell ran, as far as the notebook shows. */
-export function statusOf({ cell, facts }: Reading): Step['status'] {
+function statusOf({ cell, facts }: Reading): Step['status'] {
   if (cell.outputs.some(output => output.output_type === 'error')) return 'failed';
   const nothingToRun =
     !facts || (!facts.hasError && facts.operations.length + facts.defines.size === 0);

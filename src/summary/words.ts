@@ -1,3 +1,7 @@
+import { list } from '../trace/words';
+
+export { count, list, numeral } from '../trace/words';
+
 /** Text on one line, cut to a length. */
 export function shorten(text: string, length: number): string {
   const line = text.replace(/\s+/g, ' ').trim();
@@ -5,22 +9,9 @@ export function shorten(text: string, length: number): string {
   return `${line.slice(0, length - 1).replace(/(?: \S{0,12}|[\ud800-\udbff])$/, '')}…`;
 }
 
-/** "a, b and c", with the items beyond `most` counted. */
-export function list(items: readonly string[], most = 4): string {
-  const shown = items.length > most ? items.slice(0, most - 1) : [...items];
-  const last = items.length > most ? `${items.length - shown.length} more` : (shown.pop() ?? '');
-  return shown.length > 0 ? `${shown.join(', ')} and ${last}` : last;
-}
-
 export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const quote = (name: string): string => `“${shorten(name, 40)}”`;
-
-const NUMBER = new Intl.NumberFormat('en-US', { maximumFractionDigits: 6 });
-
-export function count(number: number, noun: string): string {
-  return `${NUMBER.format(number)} ${noun}${number === 1 ? '' : 's'}`;
-}
 
 /** The last part of a path or URL, without a query, which may hold a key. */
 export function fileName(path: string): string {

@@ -39,7 +39,7 @@ export const anchorSchema = z.discriminatedUnion('type', [
 export type Anchor = z.infer<typeof anchorSchema>;
 
 /** One way to check something. */
-export const planSchema = z.object({
+const planSchema = z.object({
   id: z.string(),
   title: z.string(),
   detail: z.string(),
@@ -56,7 +56,7 @@ const basis = z.object({
 export type Basis = z.infer<typeof basis>;
 
 /** What a check found about one claim. All of it is plain text. */
-export const outcomeSchema = z.object({
+const outcomeSchema = z.object({
   /** Such as "R² on the test rows is 0.69". */
   claim: z.string(),
   /** Absent for a check that only informs. */

@@ -1,3 +1,5 @@
+import { numeral } from './words';
+
 const MB = 1_000_000;
 
 /** The most that MUSE takes on. docs/limits.md says what happens past each. */
@@ -16,26 +18,24 @@ export const LIMITS = {
 /** A run stops only after the step that takes it past the limit, and must still open. */
 export const LARGEST_TRACE = 2 * LIMITS.traceBytes;
 
-const figure = (count: number): string => count.toLocaleString('en');
-
 export function inBytes(bytes: number): string {
   return bytes < 1000 * MB
     ? `${Math.max(0, Math.round(bytes / MB))} MB`
-    : `${figure(+(bytes / 1000 / MB).toFixed(1))} GB`;
+    : `${numeral(+(bytes / 1000 / MB).toFixed(1))} GB`;
 }
 
 /** Why a notebook of so many cells is refused, if it is. */
 export function tooManyCells(count: number): string | undefined {
   if (count <= LIMITS.notebookCells) return undefined;
   return (
-    `This notebook has ${figure(count)} cells, and MUSE works with up to ` +
-    `${figure(LIMITS.notebookCells)}. Split it into smaller notebooks.`
+    `This notebook has ${numeral(count)} cells, and MUSE works with up to ` +
+    `${numeral(LIMITS.notebookCells)}. Split it into smaller notebooks.`
   );
 }
 
 export const OUTPUT_CUT =
   `MUSE shows up to ${inBytes(LIMITS.outputCharacters)} of a cell's output, in up to ` +
-  `${figure(LIMITS.outputs)} parts, and has left out the rest. The cell itself was not stopped. ` +
+  `${numeral(LIMITS.outputs)} parts, and has left out the rest. The cell itself was not stopped. ` +
   'To keep all of it, write it to a file.';
 
 export const TRACE_FULL =

@@ -3,7 +3,7 @@ import { hintsSchema } from './hints';
 import { blob } from './inquiry';
 
 /** What the user wants changed. */
-export const revisedSchema = z.discriminatedUnion('type', [
+const revisedSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('warning'), key: z.string() }),
   z.object({ type: z.literal('card'), cardId: z.string() })
 ]);
@@ -23,7 +23,7 @@ const change = z.discriminatedUnion('type', [
 export type Change = z.infer<typeof change>;
 
 /** `title` and `detail` are in plain words. */
-export const repairSchema = z.object({
+const repairSchema = z.object({
   id: z.string(),
   title: z.string(),
   detail: z.string(),
@@ -32,7 +32,7 @@ export const repairSchema = z.object({
 export type Repair = z.infer<typeof repairSchema>;
 
 /** A headline number. Figures of two versions are the same figure if their `key` is. */
-export const figureSchema = z.object({
+const figureSchema = z.object({
   key: z.string(),
   /** Such as "R²" or "rows". */
   label: z.string(),
@@ -42,10 +42,10 @@ export const figureSchema = z.object({
 export type Figure = z.infer<typeof figureSchema>;
 
 /** A cell's source in two versions. It is empty where the cell does not exist. */
-export const diffSchema = z.object({ title: z.string(), before: z.string(), after: z.string() });
+const diffSchema = z.object({ title: z.string(), before: z.string(), after: z.string() });
 export type Diff = z.infer<typeof diffSchema>;
 
-export const previewSchema = z.object({
+const previewSchema = z.object({
   diffs: z.array(diffSchema).readonly(),
   /** From the unchanged control, and from the repair. Validation scores come first. */
   before: z.array(figureSchema).readonly(),

@@ -1,5 +1,8 @@
+import { list } from '../../trace/words';
 import { escapeMarkdown } from '../markdown';
 import type { Label } from './profile';
+
+export { count } from '../../trace/words';
 
 /** A column's name or a value, set off from the sentence around it. */
 export function quote(value: Label): string {
@@ -8,7 +11,7 @@ export function quote(value: Label): string {
 }
 
 export function joinWords(items: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(items);
+  return list(items, Infinity);
 }
 
 /** The first few names. The rest are not counted, since no cell shows that number. */
@@ -22,10 +25,6 @@ export function amount(value: number): string {
   const digits =
     Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
   return value.toLocaleString('en-US', digits);
-}
-
-export function count(value: number, noun: string): string {
-  return `${amount(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
 
 export function percent(share: number): string {

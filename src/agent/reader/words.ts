@@ -1,3 +1,7 @@
+import { list } from '../../trace/words';
+
+export { count as counted } from '../../trace/words';
+
 /** A name or a value as it is shown in a sentence. */
 export function quoted(text: string): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
@@ -5,11 +9,5 @@ export function quoted(text: string): string {
 }
 
 export function listed(texts: readonly string[]): string {
-  const shown = texts.slice(0, texts.length > 4 ? 3 : 4).map(quoted);
-  if (shown.length < texts.length) shown.push(`${texts.length - shown.length} more`);
-  return new Intl.ListFormat('en-GB').format(shown);
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  return list(texts.map(quoted));
 }

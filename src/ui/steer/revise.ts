@@ -26,7 +26,7 @@ export async function revise(
   await offered;
 }
 
-export function hasEnded({ status }: RevisionView): boolean {
+function hasEnded({ status }: RevisionView): boolean {
   return ['applied', 'undone', 'stopped', 'failed'].includes(status);
 }
 

@@ -25,11 +25,4 @@ export function cardsByCell(cards: readonly Card[]): Map<string, Card> {
   return new Map(cards.flatMap(card => card.cellIds.map(id => [id, card] as const)));
 }
 
-export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
+export { groupBy } from '../../trace/groups';

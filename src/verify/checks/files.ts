@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { literal } from '../../agent/python';
 import { factInFile } from '../../monitor/evidence';
-import { count } from '../../summary/words';
+import { count, numeral } from '../../summary/words';
 import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../claims/claim';
 import { MEASURE_IDS, MEASURES, measuresIn } from '../claims/measures';
 import type { Bound, Case } from './case';
@@ -190,7 +190,7 @@ ${
   const summary =
     differ === null
       ? `The file has ${count(saved, 'row')}, but the model was tested on ${count(rows, 'row')}.`
-      : `In ${differ.toLocaleString('en-US')} of ${count(rows, 'row')} the file differs from the model’s own predictions or from the true values.`;
+      : `In ${numeral(differ)} of ${count(rows, 'row')} the file differs from the model’s own predictions or from the true values.`;
   if (!bound.replayed) return undefined;
   const isBuiltIn = work.origin.run?.state.driver === 'builtin';
   const isUnfollowed =

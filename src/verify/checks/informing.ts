@@ -51,7 +51,7 @@ function wholeScore(quantity: Quantity): Quantity {
   return own ?? usualQuantity(single, trial.classifier ? 'accuracy' : 'r2')!;
 }
 
-export function scoredOf({ origin, subject }: Case, bound: Quantity): Scored {
+function scoredOf({ origin, subject }: Case, bound: Quantity): Scored {
   const { trial } = bound;
   const { measure, formula, response } = wholeScore(bound);
   const { model, X_train, y_train, X_test, y_test } = trial.codes;

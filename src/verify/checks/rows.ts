@@ -1,6 +1,6 @@
 import { fact } from '../../monitor/evidence';
 import type { Line } from '../../summary/card';
-import { count, fileName, list, quote } from '../../summary/words';
+import { count, fileName, list, numeral, quote } from '../../summary/words';
 import { isDummy } from '../claims/models';
 import type { Case } from './case';
 import type { Finding } from './outcome';
@@ -18,7 +18,7 @@ function stepsIn({ tables }: Replayed, names: readonly string[]): Line[] {
     return names.flatMap(name => {
       const [now, then] = [rows[name], before[name]];
       if (now === undefined || now === then || (then === undefined && known.has(now))) return [];
-      const change = then === undefined ? 'has' : `goes from ${then.toLocaleString('en-US')} to`;
+      const change = then === undefined ? 'has' : `goes from ${numeral(then)} to`;
       return [fact(`${quote(name)} ${change} ${count(now, 'row')}.`, { cellId })];
     });
   });

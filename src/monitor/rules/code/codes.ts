@@ -18,7 +18,7 @@ export interface Coding {
 type Codes = ReadonlyMap<string, Coding>;
 
 /** Stands for the columns of a loop or a list whose names the code does not give. */
-export const UNNAMED = '';
+const UNNAMED = '';
 
 /** The columns that `df['a']`, `df.a` or `df[names]` stands for, and their table. */
 export function columnsOf(

@@ -12,7 +12,7 @@ export function recordedExecution({ runs }: Subject, cell: Cell): ExecutionState
     .findLast(execution => execution?.count === cell.executionCount);
 }
 
-export const isAtWork = ({ state }: RunRecord): boolean =>
+const isAtWork = ({ state }: RunRecord): boolean =>
   state.status === 'running' || state.status === 'waiting';
 
 /** Whether the agent is still working on the cell's stage, or is about to do it again. */

@@ -1,5 +1,6 @@
 import type { Evaluation, Fit, Flow, Lesson, Place, Rows, Source } from '../../../dataflow/flow';
 import { hasRows, overlaps, splitBetween } from '../../../dataflow/flow/rows';
+import { groupBy } from '../../../trace/groups';
 import { remembered } from '../walk';
 
 /** A trained model meets rows: it is scored on them, or only predicts them. */
@@ -37,16 +38,6 @@ export const looksOf = remembered((flow: Flow): readonly Look[] =>
       })
   ].sort((a, b) => a.place.step - b.place.step)
 );
-
-export function groupBy<T, K>(items: readonly T[], key: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const group = groups.get(key(item));
-    if (group) group.push(item);
-    else groups.set(key(item), [item]);
-  }
-  return groups;
-}
 
 /** The data set that a model is about. */
 export const sourceOf = (fit: Fit): Source | undefined => fit.x.rows.parts[0]?.source;

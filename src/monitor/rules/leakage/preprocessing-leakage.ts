@@ -8,11 +8,12 @@ import {
   touches
 } from '../../../dataflow/flow/rows';
 import { count, list, quote } from '../../../summary/words';
+import { groupBy } from '../../../trace/groups';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
 import { spotOf } from '../evaluation/places';
-import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, type Look, looksOf, sourceOf } from './looks';
 import { measuredOf } from './measured';
 
 interface Leak {

@@ -8,9 +8,10 @@ import {
   touches,
   within
 } from '../../../dataflow/flow/rows';
+import { groupBy } from '../../../trace/groups';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
-import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, type Look, looksOf, sourceOf } from './looks';
 
 /** The latest sets of rows of one data set that are compared with each other. */
 const MAX_SETS = 60;

@@ -1,10 +1,11 @@
 import type { Fit, Place } from '../../../dataflow/flow';
 import { keyOf, pathOf, relate, splitBetween, within } from '../../../dataflow/flow/rows';
 import { count } from '../../../summary/words';
+import { groupBy } from '../../../trace/groups';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { distinctLines, groupBy, type Look, looksOf, sourceOf } from './looks';
+import { distinctLines, type Look, looksOf, sourceOf } from './looks';
 import { type MeasuredUse, measuredOf } from './measured';
 
 interface Overlap {
