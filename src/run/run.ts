@@ -1,10 +1,10 @@
-import { reconcile } from '../agent/reconcile';
 import type { Card } from '../summary/card';
 import { MuseError } from '../trace/errors';
 import { TraceLog } from '../trace/log';
 import { Drive } from './drive';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
+import { Reflection } from './reflection';
 import { beside, fileName } from './renaming';
 import { requireTrust } from './trust';
 import type { RunView } from './view';
@@ -12,8 +12,6 @@ import type { RunView } from './view';
 const RENEW_LEASE_MS = 4000;
 const WATCH_MS = 1500;
 
-/** The events after which the notebook differs. */
-const CHANGES_NOTEBOOK = ['cell-written', 'cell-deleted', 'execution-finished', 'rewound'];
 /** While the agent works, the warnings wait for these. */
 const CHANGES_WARNINGS = [
   'stage-completed',
@@ -42,14 +40,10 @@ export class Leased extends MuseError {}
 /** One run of a notebook: its trace, and this page's right to add to it. */
 export class Run {
   readonly log: TraceLog;
+  private readonly reflection: Reflection;
   /** Called when the agent asks to go back to a stage. */
   onRevise: (stage: string, intent: string) => void = () => undefined;
   private drive?: Drive;
-  /** Whether the notebook has caught up with the trace, and changes in step with it. */
-  private inStep = false;
-  /** The last event that this page has marked the notebook as holding. */
-  private marked = -1;
-  private restoring?: Promise<void>;
   /** A pause that was asked for before the drive began. */
   private pauseAsked = false;
   private pending: Action[] = [];
@@ -78,6 +72,7 @@ export class Run {
     const folder = beside(host.notebook.path, dir);
     const store = host.server.store(() => folder);
     this.log = new TraceLog(id, store, () => this.onEvents(), host.breathe);
+    this.reflection = new Reflection(id, dir, host.notebook, this.log);
   }
 
   /** Whether the agent is at work in this page. */
@@ -102,7 +97,7 @@ export class Run {
     const status = idle ? (this.leasedElsewhere ? 'elsewhere' : 'paused') : state.status;
     const activity = this.drive?.activity;
     const pausing = this.working && this.drive!.pausing;
-    const unsaved = status === 'finished' && !this.busy && !this.elsewhere && this.isAhead();
+    const unsaved = status === 'finished' && !this.busy && !this.elsewhere && this.reflection.lags;
     const now: RunView = { dir: this.dir, state, status, activity, pausing, unsaved };
     const keys = Object.keys(now) as (keyof RunView)[];
     if (keys.some(key => this.shown?.[key] !== now[key])) this.shown = now;
@@ -152,15 +147,8 @@ export class Run {
       this.log.append('muse', { type: 'notebook', name });
   }
 
-  /** Puts back the cells that went when an earlier save was loaded under this page's work. */
   keepUp(): void {
-    if (!this.inStep || this.reflected() >= this.marked) return;
-    // Each cell that comes back is a change, which must not start this again.
-    this.marked = -1;
-    // Outputs that cannot be read now are in the trace still.
-    const { notebook } = this.host;
-    this.restoring = reconcile(notebook, this.log, this.reflected()).catch(() => undefined);
-    this.markReflected();
+    this.reflection.keepUp();
   }
 
   /** Reads the trace, and keeps reading while another tab is writing it. */
@@ -282,7 +270,7 @@ export class Run {
       await this.log.settle();
       clearInterval(renewal);
       this.drive = undefined;
-      this.inStep = false;
+      this.reflection.leave();
       await store.release().catch(() => undefined);
       this.holding = undefined;
       this.onChange();
@@ -292,9 +280,7 @@ export class Run {
   private async carryOut(): Promise<void> {
     const { host, log, dir, cards, monitor, onChange: onActivity, onRevise } = this;
     requireTrust(log, host.notebook);
-    if (log.state) await reconcile(host.notebook, log, this.reflected());
-    this.marked = this.reflected();
-    this.inStep = true;
+    await this.reflection.enter();
     let recheck = false;
     for (let action = this.pending.shift(); action; action = this.pending.shift()) {
       await action.record(log);
@@ -302,7 +288,7 @@ export class Run {
       this.recordName();
       recheck ||= action.recheck === true;
       await log.flush();
-      this.markReflected();
+      this.reflection.mark();
       // A reload finds a run, and how much of it the notebook holds, only through the saved notebook.
       if (log.state?.status === 'running') await host.notebook.save();
     }
@@ -311,43 +297,16 @@ export class Run {
       if (this.pauseAsked) this.drive.pause();
       await this.drive.rested;
     }
-    await this.restoring;
+    await this.reflection.restoring;
     if (this.disposed) return;
     await Promise.all([log.flush(), host.notebook.save(), this.drive?.commented()]);
     await log.flush();
   }
 
-  private reflected(): number {
-    return this.entry()?.seq ?? 0;
-  }
-
-  /** Whether the trace holds changes that the notebook lacks. */
-  private isAhead(): boolean {
-    const later = this.log.events.slice(this.reflected() + 1);
-    return later.some(({ type }) => CHANGES_NOTEBOOK.includes(type));
-  }
-
-  private entry(): { seq: number } | undefined {
-    return this.host.notebook.metadata()?.runs.find(({ id }) => id === this.id);
-  }
-
-  /** Notes in the notebook how much of the trace it holds, so that any save of it can be caught up. */
-  private markReflected(): void {
-    const { notebook } = this.host;
-    const runs = notebook.metadata()?.runs ?? [];
-    this.marked = this.log.events.length - 1;
-    const entry = { id: this.id, dir: this.dir, seq: this.marked };
-    const updated = runs.map(run => (run.id === this.id ? entry : run));
-    notebook.setMetadata({
-      ...notebook.metadata(),
-      runs: this.entry() ? updated : [...runs, entry]
-    });
-  }
-
   private onEvents(): void {
     const { type, kind } = this.log.events.at(-1)!;
     if (kind === 'inquiry' && this.noting) return;
-    if (this.inStep && CHANGES_NOTEBOOK.includes(type)) this.markReflected();
+    this.reflection.follow(type);
     if (!this.drive || CHANGES_WARNINGS.includes(type)) this.monitor.refresh();
     else this.onChange();
   }

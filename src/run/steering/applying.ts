@@ -6,6 +6,7 @@ import type { Figure } from '../../trace/steering';
 import type { Cell } from '../../workspace/notebook';
 import type { RevisionView } from '../steering-view';
 import { applyEdits, planEdits } from './changes';
+import { goBack } from './going-back';
 import { type Means, record } from './means';
 import { cellsFrom, wayBefore } from './moves';
 import { type Target, lastRun, startOf } from './offers';
@@ -80,7 +81,7 @@ export class Application {
       const way = await wayBefore(shop, card, cells);
       await shop.clear(way.above.slice(way.covers));
       await this.begin(shop, cells);
-      await shop.goBack(way);
+      await goBack(shop, way);
       signal.throwIfAborted();
       const handedOff = {
         type: 'revision-handed-off',

@@ -6,7 +6,8 @@ import type { CodeCell } from '../../monitor/subject';
 import { type Rerun, rerunFor, withEdits } from '../../steer/dependents';
 import { pipelineStage } from '../../trace/stages';
 import type { Edit } from '../../trace/steering';
-import type { WayBack, Workshop } from './workshop';
+import { type WayBack, goBack } from './going-back';
+import type { Workshop } from './workshop';
 
 /** What a repair of cells does on the live kernel. It runs what its preview ran. */
 export interface CellPlan {
@@ -82,7 +83,7 @@ export async function applyEdits(
     desk.record('muse', { type: 'status', status: 'paused', message });
   }
   await notebook.save();
-  await shop.goBack(way);
+  await goBack(shop, way);
   await shop.run(cells, ({ id }) => !needed.has(id));
   for (const desk of shop.desks) await recordFiles(desk, 'muse');
   for (const desk of scored.filter(one => !one.state().metrics)) {

@@ -10,8 +10,9 @@ import { pipelineStage } from '../../trace/stages';
 import { hasFailed } from '../../verify/checks/states';
 import type { Snapshot } from '../../verify/scratch';
 import { type Cell, sourceHash } from '../../workspace/notebook';
+import { type WayBack, goBack } from './going-back';
 import { type KeptCell, type Version, putCellsBack, putFilesBack } from './versions';
-import type { WayBack, Workshop } from './workshop';
+import type { Workshop } from './workshop';
 
 /** A stage's own work begins with one of these. */
 const WORK = [
@@ -116,7 +117,7 @@ export async function rewindTo(shop: Workshop, card: Card): Promise<void> {
   for (const { id, type } of cells) if (type === 'code') notebook.setOutputs(id, [], null);
   await notebook.save();
   await shop.setMeasured(cells.filter(({ type }) => type === 'code').map(({ id }) => ({ id })));
-  await shop.goBack(way);
+  await goBack(shop, way);
 }
 
 /** A cell that a person has added since stays, without its output. */
@@ -171,5 +172,5 @@ export async function returnTo(
   const from = snapshots.find(({ id }) => id === version.snapshot);
   const added = later.filter(({ id }) => !above.some(cell => cell.id === id));
   const start = from ? { from, covers: above.length } : nearestSnapshot(snapshots, above, added);
-  await shop.goBack({ covers: 0, ...start, above, later });
+  await goBack(shop, { covers: 0, ...start, above, later });
 }

@@ -4,16 +4,11 @@ import { isUntouched } from '../../agent/cells';
 import type { Desk } from '../../agent/desk';
 import { execute, incarnation, settleExecutions } from '../../agent/execution';
 import { attachProbes } from '../../monitor/probes';
-import { isWrite } from '../../monitor/rules/code/variables';
 import type { CodeCell } from '../../monitor/subject';
-import { createRestorer } from '../../steer/restore';
-import { dependentsOf } from '../../steer/dependents';
 import { type Lasting, lastingOf } from '../../steer/lasting';
-import { type Code, hasRun, namesOf, remakers } from '../../steer/way-back';
-import { capitalise, list, quote } from '../../summary/words';
-import { MuseError, Outage } from '../../trace/errors';
+import { list } from '../../summary/words';
+import { MuseError } from '../../trace/errors';
 import type { Measurement } from '../../trace/measurement';
-import type { Snapshot } from '../../verify/scratch';
 import { ABANDONED } from '../../workspace/kernel';
 import type { Cell, Output } from '../../workspace/notebook';
 import { openDesk } from '../desk';
@@ -21,16 +16,7 @@ import type { Surroundings } from '../inquiry/archive';
 import type { Run } from '../run';
 import type { Means } from './means';
 
-const FORGETTING = { name: 'forgetting', source };
-
-/** The way to the state after the cells `above`, from one in which the `later` ones have run too. */
-export interface WayBack {
-  readonly from?: Snapshot;
-  /** How many of the cells above the snapshot stands for. */
-  readonly covers: number;
-  readonly above: readonly CodeCell[];
-  readonly later: readonly Code[];
-}
+export const FORGETTING = { name: 'forgetting', source };
 
 /** The live notebook, kernel and runs, while a revision or a rewind has them to itself. */
 export class Workshop {
@@ -39,10 +25,10 @@ export class Workshop {
   /** Puts a question to the user, and throws unless they agree. Going back has no such means. */
   ask?: (text: string) => Promise<void>;
   /** The cells that the user has been asked about, or that were left out. */
-  private readonly settled = new Set<string>();
+  readonly settled = new Set<string>();
   private lastCard?: string;
   /** While variables are being made again, a snapshot would hold less than its history says. */
-  private mending = false;
+  mending = false;
 
   private constructor(
     readonly around: Surroundings,
@@ -184,99 +170,6 @@ export class Workshop {
     }
     await this.around.monitor.measurements.collect(signal).catch(() => undefined);
     return shown;
-  }
-
-  /** Takes the variables back, and says which cells had to run again for that. */
-  async goBack(way: WayBack): Promise<void> {
-    const { from, covers, above } = way;
-    const { signal } = this;
-    this.show('Taking the variables back');
-    const restored =
-      from &&
-      (await createRestorer(this.around.host)
-        .restore(from, signal)
-        .catch((error: unknown) => {
-          if (signal.aborted || error instanceof Outage || !(error instanceof MuseError))
-            throw error;
-        }));
-    if (!restored) {
-      const cells = await this.replayWithoutSnapshot(way);
-      return this.mend(cells, 'MUSE had no copy of the variables from that moment');
-    }
-    const names = restored.missing.map(({ name }) => name);
-    if (names.length > 0) {
-      const cells = remakers(above.slice(0, covers), names, false);
-      const made = namesOf(cells, ({ kind }) => kind === 'binds' || kind === 'imports');
-      const named = (isMade: boolean): string =>
-        list(names.filter(name => made.has(name) === isMade).map(quote), 8);
-      await this.mend(cells, `MUSE could not restore ${named(true)} from its copy`);
-      if (names.some(name => !made.has(name))) {
-        this.remarks.push(`MUSE could not restore ${named(false)}, which no cell above makes.`);
-      }
-    }
-    await this.replay(above.slice(covers), 'The nearest copy of the variables was an earlier one');
-  }
-
-  /** Unbinds what the later cells made, and gives the cells that make what they may have changed. */
-  private async replayWithoutSnapshot({ above, later }: WayBack): Promise<CodeCell[]> {
-    const { kernel, scratchpad } = this.around.host;
-    const { history } = await scratchpad.latest(this.signal).catch(() => ({ history: [] }));
-    const unrun = above.filter(cell => !hasRun(history, cell));
-    const felt = later.length + unrun.length > 0;
-    const touched = namesOf([...later, ...unrun], () => true);
-    const again = new Set([...unrun, ...(felt ? remakers(above, touched, true) : [])]);
-    const imported = namesOf(above, ({ kind }) => kind === 'imports');
-    const names = [...namesOf(later, touch => touch.kind === 'binds' || touch.kind === 'imports')];
-    const rebound = namesOf(later, isWrite);
-    for (const cell of above) {
-      const own = namesOf([cell], ({ kind }) => kind === 'imports');
-      if ([...own].some(name => rebound.has(name))) again.add(cell);
-    }
-    const gone = names.filter(name => !imported.has(name));
-    await kernel.call(FORGETTING, 'forget', { names: gone }, this.signal);
-    return above.filter(cell => again.has(cell));
-  }
-
-  private async mend(cells: readonly CodeCell[], reason: string): Promise<void> {
-    this.mending = true;
-    await this.replay(cells, reason);
-    this.mending = false;
-  }
-
-  /** Leaves out the cells that would repeat what lasts, and those that need them. */
-  private spare(cells: readonly CodeCell[]): CodeCell[] {
-    const acts = cells.flatMap(cell => {
-      const act = this.lastingOf(cell).find(({ rewrites }) => !rewrites);
-      return act ? { id: cell.id, text: `cell ${this.placeOf(cell.id)} ${act.does}` } : [];
-    });
-    const sources = [...this.settled, ...acts.map(({ id }) => id)];
-    const needing = dependentsOf(this.around.monitor.subject(), sources).map(({ id }) => id);
-    const left = cells.filter(({ id }) => needing.includes(id));
-    if (left.length === 0) return [...cells];
-    for (const { id } of left) this.settled.add(id);
-    const cause = list(acts.map(({ text }) => text)) || 'an earlier cell was left out';
-    const places = list(
-      left.map(({ id }) => `cell ${this.placeOf(id)}`),
-      12
-    );
-    this.remarks.push(
-      `${capitalise(cause)}, so MUSE did not run ${places} again. The variables made there may be missing or out of date until you do.`
-    );
-    return cells.filter(cell => !left.includes(cell));
-  }
-
-  private async replay(wanted: readonly CodeCell[], reason: string): Promise<void> {
-    if (this.ask) await this.clear(wanted);
-    const cells = this.ask ? wanted : this.spare(wanted);
-    if (cells.length === 0) return;
-    const places = list(
-      cells.map(({ id }) => String(this.placeOf(id))),
-      12
-    );
-    this.remarks.push(
-      `${reason}, so it ran ${cells.length > 1 ? 'cells' : 'cell'} ${places} again.`
-    );
-    await this.run(cells);
   }
 }
 
