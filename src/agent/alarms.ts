@@ -87,8 +87,11 @@ export function newsOfAlarms(desk: Desk, finishing = false): string | undefined 
   return [heading, ...listAlarms(fresh), WHAT_TO_DO].join('\n');
 }
 
-export function answerAlarm(desk: Desk, key: string, reason: string): void {
-  if (settlement(desk, key)?.reason === reason) return;
+/** False if the warning has gone in the meantime, as when a measurement has disproved it. */
+export function answerAlarm(desk: Desk, key: string, reason: string): boolean {
+  noteWhatIsGone(desk);
+  const settled = settlement(desk, key);
+  if (settled && [undefined, reason].includes(settled.reason)) return settled.reason === reason;
   const alarm = told(desk).find(one => one.key === key);
   if (!alarm) {
     const open = listAlarms(openAlarms(desk)).join('\n');
@@ -98,6 +101,7 @@ export function answerAlarm(desk: Desk, key: string, reason: string): void {
   }
   desk.record('agent', { type: 'alarm-settled', key, reason });
   note(desk, `The agent did not repair this warning: ${alarm.message} Its reason: ${reason}`);
+  return true;
 }
 
 /** Ends the running stage. The report waits for warnings and reminders, which does not use up its retry. */

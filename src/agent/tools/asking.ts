@@ -55,8 +55,12 @@ export const ASKING_TOOLS = [
       reason: sentence.describe('Why it does not apply or cannot be helped, in plain words.')
     }),
     run(desk, { warning, reason }) {
-      answerAlarm(desk, warning, reason);
-      return { text: 'Shown to the user.' };
+      const stands = answerAlarm(desk, warning, reason);
+      return {
+        text: stands
+          ? 'Shown to the user.'
+          : 'That warning is gone, so leave it out of your report.'
+      };
     }
   })
 ];
