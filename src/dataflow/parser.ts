@@ -1,4 +1,5 @@
 import grammar from 'tree-sitter-python/tree-sitter-python.wasm';
+import type { Parser } from 'web-tree-sitter';
 import runtime from 'web-tree-sitter/web-tree-sitter.wasm';
 import type { Module } from './ast';
 import { maskMagics } from './magics';
@@ -18,15 +19,24 @@ export interface CachingParser extends PythonParser {
   forget(): void;
 }
 
-/** `locate` turns what the bundler gives for a `.wasm` import into a URL or a path. */
-export async function loadParser(
-  locate: (asset: string) => string = asset => asset
-): Promise<CachingParser> {
+/** Turns what the bundler gives for a `.wasm` import into a URL or a path. */
+type Locate = (asset: string) => string;
+
+let loading: Promise<Parser> | undefined;
+
+async function loadTreeSitter(locate: Locate): Promise<Parser> {
   const { Language, Parser } = await import('web-tree-sitter');
   await Parser.init({ locateFile: () => locate(runtime) });
-  const language = await Language.load(locate(grammar));
-  const parser = new Parser().setLanguage(language);
-  const readTree = treeReader(language);
+  return new Parser().setLanguage(await Language.load(locate(grammar)));
+}
+
+/** Each has its own cache. They share the WebAssembly, which is loaded once, or again if that failed. */
+export async function loadParser(locate: Locate = asset => asset): Promise<CachingParser> {
+  const parser = await (loading ??= loadTreeSitter(locate)).catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  const readTree = treeReader(parser.language!);
 
   function parse(source: string): Module {
     const { python, magics } = maskMagics(source);

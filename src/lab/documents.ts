@@ -58,7 +58,10 @@ export class Documents {
     private readonly server: Server,
     private readonly services: Services,
     private readonly panel: Panel
-  ) {}
+  ) {
+    // Loaded while a notebook opens, each step would wait behind JupyterLab's long tasks.
+    loadParser().catch(() => undefined);
+  }
 
   find({ context }: NotebookPanel): NotebookDocument | undefined {
     return this.opened.get(context);
