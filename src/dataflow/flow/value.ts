@@ -220,9 +220,17 @@ export function leavesOf(value: Value, depth = 3): Value[] {
   return value.items.flatMap(item => leavesOf(item, depth - 1)).slice(0, MAX_ITEMS);
 }
 
-/** The first of these that holds rows of its own, rather than a summary of others. */
-export const mainOf = (values: readonly Value[]): Value | undefined =>
-  values.find(value => hasRows(value) && !value.summary) ?? values.find(hasRows);
+/**
+ * The first of these that holds rows of its own, rather than a summary of others. What came out of
+ * an unknown call may be a mere number or date, so a summary goes before that.
+ */
+export function mainOf(values: readonly Value[]): Value | undefined {
+  const data = values.filter(hasRows);
+  const summary = data.find(value => value.summary);
+  const isData = ({ table, series, rows }: Value): boolean =>
+    !!table || !!series || rows.parts.some(({ source, split }) => source.stored || split);
+  return data.find(value => !value.summary && (!summary || isData(value))) ?? summary;
+}
 
 export const textOf = (value: Value | undefined): string | undefined =>
   typeof value?.constant === 'string' ? value.constant : undefined;

@@ -177,6 +177,12 @@ a, b = train_test_split(np.arange(100))
 Sequential().fit(Some(df, a), validation_data=Some(df, b))`,
       'a saved transformer for both sides': `${SPLIT}\nt = joblib.load("t.pkl")
 Ridge().fit(t.transform(X_train), y_train).score(t.transform(X_test), y_test)`,
+      'totals for each customer at two dates': `last = df.day.max().normalize()
+def cases_at(day):
+    past = df[df.day < day].groupby("id")
+    return pd.DataFrame({"orders": past.no.nunique(), "idle": day - past.day.max()})
+X = pd.concat([cases_at(day) for day in (last - pd.Timedelta(days=90), last)])
+cross_val_score(Ridge(), X, X.y)`,
       'two columns end to end': `X = pd.concat([df[["a"]], df[["b"]]])\n${SPLIT}\n${SCORE}`,
       'a scorer from another file is given both sides': `import tools\n${SPLIT}
 tools.evaluate_model(Ridge().fit(X_train, y_train), X_train, y_train, X_test, y_test)`,
