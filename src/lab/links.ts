@@ -1,5 +1,6 @@
+import type { Cell } from '@jupyterlab/cells';
 import { PathExt } from '@jupyterlab/coreutils';
-import type { NotebookPanel } from '@jupyterlab/notebook';
+import type { Notebook, NotebookPanel } from '@jupyterlab/notebook';
 import type { Link } from '../summary/card';
 import { MuseError } from '../trace/errors';
 import type { Services } from './controller';
@@ -15,6 +16,20 @@ const VIEWERS = new Map([
 
 /** JupyterLab has no viewer for these. */
 const BINARY = /\.(gz|zip|parquet|feather|xlsx?|pkl|pickle|joblib|npy|npz)$/i;
+
+const MOST_SCROLLS = 4;
+
+/** Cells get their true heights only as they come into view, which can move this one out of it. */
+async function scrollTo(notebook: Notebook, cell: Cell): Promise<void> {
+  for (let scrolls = 0; scrolls < MOST_SCROLLS && notebook.activeCell === cell; scrolls++) {
+    const { offsetTop } = cell.node;
+    // It rejects only when a later scroll takes over.
+    await notebook.scrollToItem(notebook.activeCellIndex, 'start').catch(() => undefined);
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    if (cell.node.offsetTop === offsetTop) return;
+  }
+}
 
 /** Selects the cells and scrolls to the first, at its line. The keyboard stays where it can. */
 export async function revealCells(
@@ -41,8 +56,7 @@ export async function revealCells(
   for (let other = index; last > index && other <= last; other++) {
     notebook.select(notebook.widgets[other]!);
   }
-  // It rejects only when a later scroll takes over.
-  await notebook.scrollToItem(index, 'start').catch(() => undefined);
+  await scrollTo(notebook, cell);
   if (line === undefined) return;
   await cell.ready;
   const text = cell.editor?.getLine(line - 1);
