@@ -75,6 +75,15 @@ export const Log = React.memo(function Log(props: Props) {
   const entries = merge(messages, exchanges);
   const last = entries.at(-1);
   const log = useFollowing(started, exchanges.at(-1));
+  // Under an open chat, the cards have no room for a warning or a revision.
+  const unfolding = usePanel(({ pinnedCard, focus }) =>
+    focus?.startsWith('revision ') ? focus : pinnedCard
+  );
+  const seen = React.useRef(unfolding);
+  React.useLayoutEffect(() => {
+    if (unfolding !== undefined && unfolding !== seen.current) chat.set({ foldedAt: started });
+    seen.current = unfolding;
+  }, [unfolding, chat, started]);
 
   if (!last || (exchanges.length === 0 && messages.length < 2)) return null;
   const waiting = exchanges.some(({ status }) => status === 'waiting');
