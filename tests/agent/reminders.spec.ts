@@ -2,6 +2,7 @@ import { STAGES } from '../../src/trace/stages';
 import { call, inTurn, useAgent } from '../support/agent';
 import type { ScriptRequest } from '../support/provider-server';
 import { addCell } from '../support/scripted-analysis';
+import { answering } from '../verify/verifying';
 
 const { agent, play } = useAgent();
 const end = (stage: string, more = {}) =>
@@ -38,6 +39,37 @@ it('wants a saved model, and says once what the last stage lacks', async () => {
     expect.stringMatching(/defines score_file.*\n- 0\.9 in .* has 0\.5\.\n- 80% in /s)
   ]);
   expect(page.run().state.stages.at(-1)).toMatchObject({ status: 'done', retried: false });
+});
+
+it('verifies the score of the chosen model among two of its kind', async () => {
+  const compare = `import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score
+df = pd.read_csv("customers.csv")
+X, y = df[["months"]], (df.left == "yes") * 1.0
+models = {"linear": Ridge(), "linear and shrunk": Ridge(alpha=1e6)}
+for model in models.values():
+    print(f"{cross_val_score(model, X, y).mean():.4f}")
+(RUN_DIR / "model.joblib").write_text("x")
+${RESULTS}`;
+  const finish = ({ turns }: ScriptRequest) => {
+    const [own, rival] = turns
+      .at(-1)!
+      .results.at(-1)!
+      .text.match(/^-?0\.\d+$/gm)!;
+    const says = (model: string, score: string) =>
+      `In cross-validation, the ${model} model's R² is ${score}.`;
+    const report = [says('linear', own), says('linear', rival), says('shrunk linear', own)];
+    const reports = [write('baseline_model_report.md', 'Fine.'), end('modeling')];
+    return { calls: [...reports, write('final_report.md', report.join(' ')), end('report')] };
+  };
+  const { session } = await play(
+    inTurn({ calls: [...toModeling, addCell('Compare', compare)] }, finish, {
+      calls: [end('report')]
+    })
+  );
+  const { verdicts } = await answering(session, () => session.inquiry.verifyEverything());
+  expect(verdicts).toEqual(['passed', 'inconclusive', 'inconclusive']);
 });
 
 it('tells a model that answers a warning if that has gone since', async () => {

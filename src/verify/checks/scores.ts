@@ -138,7 +138,21 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   );
 }
 
-/** Whether the place of a text, or the word "best", singles out one of several models. */
+/** Whether a text calls the run's chosen model by its own name, and has no word for a rival. */
+function namesChosen(name: string, claim: Claim, own: Trial, choice: readonly Quantity[]): boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  const [said, called] = [wordsOf(claim.around), wordsOf(name)];
+  const rivals = choice.map(({ trial }) => trial).filter(({ digest }) => digest !== own.digest);
+  const others = ['other', 'second', ...rivals.flatMap(({ names }) => names.flatMap(wordsOf))];
+  return (
+    own.names.includes(name) &&
+    rivals.every(({ names }) => names.length > 0 && !names.includes(name)) &&
+    called.every(word => said.includes(word)) &&
+    others.every(word => !said.includes(word) || called.includes(word) || word === 'model')
+  );
+}
+
+/** Whether the place of a text, a name or the word "best" singles out one of several models. */
 function isMeant(
   { origin, subject }: Case,
   claim: Claim,
@@ -149,6 +163,8 @@ function isMeant(
   if (/\bbest\b|\bhighest\b|\blowest\b/i.test(claim.around) && claim.measure) {
     return values[at] === (MEASURES[claim.measure].lowerIsBetter ? Math.min : Math.max)(...values);
   }
+  const chosen = origin.run?.state.metrics?.recommended;
+  if (chosen && namesChosen(chosen, claim, choice[at]!.trial, choice)) return true;
   const places = choice.map(({ trial }) => subject.code.findIndex(({ id }) => id === trial.cellId));
   const isNearest = places.every((place, other) => other === at || place < places[at]!);
   return isNearest && origin.run === undefined;

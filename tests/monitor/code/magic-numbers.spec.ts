@@ -20,6 +20,7 @@ cases(
   {
     'a named constant': "MAX_AMOUNT = 4750\ndf = df[df['amount'] < MAX_AMOUNT]",
     'a quantile': "df = df[df['amount'] < df['amount'].quantile(0.99)]",
+    'clipped predictions': "df['p'] = np.clip(model.predict(df[['age']]), 1, 5)",
     zero: "df = df[df['quantity'] > 0]",
     'an equality': "df = df[df['store'] == 17]",
     'a reason in a comment': "df = df[df['age'] < 120]  # older is impossible",

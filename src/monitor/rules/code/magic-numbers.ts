@@ -88,7 +88,9 @@ function cutoffOfCall(module: Module, site: Site<NodeOf<'call'>>): Cutoff | unde
       return { site: assigned ?? site, verb: 'grouped', numbers };
     }
     case 'clip':
-      return nodesIn(node).some(inner => stringIn(inner) !== undefined)
+      // Predictions are clipped to the target's own scale, which changes no data.
+      return nodesIn(node).some(inner => stringIn(inner) !== undefined) &&
+        !nodesIn(node).some(inner => calledName(inner) === 'predict')
         ? { site, verb: 'capped', numbers: numbersIn(given) }
         : undefined;
     case 'between':
