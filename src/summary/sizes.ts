@@ -40,10 +40,13 @@ export interface RowChange {
 export function rowChanges(readings: readonly Reading[]): RowChange[] {
   const tables = new Map<string, { first: number; last: number; cellId: string }>();
   for (const { cell, measured, actions } of readings) {
-    for (const { name, from = name, before, after, line } of measured?.frames ?? []) {
-      const cleans = actions.some(
-        ({ operation }) => operation?.line === line && /^drop(na|_\w+)$/.test(operation.name)
-      );
+    for (const { name, from = name, before, after, line, subset } of measured?.frames ?? []) {
+      // A function may drop rows on its way to totals, which have other columns and are no subset.
+      const cleans =
+        subset &&
+        actions.some(
+          ({ operation }) => operation?.line === line && /^drop(na|_\w+)$/.test(operation.name)
+        );
       if (!before || before.rows === after.rows || (from !== name && !cleans)) continue;
       const earlier = tables.get(from);
       const first = earlier?.last === before.rows ? earlier.first : before.rows;

@@ -13,7 +13,8 @@ df = pd.read_csv('a.csv')
 # %%
 clean = df.dropna()
 clean = clean[clean.age < 50]
-first = df.head()`
+first = df.head()
+totals = df.dropna().groupby('plan').size().reset_index(name='customers')`
   ).finally(() => space.stop());
   const builder = new CardBuilder(parser);
   const plain = builder.build(cells, []);
