@@ -28,7 +28,7 @@ if (only !== 'cli') {
 if (only !== 'lab') {
   fs.rmSync('jupyterlab_muse/cli', { recursive: true, force: true });
   await build({
-    entryPoints: { muse: 'src/cli/main.ts' },
+    entryPoints: { muse: 'src/cli/main.ts', 'check-worker': 'src/cli/check-worker.ts' },
     outdir: 'jupyterlab_muse/cli',
     outExtension: { '.js': '.mjs' },
     bundle: true,

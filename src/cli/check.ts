@@ -1,57 +1,14 @@
-import type { CachingParser } from '../dataflow/parser';
-import { Checker, isPython } from '../monitor/checker';
+import { loadParser } from '../dataflow/parser';
 import { SEVERITIES, type Severity } from '../monitor/rule';
-import type { CheckResult } from '../monitor/warning';
-import { messageOf } from '../trace/errors';
-import type { Cell } from '../workspace/notebook';
-import type { ScriptCell } from '../workspace/script';
-import type { Executor } from './execute';
+import { locate } from './assets';
+import { type Entry, type Place, checkFile } from './check-file';
+import { checkInThreads, optimiseLess, threadsFor } from './check-threads';
 import { printable } from './progress';
-import { readSource } from './sources';
 
 export interface CheckOptions {
   readonly format: 'text' | 'json';
   readonly execute?: boolean;
   readonly failOn: Severity;
-}
-
-/** `cell` counts all cells from 0. `line` counts from 1: in the cell, the script, or `file`. */
-interface Place {
-  readonly cell: number;
-  readonly line: number;
-  readonly file?: string;
-}
-
-interface Entry {
-  readonly path: string;
-  readonly warnings?: readonly (Place & { rule: string; severity: Severity; message: string })[];
-  readonly unchecked?: readonly (Partial<Place> & { rule?: string; message: string })[];
-  readonly error?: string;
-}
-
-function toEntry(path: string, cells: readonly Cell[], result: CheckResult): Entry {
-  const positions = new Map(cells.map(({ id }, index) => [id, index]));
-  const place = (cellId: string, line: number, file?: string): Place => {
-    const cell = positions.get(cellId) ?? 0;
-    const { firstLine = 1 } = (cells[cell] ?? {}) as Partial<ScriptCell>;
-    return { cell, line: firstLine + line - 1, file };
-  };
-  const whole = result.unchecked.find(({ rule, cellId }) => !rule && !cellId);
-  if (whole) return { path, error: whole.message };
-  const warnings = result.warnings
-    .filter(({ dismissed }) => dismissed === undefined)
-    .map(({ rule, severity, cellId, line, file, message }) => ({
-      rule,
-      severity,
-      ...place(cellId, line, file),
-      message
-    }));
-  const unchecked = result.unchecked.map(({ rule, cellId, message }) => ({
-    rule,
-    ...(cellId && place(cellId, 1)),
-    message
-  }));
-  return { path, warnings, unchecked: unchecked.length > 0 ? unchecked : undefined };
 }
 
 function toLines({ path, warnings = [], unchecked = [], error }: Entry): string[] {
@@ -84,31 +41,25 @@ function tally(entries: readonly Entry[]): string {
     .join(' ');
 }
 
+/** Each file's entry, in their order. */
+async function* entriesOf(files: readonly string[], execute = false): AsyncIterable<Entry> {
+  const threads = threadsFor(files.length);
+  // Files that are run may depend on what earlier ones wrote.
+  if (threads > 1 && !execute) return yield* checkInThreads(files, threads);
+  const parser = await loadParser(locate);
+  const executor = execute ? new (await import('./execute')).Executor() : undefined;
+  for (const path of files) yield checkFile(path, parser, executor);
+  await executor?.stop();
+}
+
 /** `jupyter muse check`. Returns the exit status. */
-export async function check(
-  files: readonly string[],
-  options: CheckOptions,
-  parser: CachingParser
-): Promise<number> {
-  const executor: Executor | undefined = options.execute
-    ? new (await import('./execute')).Executor()
-    : undefined;
+export async function check(files: readonly string[], options: CheckOptions): Promise<number> {
+  optimiseLess();
   const entries: Entry[] = [];
-  for (const path of files) {
-    let entry: Entry;
-    try {
-      let source = await readSource(path);
-      if (executor && isPython(source.language)) source = await executor.execute(path, source);
-      entry = toEntry(path, source.cells, new Checker(parser).check(source));
-    } catch (error) {
-      entry = { path, error: messageOf(error) };
-    }
-    // Trees that are dropped young cost the garbage collector nothing.
-    parser.forget();
+  for await (const entry of entriesOf(files, options.execute)) {
     entries.push(entry);
     if (options.format === 'text') for (const line of toLines(entry)) console.log(printable(line));
   }
-  await executor?.stop();
   console.log(options.format === 'json' ? JSON.stringify(entries, null, 2) : tally(entries));
 
   if (entries.some(({ error, unchecked }) => error || unchecked?.some(gap => gap.rule))) return 2;

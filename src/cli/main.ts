@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { fileURLToPath } from 'node:url';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { loadParser } from '../dataflow/parser';
 import { SEVERITIES } from '../monitor/rule';
 import { DEFAULT_SETTINGS } from '../run/view';
 import { messageOf } from '../trace/errors';
+import { locate } from './assets';
 import type { CheckOptions } from './check';
 import { printable } from './progress';
 import type { ReportOptions } from './report';
@@ -12,10 +12,6 @@ import type { RunOptions } from './run';
 import type { VerifyOptions } from './verify';
 
 const COULD_NOT_BE_DONE = 2;
-
-function locate(asset: string): string {
-  return fileURLToPath(new URL(asset, import.meta.url));
-}
 
 function addAnswer(pair: string, answers: Record<string, string> = {}): Record<string, string> {
   const [, key, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
@@ -86,8 +82,8 @@ program
       .default('medium')
   )
   .action(async (files: string[], options: CheckOptions) => {
-    const [{ check }, parser] = await Promise.all([import('./check'), loadParser(locate)]);
-    process.exitCode = await check(files, options, parser);
+    const { check } = await import('./check');
+    process.exitCode = await check(files, options);
   });
 
 program

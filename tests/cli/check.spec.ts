@@ -220,3 +220,15 @@ both["amount"].sum()`;
     { warnings: [{ rule: 'execution-error' }] }
   ]);
 });
+
+it('gives many files, which threads share, the same entries in the same order as a few', async () => {
+  const files = Array.from({ length: 42 }, (_, at) => `many-${at}.py`);
+  // The first takes longest, so that later ones overtake it, and one is missing.
+  for (const [at, file] of files.entries())
+    if (at !== 7) write(file, `${'x = 1\n'.repeat(at || 5000)}${LOAD}\n${OVERWRITE}`);
+  const all = await check(...files);
+  const halves = [await check(...files.slice(0, 21)), await check(...files.slice(21))];
+  expect(all).toEqual({ status: 2, entries: halves.flatMap(({ entries }) => entries) });
+  expect(all.entries[7].error).toBe('The file does not exist.');
+  expect(all.entries[41].warnings).toMatchObject([{ ...HIGH, line: 46 }]);
+});
