@@ -9,6 +9,7 @@ import pipeline from '../../skills/ds-pipeline/SKILL.md';
 import progress from '../../skills/ds-progress-checker/SKILL.md';
 import stepComplete from '../../skills/step-complete/SKILL.md';
 import { MuseError, messageOf } from '../trace/errors';
+import { STAGES } from '../trace/stages';
 
 /** A `SKILL.md` in the Agent Skills format, and the name of the folder that holds it. */
 export interface SkillFile {
@@ -53,4 +54,16 @@ function parseSkill({ folder, text }: SkillFile): Skill {
 /** The built-in skills with the user's, of which a later one replaces an earlier of its name. */
 export function loadSkills(own: readonly SkillFile[]): Skills {
   return new Map([...BUILT_IN, ...own].map(file => [file.folder, parseSkill(file)]));
+}
+
+/** A skill's text without the sections whose headings name another stage, as "## Stage `report`". */
+export function instructionsFor(stage: string, { body }: Skill): string {
+  const applies = (section: string): boolean => {
+    const named = STAGES.filter(({ id }) => /^## .*/.exec(section)?.[0].includes(`\`${id}\``));
+    return named.length === 0 || named.some(({ id }) => id === stage);
+  };
+  return body
+    .split(/^(?=## )/m)
+    .filter(applies)
+    .join('');
 }

@@ -1,4 +1,5 @@
 import type { Desk } from '../agent/desk';
+import { instructionsFor } from '../agent/skills';
 import type { Model } from '../llm/model';
 import { judgeChunk } from '../monitor/judge';
 import type { Card } from '../summary/card';
@@ -51,12 +52,12 @@ export class Commentary {
     const chunk = this.monitor.chunk(card);
     const digest = digestOf(card, cellsOf(card, chunk.cells));
     if (stage.judgement?.digest === digest && !stage.judgement.failure) return;
-    const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '')?.body;
+    const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '');
     const { goal, hints, reports } = desk.state();
     const report = reports.get(pipelineStage(stage.id)?.report ?? '');
     const verdict = await judgeChunk(
       model,
-      { ...chunk, goal, hints, skill, report },
+      { ...chunk, goal, hints, skill: skill && instructionsFor(stage.id, skill), report },
       desk.signal
     ).catch((error: unknown) => ({ opinions: [], usage: NO_USAGE, failure: messageOf(error) }));
     const { provider, id } = model.info;

@@ -38,6 +38,14 @@ describe('the judge', () => {
     expect(
       JSON.stringify(records.find(record => record.stage.startsWith('Objective')).cells)
     ).toContain('"rows":200');
+    // Where one skill serves two stages, each is held to the common part and to its own.
+    const headings = (stage: string) =>
+      records.find(record => record.stage === stage).instructions.match(/^##? .*/gm);
+    expect(headings('Final Report')).toEqual(['# The analysis', '## Stage `report`']);
+    expect(headings('Data Cleaning')).toEqual([
+      '# Data quality',
+      expect.stringContaining('`cleaning`')
+    ]);
     expect(page.run().state.stages.every(stage => stage.judgement)).toBe(true);
     expect(conduct(page)).toEqual([]);
 
