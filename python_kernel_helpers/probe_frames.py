@@ -210,7 +210,8 @@ def _subset(before: Snapshot, after: Snapshot) -> Entry | None:
             old, new = old[abs(old) < float("inf")], new[abs(new) < float("inf")]
             if len(old) < 2 or len(new) < 2:
                 continue
-            effect = abs(new.mean() - old.mean()) / old.std()
+            # A sample may miss a rare value, and then has hardly any spread.
+            effect = abs(new.mean() - old.mean()) / max(old.std(), new.std())
             # Less than this could be the luck of the samples, or of the rows that went.
             if 3 * (1 / len(old) + 1 / len(new)) ** 0.5 < effect < float("inf"):
                 means = {"before": old.mean(), "after": new.mean()}
