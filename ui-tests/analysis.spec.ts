@@ -45,6 +45,29 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await audit(lab, 'cards-levels-3-and-4');
   });
 
+  const result = lab.panel.getByRole('region', { name: 'Result', exact: true });
+  await test.step('the overview has the result and the rows, and cards have pictures', async () => {
+    await expect(result).toContainText(
+      new RegExp(`^Better than.* ${Math.round(100 * metrics().test.roc_auc)}% .*Not verified`)
+    );
+    const tested = lab.read('subscribers.muse/predictions.csv').trim().split('\n').length - 1;
+    await lab.button(new RegExp(`rows read: .* ${tested} test$`)).click();
+    await expect(lab.panel.getByRole('link', { name: 'Read from subscribers.csv' })).toBeVisible();
+    await lab.button(/rows read: /).click();
+    const { cv, recommended } = metrics();
+    await expect(
+      lab.card('Baseline Modeling').getByRole('listitem').filter({ hasText: ' chosen ' })
+    ).toContainText(cv[recommended].mean.toFixed(3));
+    const thumbnail = card.getByRole('button', { name: /^Plot: / }).last();
+    await thumbnail.press('Enter');
+    const plot = lab.notebook.locator('.jp-mod-active .jp-RenderedImage img');
+    await expect(plot).toBeInViewport({ ratio: 0.9 });
+    await expect(thumbnail.locator('img')).toHaveAttribute(
+      'src',
+      (await plot.getAttribute('src'))!
+    );
+  });
+
   await test.step('a call leads to its line, and a report opens rendered', async () => {
     await card.locator('.muse-Call', { hasText: 'value_counts' }).first().click();
     await expect(card).toHaveAttribute('aria-current', 'true');
@@ -66,6 +89,7 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' });
     await expect(everything.locator('.muse-Tally')).toHaveText(/^Passed: \d+$/, RUN);
     await expect(lab.cards.getByRole('list', { name: 'Checks' }).first()).toHaveText(/^Passed/);
+    await expect(result).toContainText('Score verified');
     await audit(lab, 'verify-everything');
 
     const score = metrics().test.roc_auc.toFixed(3);
@@ -79,12 +103,14 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await page.keyboard.type('0.991');
     await lab.command('docmanager:save');
     await expect(everything.locator('.muse-Tally')).toHaveText(/^Out of date: \d+$/);
+    await expect(result).toContainText('Not verified');
     for (let left = 0; left < 5; left++) await page.keyboard.press('Shift+ArrowLeft');
     await page.keyboard.press('Alt+Shift+V');
     const edited = lab.chat.getByRole('listitem', { name: 'Help me verify' }).nth(1);
     await edited.locator('.muse-Plans > button').first().click();
     const failed = lab.chat.getByRole('region', { name: /^Failed/ });
     await expect(failed.getByRole('definition').first()).toHaveText('0.991', RUN);
+    await expect(result).toContainText('Check failed');
     await audit(lab, 'verdict-failed');
   });
 

@@ -1,4 +1,4 @@
-import type { Cell } from '@jupyterlab/cells';
+import type { Cell, CodeCell } from '@jupyterlab/cells';
 import { PathExt } from '@jupyterlab/coreutils';
 import type { Notebook, NotebookPanel } from '@jupyterlab/notebook';
 import type { Link } from '../summary/card';
@@ -31,7 +31,16 @@ async function scrollTo(notebook: Notebook, cell: Cell): Promise<void> {
   }
 }
 
-/** Selects the cells and scrolls to the first, at its line. The keyboard stays where it can. */
+async function revealOutput(cell: Cell, output: number): Promise<void> {
+  if (cell.model.type !== 'code') return;
+  await cell.ready;
+  const node = (cell as CodeCell).outputArea.widgets[output]?.node;
+  // A picture has no height until it is decoded.
+  await Promise.allSettled([node?.querySelector('img')?.decode()]);
+  node?.scrollIntoView({ block: 'nearest' });
+}
+
+/** Selects the cells and scrolls to the first, at its line or output. The keyboard stays where it can. */
 export async function revealCells(
   { app, trans }: Services,
   panel: NotebookPanel,
@@ -41,7 +50,7 @@ export async function revealCells(
   const cells = new Map(notebook.widgets.map(cell => [cell.model.id, cell]));
   const found = links.filter(link => cells.has(link.cellId));
   if (!found[0]) throw new MuseError(trans.__('That cell is not in the notebook.'));
-  const { cellId, line } = found[0];
+  const { cellId, line, output } = found[0];
   const cell = cells.get(cellId)!;
   const index = notebook.widgets.indexOf(cell);
 
@@ -57,6 +66,7 @@ export async function revealCells(
     notebook.select(notebook.widgets[other]!);
   }
   await scrollTo(notebook, cell);
+  if (output !== undefined) await revealOutput(cell, output);
   if (line === undefined) return;
   await cell.ready;
   const text = cell.editor?.getLine(line - 1);

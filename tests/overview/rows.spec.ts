@@ -220,3 +220,13 @@ it.each([1, 2, 3, 4, 5, 6])('adds up, and ends as the kernel does (seed %i)', as
       expect(Math.abs(share - 0.5)).toBeLessThan(0.501);
   }
 });
+
+it('draws a thousand steps as their net change', () => {
+  const steps = Array.from({ length: 1000 }, (_, at) => ({
+    rows: 2000 - at,
+    lost: Math.sign(at),
+    gained: 0
+  }));
+  const lost = bandsOf({ steps, parts: [] } as any).filter(({ kind }) => kind === 'lost');
+  expect(lost).toMatchObject([{ step: { lost: 999, rows: 1001 } }]);
+});

@@ -123,3 +123,21 @@ it('says so when a card cannot be drawn, and can try again', async () => {
   await press('Try again');
   expect(node.textContent).toContain('Title b');
 });
+
+it('does not work out the overview again while text streams in', async () => {
+  const read = jest.fn(() => undefined);
+  const working = run('running');
+  Object.defineProperty(working.state, 'metrics', { get: read });
+  const { view } = await show({ runs: [working], cards: [card('a')] });
+  expect(read).toHaveBeenCalled();
+  read.mockClear();
+  const activity = {
+    doing: 'thinking',
+    subject: '',
+    text: 'More',
+    thinking: '',
+    since: 0
+  } as const;
+  await act(() => view.set({ runs: [{ ...working, activity }] }));
+  expect(read).not.toHaveBeenCalled();
+});

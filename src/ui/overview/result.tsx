@@ -86,7 +86,7 @@ export function Result(props: Props & { readonly caveat?: string }): JSX.Element
     <section className="muse-Outcome" aria-label={trans.__('Result')}>
       <p>
         {headline.source === 'notebook' && (
-          <span className="muse-Hint">{trans.__('The last model scored')} </span>
+          <span className="muse-Hint">{trans.__('Last model tested')} </span>
         )}
         <b>{leadText(trans, headline)} </b>
         <LinkText links={[headline.link]}>{resultText(trans, headline)}</LinkText>

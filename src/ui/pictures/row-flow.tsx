@@ -22,7 +22,7 @@ function summaryOf({ trans, flow: { steps, parts } }: Props): string {
       changeText(trans, { rows: start - lost + gained, lost, gained })
     ];
   });
-  return phrases.filter(Boolean).join(', ') || trans.__('none lost');
+  return phrases.filter(Boolean).join('; ') || trans.__('none lost');
 }
 
 /** The rows as a stream from their file to the sides of the split. Its words say the same. */

@@ -14,6 +14,7 @@ export interface Band {
 const FULL = 0.72;
 /** So that a loss of a few rows can be seen. */
 const THINNEST = 0.035;
+const MOST_STEPS = 8;
 
 const regroups = ({ kind }: FlowStep): boolean => kind === 'grouped' || kind === 'reshaped';
 
@@ -27,11 +28,24 @@ export function stretchesOf(steps: readonly FlowStep[]): FlowStep[][] {
   return stretches;
 }
 
-/** The stream runs along the top. Lost rows fall away below it, and gained ones rise into it. */
-export function bandsOf({ steps, parts }: RowFlow): Band[] {
-  const shown = steps.filter(
+/** Those that change the rows. Of too many to draw, each stretch keeps its net change. */
+function drawnSteps(steps: readonly FlowStep[]): FlowStep[] {
+  const changes = steps.filter(
     (step, at) => at === 0 || step.lost > 0 || step.gained > 0 || regroups(step)
   );
+  if (changes.length <= MOST_STEPS) return changes;
+  return stretchesOf(changes).flatMap(own => {
+    const [first, last] = [own[0]!, own.at(-1)!];
+    const change = last.rows - first.rows;
+    const [lost, gained] = [Math.max(0, -change), Math.max(0, change)];
+    const kind = lost > 0 ? 'removed' : 'added';
+    return change === 0 ? [first] : [first, { ...last, kind, lost, gained }];
+  });
+}
+
+/** The stream runs along the top. Lost rows fall away below it, and gained ones rise into it. */
+export function bandsOf({ steps, parts }: RowFlow): Band[] {
+  const shown = drawnSteps(steps);
   const most = stretchesOf(shown).flatMap(own =>
     own.map(() => Math.max(1, ...own.map(({ rows }) => rows)))
   );
