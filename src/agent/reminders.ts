@@ -1,4 +1,5 @@
 import { runningStage } from '../trace/state';
+import { scoresFiles } from '../workspace/notebook';
 import { ownCells } from './cells';
 import type { Desk } from './desk';
 import { FINAL_REPORT } from './reports';
@@ -21,9 +22,7 @@ export function remindersForReport(desk: Desk): string[] {
     !desk.log.line.some(
       event => event.seq > since && event.type === 'result' && event.text.includes(heading)
     );
-  const canScore = ownCells(desk).some(
-    ({ tag, source }) => tag.stage === 'report' && /^def score_file\(/m.test(source)
-  );
+  const canScore = ownCells(desk).some(cell => cell.tag.stage === 'report' && scoresFiles(cell));
   const numbers = desk.uncheckable(state.reports.get(FINAL_REPORT) ?? '');
   return [
     ...(!canScore && isNew(NO_SCORING_CELL) ? [NO_SCORING_CELL] : []),

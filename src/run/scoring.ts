@@ -1,7 +1,7 @@
 import source from '../../python_kernel_helpers/scoring.py';
 import { MuseError } from '../trace/errors';
 import { HelperError } from '../workspace/kernel';
-import type { Cell, Notebook } from '../workspace/notebook';
+import { type Cell, type Notebook, scoresFiles } from '../workspace/notebook';
 import type { Host } from './host';
 import { beside } from './renaming';
 import type { Run } from './run';
@@ -12,9 +12,7 @@ const SCORING = { name: 'scoring', source };
 
 /** The cell of this run that defines how a new file is scored. */
 export function scoringCell(notebook: Notebook, run: string): Cell | undefined {
-  return notebook
-    .cells()
-    .findLast(({ muse, source }) => muse?.run === run && /^def score_file\(/m.test(source));
+  return notebook.cells().findLast(cell => cell.muse?.run === run && scoresFiles(cell));
 }
 
 /** `path` is from the notebook's folder. Only the file of predictions is written. */

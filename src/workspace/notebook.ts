@@ -54,6 +54,11 @@ export function isMeantToFail(tags: unknown): true | undefined {
   return (Array.isArray(tags) && tags.includes('raises-exception')) || undefined;
 }
 
+/** Whether it is the cell with which a run applies its model to a new file. */
+export function scoresFiles({ source }: Pick<Cell, 'source'>): boolean {
+  return /^def score_file\(/m.test(source);
+}
+
 const hashes = new WeakMap<Cell, string>();
 
 export function sourceHash(cell: Cell): string {

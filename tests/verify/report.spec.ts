@@ -140,7 +140,12 @@ test('the whole report of a run with three classes passes, but not an edited cou
   const report = space.read(run.path('final_report.md'));
   const edited = /The hardest class.*/.exec(report)![0].replace(/gets \d+/, 'gets 99');
   space.write(run.path('final_report.md'), `${report}\n\n${edited}`);
+  // Neither the file that was last scored nor the next one bears on the verdicts.
+  const { id, source } = run.notebook.cells().findLast(({ type }) => type === 'code')!;
+  run.notebook.update(id, source.replace('NEW_FILE = None', 'NEW_FILE = "gone.csv"'));
   const { outcomes } = await run.everything();
+  run.notebook.update(id, source);
+  expect((run.session.inquiry.exchanges as any)[0].outcomes[0].stale).toBe(false);
   expect(outcomes.filter(({ claim }) => claim.includes('that class'))).toHaveLength(3);
   expect(outcomes.filter(({ verdict }) => verdict !== 'passed')).toMatchObject([
     { verdict: 'failed', claimed: '99' }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import { MuseError } from '../../trace/errors';
 import { untilAborted } from '../../workspace/abort';
+import { scoresFiles } from '../../workspace/notebook';
 import type { Bench, ScratchCell } from '../bench';
 import type { Origin } from '../claims/selection';
 import type { Snapshot } from '../scratch';
@@ -116,8 +117,9 @@ export class Case {
   /** The cells run again, as far as the claims need. */
   replay(reason = CHANGED): Promise<Replayed> {
     const { fromRaw, prelude } = this.options;
-    const scope = this.scope();
     const { printed, run } = this.origin;
+    // No result of the analysis rests on the file that the user last scored, which may be gone.
+    const scope = this.scope().filter(cell => printed || !cell.muse || !scoresFiles(cell));
     const scoring = printed || run ? scope : scope.filter(({ source }) => SCORES.test(source));
     const cells = this.replayer.through((scoring.length > 0 ? scoring : scope).map(({ id }) => id));
     if (cells.length === 0)
