@@ -12,7 +12,14 @@ import { discreet } from './discretion';
 import type { Host } from './host';
 import type { VerificationView } from './inquiry-view';
 import type { Archive } from './inquiry/archive';
-import { type Comparison, type Overview, analysisIn, comparisonOf, overviewOf } from './overview';
+import {
+  type Comparison,
+  type Overview,
+  analysisIn,
+  comparisonOf,
+  isEditedSince,
+  overviewOf
+} from './overview';
 import { placeOf } from './place';
 import type { RevisionView, VersionView } from './steering-view';
 import type { Apart, RunView, Session } from './view';
@@ -41,6 +48,8 @@ export interface Dossier extends Overview {
     readonly inputs: readonly string[];
     readonly driver: Driver;
     readonly failedStages: readonly string[];
+    /** A person has changed code that its scores came from. */
+    readonly edited: boolean;
   };
   readonly apart?: Apart;
   readonly untrusted?: boolean;
@@ -168,6 +177,7 @@ export async function dossierOf(session: Session, host: Host, archive: Archive):
       goal: run.state.goal,
       inputs: run.state.inputs.map(fileName),
       driver: run.state.driver,
+      edited: isEditedSince(run.state, id => cells.get(id)),
       failedStages: run.state.stages.flatMap(one => (one.status === 'failed' ? one.title : []))
     },
     apart: view.apart,

@@ -108,6 +108,10 @@ describe('a high warning on its own work', () => {
     );
     const { warnings } = page.session.view.checks;
     expect(warnings.filter(({ rule }) => rule === 'suspicious-join')).toHaveLength(1);
+    const dossier = await page.session.dossier();
+    expect(dossier.repaired).toHaveLength(1);
+    expect(dossier.warnings.flatMap(({ answer }) => answer ?? [])).toEqual(['Pairs are *wanted*.']);
+    expect(dossier.run!.failedStages).toHaveLength(6);
   });
 
   it("is told before the answer to a request stands, and one on a person's cell is not", async () => {

@@ -90,6 +90,10 @@ test('a repair is previewed, applied in place, and undone after a reload', async
   expect(counts(page)[0]).toBe(firstCounts[0]);
   expect(page.steering.view.staleCellIds).toEqual([]);
   const repaired = shown(page);
+  expect(await page.session.dossier()).toMatchObject({
+    repaired: [{ repair: 'Leave out “fee”' }],
+    revisions: [{ status: 'applied', result }]
+  });
 
   page.notebook.insert({ id: 'typed', type: 'code', source: 'mine = 1' }, code(page)[2].id);
   page.notebook.update(code(page)[0].id, `${LOAD} # checked`);
@@ -111,6 +115,10 @@ test('a repair is previewed, applied in place, and undone after a reload', async
   const reloaded = await space.open(page.name);
   await reloaded.session.measure();
   expect(leak(reloaded)).toBeDefined();
+  expect(await reloaded.session.dossier()).toMatchObject({
+    repaired: [],
+    revisions: [{ status: 'undone' }]
+  });
   reloaded.session.dispose();
   expect(await space.python('print(model.n_features_in_)')).toBe('3');
 

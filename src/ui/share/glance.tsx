@@ -27,6 +27,10 @@ export function Notices({ trans, dossier }: Props): JSX.Element {
     run &&
       run.status !== 'finished' &&
       trans.__('The analysis is not finished, so this may still change.'),
+    run?.edited &&
+      trans.__(
+        'The code has been edited since the analysis ran, so its results may no longer hold.'
+      ),
     run?.unsaved &&
       trans.__('The notebook was saved before the analysis ended, and lacks its last steps.'),
     run?.failedStages.length &&

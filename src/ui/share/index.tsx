@@ -120,7 +120,7 @@ function Page(props: Props): JSX.Element {
         </main>
         <footer className="quiet">
           {trans.__(
-            'Exported by MUSE from the notebook %1. Later changes are not in this file.',
+            'Exported by MUSE from the notebook “%1”. Later changes are not in this file.',
             name
           )}
         </footer>
