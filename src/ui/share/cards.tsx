@@ -36,7 +36,7 @@ names.forEach((name, at) => name.addEventListener('click', () => {
 }));
 slider.closest('.slider').hidden = false;
 show();
-addEventListener('beforeprint', () => document.querySelectorAll('details').forEach(one => (one.open = true)));`;
+addEventListener('beforeprint', () => document.querySelectorAll('.more, .entry details').forEach(one => (one.open = true)));`;
 
 function Slider({ trans }: { trans: TranslationBundle }): JSX.Element {
   return (
