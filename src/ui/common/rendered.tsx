@@ -21,11 +21,14 @@ function render(
   rendermime: IRenderMimeRegistry,
   host: HTMLElement,
   mime: string,
-  data: ReadonlyPartialJSONObject
+  data: ReadonlyPartialJSONObject,
+  alt?: string
 ): () => void {
   const renderer = rendermime.createRenderer(mime);
   Widget.attach(renderer, host);
-  void renderer.renderModel(rendermime.createModel({ data, trusted: false }));
+  void renderer.renderModel(rendermime.createModel({ data, trusted: false })).then(() => {
+    if (alt) host.querySelector('img')?.setAttribute('alt', alt);
+  });
   return () => renderer.dispose();
 }
 
@@ -40,13 +43,14 @@ export const Markdown = React.memo(function Markdown({ text }: { text: string })
 });
 
 export const RenderedOutput = React.memo(function RenderedOutput({ output }: { output: Output }) {
+  const alt = useHost().trans.__('A picture that the code drew');
   const { rendermime } = useDocument();
   const ref = React.useRef<HTMLDivElement>(null);
   React.useLayoutEffect(() => {
     const data = OutputModel.getData(inertOutputs([output])[0] as never);
     const mime = SHOWN_TYPES.find(type => type in data);
-    return mime ? render(rendermime, ref.current!, mime, data) : undefined;
-  }, [rendermime, output]);
+    return mime ? render(rendermime, ref.current!, mime, data, alt) : undefined;
+  }, [rendermime, output, alt]);
   return <div className="muse-Output" ref={ref} />;
 });
 

@@ -46,7 +46,7 @@ export function resultText(trans: Words, headline: Headline): string {
     return trans.__('Right in %1 of the test cases, against %2 for the guess.', ...shares);
   if (measure === 'roc_auc') {
     return trans.__(
-      'Shown a case where it happened and one where it did not, the model picks right %1 of the time, and the guess %2.',
+      'Shown a case where it happened and one where it did not, it picks right %1 of the time, against %2 for the guess.',
       ...shares
     );
   }
