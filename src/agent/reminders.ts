@@ -8,7 +8,7 @@ const NO_SCORING_CELL =
   'No cell of this stage defines score_file(path). Add the cell "Score a new file" as ds-pipeline describes it.';
 const UNCHECKABLE = `When the user has ${FINAL_REPORT} verified, these headline numbers will not pass:`;
 const HOW_TO_MEND =
-  'Correct a wrong one. Put a right one in a form that ds-pipeline lists, or say it in words. Then call complete_stage again.';
+  'Correct a wrong one. Put a right one in a form that ds-pipeline lists, or say it in words. Then call complete_stage again: this has used no retry.';
 
 /**
  * What a model's last stage lacks. Each kind is said once and uses up no retry, since the analysis

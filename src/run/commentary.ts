@@ -53,7 +53,9 @@ export class Commentary {
     const digest = digestOf(card, cellsOf(card, chunk.cells));
     if (stage.judgement?.digest === digest && !stage.judgement.failure) return;
     const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '');
-    const { goal, hints, reports } = desk.state();
+    const { chat, hints, reports } = desk.state();
+    // The first is the goal, and a later one may have changed it.
+    const goal = chat.flatMap(({ from, text }) => (from === 'user' ? text : [])).join('\nLater: ');
     const report = reports.get(pipelineStage(stage.id)?.report ?? '');
     const verdict = await judgeChunk(
       model,

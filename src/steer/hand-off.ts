@@ -37,7 +37,7 @@ export function handOff({ cells, card, warning, stage, intent, testLooks }: Requ
     'The variables are as they were just before this step. Its cells and the later ones are still in the notebook, and their outputs are out of date.',
     'From this step down, change a cell with edit_cell, run an unchanged one with run_cell, and delete one that is no longer needed. Add a cell only for new work.',
     stage
-      ? 'Write each stage’s report and files again, and complete the stages in order.'
+      ? 'Write each stage’s report and files again, and complete the stages in order. read_file still shows an earlier report: keep its caveats where they hold.'
       : 'Update any report or file that this makes out of date, then say how the result has changed.',
     testLooks > 0 &&
       `The test rows have already been scored in ${count(testLooks, 'earlier attempt')}. Choose by validation scores only, and give that count where you report the test score.`

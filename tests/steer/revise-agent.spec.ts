@@ -82,7 +82,10 @@ describe('one analysis', () => {
         return { calls: [revise] };
       const reply: any = await renamed(request);
       if (stageOf(request) === 'features' && reply.calls[0].name === 'add_cell')
-        reply.calls[0].input.title = 'Choose again';
+        reply.calls = [
+          call('read_file', { path: 'final_report.md' }),
+          addCell('Choose again', reply.calls[0].input.source)
+        ];
       return reply;
     };
     await page.session.send('Swap the two columns', agent.claude);
@@ -93,6 +96,9 @@ describe('one analysis', () => {
     expect(file(page, 'final_report.md')).not.toBe(report);
     expect(page.run().state.testLooks).toBe(1);
     expect(told()).toContain('already been scored in 1 earlier attempt');
+    expect(agent.results()[0].text).toBe(
+      `This is from an earlier attempt, and has to be written again.\n\n${report}`
+    );
 
     const trace = file(page, 'trace.jsonl');
     page.session.dispose();

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { MuseError } from '../../trace/errors';
+import { STAGES } from '../../trace/stages';
 import { outputText } from '../../workspace/outputs';
 import { clearToRead } from '../approval';
 import { existingCell, markRead } from '../cells';
+import type { Desk } from '../desk';
 import { rebuildVariables } from '../execution';
 import { INSPECTION, PAGE, masked, page, plots, scaled } from '../observation';
 import { outline } from '../outline';
@@ -12,6 +14,16 @@ import { tool } from './tool';
 
 const offset = z.int().nonnegative().optional().describe('Where to go on from, for the next page.');
 const path = z.string().describe("A path from the kernel's working directory.");
+
+/** A revision takes the later stages' reports away, and their caveats may still hold. */
+function withdrawnReport({ log, state }: Desk, name: string): string | undefined {
+  if (state().files.has(name) || !STAGES.some(({ report }) => report === name)) return undefined;
+  const texts = log.events.map(event => event.type === 'file' && event.name === name && event.text);
+  const text = texts.findLast(Boolean);
+  return text
+    ? `This is from an earlier attempt, and has to be written again.\n\n${text}`
+    : undefined;
+}
 
 export const READING_TOOLS = [
   tool({
@@ -73,6 +85,8 @@ export const READING_TOOLS = [
       "Returns a page of a text file, or shows a PNG or JPEG image. The run's files are found by name alone.",
     input: z.object({ path, offset }),
     async run(desk, { path: name, offset = 0 }) {
+      const earlier = withdrawnReport(desk, name);
+      if (earlier) return { text: page(earlier, offset, 'read_file') };
       const path = desk.state().files.has(name) ? `${desk.runDir}/${name}` : name;
       await clearToRead(desk, path);
       if (/\.(png|jpe?g)$/i.test(path)) {

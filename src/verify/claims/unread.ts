@@ -13,7 +13,7 @@ const MONTH =
 /** A level of confidence, a setting, a point of a scale, a date or a reference, with `#` for it. */
 const NO_RESULT = [
   /#[ -](?:\w+ )?(?:interval|confidence|ci)\b/i,
-  /#[ -]?(?:folds?|features?|inputs?|columns?|trees|epochs|classes|models|resamples|periods)\b/i,
+  /#[ -]?(?:folds?|features?|inputs?|columns?|trees|epochs|classes|models|resamples|periods|earlier attempts?)\b/i,
   /# (?:is|means|being|=|would be) (?:\w+ ){0,2}(?:perfect|chance|random|coin|best|worst)/i,
   /\b(?:figure|table|section|step|stage|version|cell|seed|threshold|cut.?off)(?: of)? #/i,
   /\d{4}-(?:\d\d-)?#|#-\d\d-\d\d|\d:#|#:\d/,
