@@ -63,7 +63,9 @@ export class Revision {
     await this.onBench('choosing', async bench => {
       const ready = await target.repairer.repairs(bench, this.view.revised);
       const intents = driver === 'builtin' ? [] : (target.warning?.repairs ?? []);
-      const requests = intents.map((intent, at) => requestFor(`request-${at}`, intent));
+      const requests = intents.map((intent, at) =>
+        requestFor(`request-${at}`, intent.replace(/\.$/, ''))
+      );
       this.list([...ready, ...requests].slice(0, MOST_REPAIRS));
     });
     const { repairs, message } = this.view;

@@ -1,11 +1,11 @@
 import type { Fit } from '../../dataflow/flow';
 import { columnsAt, isLoad, stringIn } from '../../monitor/rules/code/syntax';
+import { gapsBefore } from '../../monitor/rules/data/removals';
 import { measuredIn } from '../../monitor/rules/evaluation/places';
 import { holds } from '../../monitor/rules/evaluation/recipes';
 import { calledName, enclosing, type NodeOf, receiverOf } from '../../monitor/rules/walk';
 import type { Subject } from '../../monitor/subject';
 import { list, quote } from '../../summary/words';
-import type { MeasuredFrame } from '../../trace/measurement';
 import {
   type Case,
   insert,
@@ -22,22 +22,6 @@ import { callsIn, isByPosition, type Line, lineAt, programOf } from './program';
 const PATCHY = 0.1;
 /** After these, a column's name no longer tells that the table had it. */
 const RENAMES = /^(rename|merge|join|concat|get_dummies|assign|set_axis|pivot\w*|melt|agg)$/;
-
-/** The empty cells of each column, as last measured in the table that goes into `removal`. */
-function gapsBefore(subject: Subject, removal: MeasuredFrame): Map<string, number> {
-  const tables = new Map<string | undefined, Map<string, number>>();
-  for (const frame of subject.code.flatMap(cell => cell.measured?.frames ?? [])) {
-    if (frame === removal) break;
-    const { name, from, before, after, added = [], dropped = [], gaps = [] } = frame;
-    // A measurement lists only the first few columns that went.
-    const isKnown = before?.columns === after.columns - added.length + dropped.length;
-    const kept = [...((isKnown && tables.get(from)) || [])]
-      .filter(([column]) => !dropped.includes(column))
-      .map(([column, count]) => [column, (count * after.rows) / before!.rows] as const);
-    tables.set(name, new Map([...kept, ...gaps.map(gap => [gap.column, gap.count] as const)]));
-  }
-  return tables.get(removal.from) ?? new Map();
-}
 
 /** Whether no model can be given this column, nor one that is computed from it. */
 function isUnused(subject: Subject, later: readonly Line[], column: string): boolean {

@@ -44,6 +44,19 @@ onKernel(aggressiveDataRemoval, {
       `df = df[df.spend < df.spend.quantile(0.92)] #!\n${fit('df')}`,
       /80 of.*average “spend”/
     ],
+    'the start of each series': [
+      "df['before'] = df.groupby('city').spend.shift(200)\n# %%\ndf = df.dropna() #!",
+      /mostly for having too little history/
+    ],
+    'lags from a loop, of which the subset names one': [
+      "for n in (1, 300): df[f'mean_{n}'] = df.spend.rolling(n).mean()\ndf = df.dropna(subset=['mean_300']) #!",
+      /299 of 1,000 rows \(29.9%\), mostly for having too little history/
+    ],
+    'a short lag beside other gaps': [
+      "df['before'] = df.spend.shift(5)\ndf = df.dropna() #!",
+      /no reason/
+    ],
+    'a look ahead': ["df['later'] = df.spend.shift(-800)\ndf = df.dropna() #!", /no reason/],
     'columns with a single gap': [
       "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
       /3 of 7 columns/

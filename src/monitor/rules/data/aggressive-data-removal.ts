@@ -1,4 +1,5 @@
 import { amount, percent } from '../../../agent/analyst/words';
+import type { Line } from '../../../summary/card';
 import { count, list, quote } from '../../../summary/words';
 import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
@@ -6,6 +7,7 @@ import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn, stringsIn } from '../code/syntax';
 import { argumentOf, calledName, codeOf, remembered, rootName, sitesOf } from '../walk';
 import { partOf } from './counts';
+import { shortHistory } from './history';
 import { DROPS, type Removal, removalsIn } from './removals';
 import { type Act, actAt, callIn, hasReason, lineOf } from './statements';
 
@@ -20,6 +22,12 @@ const REPAIRS = [
   'Say why these rows do not belong in the analysis.',
   'Keep the rows, and fill in or cap the values that are at fault.',
   'Check that the result holds with the rows put back.'
+];
+
+const HISTORY_REPAIRS = [
+  'Keep rows with partial history, and let the model allow for their gaps.',
+  'Look back over a shorter period, so that fewer rows are lost.',
+  'Say why these rows do not belong in the analysis.'
 ];
 
 const targetsOf = remembered(
@@ -70,24 +78,26 @@ function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
     else chains.push([removal]);
   }
   const lost = ({ rowsBefore, frame }: Removal): number => rowsBefore - frame.after.rows;
+  const factsOf = (removal: Removal): Line[] =>
+    [
+      `${quote(removal.frame.name)} went from ${count(removal.rowsBefore, 'row')} to ${count(removal.frame.after.rows, 'row')}`,
+      ...sideEffects(subject, removal).map(text => `This ${text}`)
+    ].map(text => factAt(cell, lineOf(removal.act, DROPS), text));
   for (const chain of chains) {
     const rows = chain[0]!.rowsBefore;
     const gone = chain.reduce((sum, removal) => sum + lost(removal), 0);
     const [effect] = chain.flatMap(removal => sideEffects(subject, removal));
     if (gone / rows <= MANY_ROWS && !effect) continue;
     const worst = chain.reduce((a, b) => (lost(b) > lost(a) ? b : a));
+    const history = shortHistory(subject, worst);
+    const which = history ? ', mostly for having too little history,' : ' with no reason given';
     return {
       severity: 'medium',
       cellId: cell.id,
       line: lineOf(worst.act, DROPS),
-      message: `Removing ${partOf(gone, rows, 'row')} with no reason given ${effect ? `${effect}, so the results may not hold for all the data` : 'may make the results unlike those for all the data'}.`,
-      evidence: chain.flatMap(removal =>
-        [
-          `${quote(removal.frame.name)} went from ${count(removal.rowsBefore, 'row')} to ${count(removal.frame.after.rows, 'row')}`,
-          ...sideEffects(subject, removal).map(text => `This ${text}`)
-        ].map(text => factAt(cell, lineOf(removal.act, DROPS), text))
-      ),
-      repairs: REPAIRS,
+      message: `Removing ${partOf(gone, rows, 'row')}${which} ${effect ? `${effect}, so the results may not hold for all the data` : 'may make the results unlike those for all the data'}.`,
+      evidence: [...chain.flatMap(factsOf), ...(history ? [history] : [])],
+      repairs: history ? HISTORY_REPAIRS : REPAIRS,
       fault: { kind: 'removed-rows', table: worst.frame.name }
     };
   }

@@ -117,6 +117,22 @@ function carriesOn(subject: Subject, act: Act, frame: MeasuredFrame): boolean {
   return cleans && (lastRead.get(name) ?? 0) > position && (lastRead.get(from) ?? 0) <= position;
 }
 
+/** The empty cells of each column, as last measured in the table that goes into `removal`. */
+export function gapsBefore(subject: Subject, removal: MeasuredFrame): Map<string, number> {
+  const tables = new Map<string | undefined, Map<string, number>>();
+  for (const frame of subject.code.flatMap(cell => cell.measured?.frames ?? [])) {
+    if (frame === removal) break;
+    const { name, from, before, after, added = [], dropped = [], gaps = [] } = frame;
+    // A measurement lists only the first few columns that went.
+    const isKnown = before?.columns === after.columns - added.length + dropped.length;
+    const kept = [...((isKnown && tables.get(from)) || [])]
+      .filter(([column]) => !dropped.includes(column))
+      .map(([column, count]) => [column, (count * after.rows) / before!.rows] as const);
+    tables.set(name, new Map([...kept, ...gaps.map(gap => [gap.column, gap.count] as const)]));
+  }
+  return tables.get(removal.from) ?? new Map();
+}
+
 export function removalsIn(subject: Subject, cell: CodeCell): Removal[] {
   return (cell.measured?.frames ?? []).flatMap(frame => {
     const act = frame.subset && frame.before && actAt(cell, frame.line, frame.name);
