@@ -175,7 +175,7 @@ export async function briefingOf(
   room: number
 ): Promise<{ text: string; images: Image[] }> {
   const subject = bench.subject();
-  // A follow-up that points at nothing is about what the last exchange pointed at.
+  // A follow-up that points at nothing may be about what the last exchange pointed at.
   const about = anchors.length > 0 ? anchors : (earlier.at(-1)?.anchors ?? []);
   const foci = about.map(anchor => focusOn(bench, anchor));
   const ids = new Set(foci.flatMap(({ cells }) => cells.map(({ id }) => id)));
@@ -196,8 +196,9 @@ export async function briefingOf(
     ...bench.warnings().filter(({ cellId }) => near.has(cellId)),
     ...bench.warnings().filter(({ severity }) => severity !== 'note')
   ]);
-  const cards =
-    foci.length > 0 ? foci.flatMap(({ card }) => card ?? []) : bench.cards().toReversed();
+  // A question that points at nothing may also be a new one, most likely about the latest work.
+  const latest = anchors.length > 0 ? [] : bench.cards().toReversed();
+  const cards = [...foci.flatMap(({ card }) => card ?? []), ...latest];
   const state = subject.runs.at(-1)?.state;
   const pictures = await picturesOf(bench, foci);
   const record = {

@@ -57,10 +57,14 @@ export function focusOn(bench: Bench, anchor: Anchor): Focus {
       const paths = pathsIn(linksOf(card?.files ?? []));
       return focus(card?.cellIds ?? [], paths, { card, gone: !card });
     }
-    case 'line':
-      return focus(cellIdsIn(anchor.line.links), pathsIn(anchor.line.links), {
-        card: bench.cards().find(({ id }) => id === anchor.cardId)
-      });
+    case 'line': {
+      const card = bench.cards().find(({ id }) => id === anchor.cardId);
+      const linked = cellIdsIn(anchor.line.links);
+      // A summary leads to the text that repeats it, and rests on all of its card.
+      const isText = (id: string): boolean => bench.notebook.cell(id)?.type === 'markdown';
+      const behind = linked.length > 0 && linked.every(isText) ? (card?.cellIds ?? []) : [];
+      return focus([...linked, ...behind], pathsIn(anchor.line.links), { card });
+    }
     case 'warning': {
       const warnings = bench.warnings().filter(({ key }) => key === anchor.key);
       const links = linksOf(warnings.flatMap(({ evidence }) => evidence));
