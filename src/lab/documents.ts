@@ -12,6 +12,7 @@ import type { Services } from './controller';
 import { Follower } from './follow';
 import { Marks } from './marks';
 import { LiveNotebook, type NotebookContext } from './notebook';
+import { renewReports } from './open-reports';
 import { RunNews } from './run-news';
 
 const suggestionSchema = z.object({ text: z.string(), inputs: z.array(z.string()) });
@@ -132,6 +133,7 @@ export class Documents {
       this.panel.onMoved();
     };
     context.pathChanged.connect(onPath);
+    renewReports(session, this.services.documents, folder);
     const { contents } = this.services.documents.services;
     const isShown = (): boolean => this.panel.shown()?.session === session;
     const follower = new Follower(session, context, contents, trans, isShown);

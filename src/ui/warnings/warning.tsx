@@ -83,6 +83,9 @@ export function WarningView({ warning }: Props): JSX.Element {
   const { key, severity, title, message, file } = warning;
   const ref = useFocusRequest<HTMLElement>(`warning ${key}`);
   const [explained, setExplained] = React.useState(false);
+  React.useEffect(() => {
+    if (explained) ref.current?.scrollIntoView({ block: 'nearest' });
+  }, [explained, ref]);
   const reason = usePanel(({ dismissing }) =>
     dismissing?.key === key ? dismissing.reason : undefined
   );
