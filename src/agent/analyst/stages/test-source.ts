@@ -10,7 +10,7 @@ import { saveModelSource } from './scoring';
 function metricCall(id: MetricId, prefix: string, weights = false): string {
   const metric = METRICS[id];
   const args = [
-    'y_test',
+    weights ? 'truth' : 'y_test',
     `${prefix}_${metric.ranks ? 'score' : 'pred'}`,
     metric.arguments,
     weights && 'sample_weight=weights'
@@ -69,7 +69,7 @@ export function intervalSource(plan: Plan): string {
     '',
     unitsSource(plan),
     'rng = np.random.default_rng(0)',
-    'draws = []',
+    'truth, draws = y_test.to_numpy(), []',
     `for _ in range(${draws}):`,
     '    # Random weights in place of resampled rows: a bootstrap that never loses a class.',
     '    weights = rng.exponential(size=units.max() + 1)[units]',
