@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .scratch_processes import memory_share, own_memory, remove_folder, room, used_memory
 from .scratch_wire import Channel, Message
@@ -127,14 +127,14 @@ class Store:
         if snapshot.base:
             self._let_go(snapshot.base)
 
-    def _cost(self) -> int:
+    def _cost(self, memory: Callable[[int], int]) -> int:
         """What the snapshots hold beyond what the kernel would hold without them."""
         snapshots = self.all()
         frozen = [one.state["pid"] for one in snapshots if one.channel]
         files = sum(e.get("size", 0) for s in snapshots for e in s.state.get("saved", {}).values())
         if not frozen:
             return files
-        return files + sum(map(memory_share, [self._kernel, *frozen])) - used_memory(self._kernel)
+        return files + sum(map(memory, [self._kernel, *frozen])) - used_memory(self._kernel)
 
     def _give_up(self, newest: Snapshot) -> bool:
         """The newest goes only if memory is short and it holds what the kernel has let go of."""
@@ -159,9 +159,11 @@ class Store:
             # Measuring walks every page, so it waits until the answer can have changed.
             if time.monotonic() < self._fits[0] and spare >= self._fits[1]:
                 return False
-            if (left := self._budget - self._cost()) >= 0:
-                self._fits = time.monotonic() + _MEASURE_SECONDS, spare - left
-                return False
+            # Nor is there need for it if they fit even with every shared page counted in full.
+            for memory in (used_memory, memory_share):
+                if (left := self._budget - self._cost(memory)) >= 0:
+                    self._fits = time.monotonic() + _MEASURE_SECONDS, spare - left
+                    return False
             # One that a check is using goes only when memory is really short.
             idle = [one for one in idle if not (one.public["rebuilt"] and one.worth()[0])]
         if idle:
