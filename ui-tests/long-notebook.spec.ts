@@ -43,6 +43,18 @@ test('the cards in view follow the slider at once, and the rest can still be fou
   await expect(lab.panel.locator('article[data-level="4"]')).toHaveCount(PARTS);
   await expect(lab.card('Region 50')).toContainText('nrows=7050');
 
+  // The browser skips a card that is far from view, and yet knows its height.
+  const far = lab.cards.nth(40);
+  const isSkipped = () =>
+    far.evaluate(card => !card.firstElementChild!.checkVisibility({ contentVisibilityAuto: true }));
+  await expect.poll(isSkipped).toBe(true);
+  const height = () => far.evaluate(card => card.clientHeight);
+  const skipped = await height();
+  await far.scrollIntoViewIfNeeded();
+  await expect.poll(isSkipped).toBe(false);
+  expect(await height()).toBe(skipped);
+  await lab.cards.first().scrollIntoViewIfNeeded();
+
   // The jump comes while the cards around the warning are still at the earlier level.
   await lab.setLevel(1);
   await expect(lab.panel.locator('article[data-level="1"]')).toHaveCount(PARTS);
@@ -52,4 +64,12 @@ test('the cards in view follow the slider at once, and the rest can still be fou
   const warnings = lab.card(`Region ${PARTS - 1}`).getByRole('group', { name: 'Warnings' });
   await expect(warnings).toBeInViewport();
   await expect(warnings.locator(':focus')).toHaveCount(1);
+
+  // Under the pointer, the warnings reach beyond their card and are not cut off there.
+  await lab.page.keyboard.press('Escape');
+  await lab.setLevel(1);
+  await expect(lab.panel.locator('article[data-level="1"]')).toHaveCount(PARTS);
+  await lab.cards.last().locator('.muse-Badge').hover();
+  await expect(warnings).toHaveAttribute('data-place', /above|below/);
+  await expect(warnings).toBeInViewport({ ratio: 0.5 });
 });

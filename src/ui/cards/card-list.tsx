@@ -59,7 +59,7 @@ export function CardList({ cards, runs, warnings, exchanges }: Props): JSX.Eleme
       : []
   );
   return (
-    <div className="muse-Cards" ref={ref}>
+    <div className="muse-Cards" data-long={isLong} ref={ref}>
       {strays.length > 0 && <Badge cardId={NO_CARD} warnings={strays} />}
       {cards.map(card => (
         <React.Fragment key={card.id}>

@@ -15,6 +15,7 @@ import { Badge } from '../warnings/badge';
 import { isFlagged } from '../warnings/select';
 import { WarningList } from '../warnings/warning';
 import { Details } from './details';
+import { useMeasured } from './drawn-levels';
 import { CardLevel } from './level-controls';
 import { CardIdContext, LineList, LineText, LinkText } from './line';
 import { Pictures } from './pictures';
@@ -95,6 +96,7 @@ export const CardView = React.memo(function CardView(props: Props) {
   const status =
     card.status === 'done' && (flagged.length > 0 || faulted) ? 'attention' : card.status;
   const ref = React.useRef<HTMLElement>(null);
+  useMeasured(ref);
   const wasSelected = React.useRef(selected);
   React.useEffect(() => {
     if (selected && !wasSelected.current) bringIntoView(ref.current!);

@@ -22,6 +22,11 @@ function inView(items: readonly Element[], scroller: Element): [number, number] 
   return [first, first + shown.length];
 }
 
+function isInView(item: Element, scroller: Element): boolean {
+  const [first, end] = inView([item], scroller);
+  return first < end;
+}
+
 interface List {
   readonly ref: React.RefObject<HTMLElement>;
   /** Finds one child for each entry of `wanted`, in its order. */
@@ -41,7 +46,11 @@ export function useDrawnLevels(list: List): (key: string) => Level {
   const { ref, selector, wanted, lowest, isLong } = list;
   const [drawn, setDrawn] = React.useState<ReadonlyMap<string, Level>>(isLong ? new Map() : wanted);
   const isSettled = React.useRef(false);
+  /** What has the keyboard must not be pushed out of view by items that grow above it. */
+  const followed = React.useRef<Element>();
   React.useLayoutEffect(() => {
+    followed.current?.scrollIntoView({ block: 'nearest' });
+    followed.current = undefined;
     const behind = [...wanted].flatMap(([key, level], at) =>
       (drawn.get(key) ?? lowest) === level ? [] : { key, level, at }
     );
@@ -50,10 +59,12 @@ export function useDrawnLevels(list: List): (key: string) => Level {
     if (!isLong) return setDrawn(wanted);
     const scroller = ref.current!.closest('.muse-Scroll')!;
     const items = [...ref.current!.querySelectorAll(`:scope > ${selector}`)];
-    const draw = (due: typeof behind): void =>
-      setDrawn(
-        new Map([...drawn, ...due.slice(0, AT_ONCE).map(({ key, level }) => [key, level] as const)])
-      );
+    const draw = (due: typeof behind): void => {
+      const next = due.slice(0, AT_ONCE);
+      const focused = ref.current!.querySelector(':focus');
+      if (focused && isInView(focused, scroller)) followed.current = focused;
+      setDrawn(new Map([...drawn, ...next.map(({ key, level }) => [key, level] as const)]));
+    };
     const drawInView = (): void => {
       const [first, end] = inView(items, scroller);
       const due = behind.filter(({ at }) => at >= first && at < end);
@@ -75,4 +86,16 @@ export function useDrawnLevels(list: List): (key: string) => Level {
     };
   }, [ref, selector, wanted, lowest, isLong, drawn]);
   return key => (isLong ? drawn : wanted).get(key) ?? lowest;
+}
+
+/** Has the browser lay a card out after each change, since out of view it would keep its old height. */
+export function useMeasured(ref: React.RefObject<HTMLElement>): void {
+  React.useLayoutEffect(() => {
+    const card = ref.current!;
+    card.toggleAttribute('data-fresh', true);
+    let frame = requestAnimationFrame(() => {
+      frame = requestAnimationFrame(() => card.removeAttribute('data-fresh'));
+    });
+    return () => cancelAnimationFrame(frame);
+  });
 }
