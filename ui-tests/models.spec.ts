@@ -41,6 +41,7 @@ for (const [name, id] of [
     await lab.finished();
 
     await expect(lab.cards.filter({ hasText: PROSE })).toHaveCount(7);
+    await expect(lab.button('2,000 rows read: none lost 1,600 training 400 test')).toBeVisible();
     await expect(lab.panel.locator('.muse-Facts')).toContainText(/[\d,]+ tokens/);
     await expect(lab.panel.locator('.muse-Chat')).toContainText(FINAL_ANSWER);
     const providers = (prose: boolean) =>

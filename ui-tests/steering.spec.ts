@@ -29,6 +29,11 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
   const repair = revision.getByRole('group', { name: 'Leave out “price_per_m2”' });
   const score = revision.getByRole('definition').first();
   let honest = '';
+  const result = lab.panel.getByRole('region', { name: 'Result', exact: true });
+  const explains = (printed = '') => `Explains ${Math.round(100 * Number(printed))}`;
+  await expect(result).toContainText(
+    new RegExp(`${explains(flattering)}.*serious warning is open`)
+  );
 
   await test.step('the preview shows the honest score, and changes nothing', async () => {
     await badge.click();
@@ -52,6 +57,9 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await expect(revision).toContainText('The warning is gone.', RUN);
     await expect(score).toHaveText(`${flattering} → ${honest}`);
     await expect(badge).toHaveCount(0);
+    await expect(result).toContainText(
+      new RegExp(`${explains(honest)}%.*guess explains none\\.Not verified`)
+    );
     await audit(lab, 'revise-applied');
     expect(await printed()).toBe(honest);
     expect(await sources(lab)).toHaveLength(flawed.length);
@@ -62,6 +70,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await expect(revision).toContainText('Revision undone', RUN);
     await picture(lab, 'revise-undone');
     await expect(badge).toHaveCount(1);
+    await expect(result).toContainText(explains(flattering));
     expect([await printed(), await sources(lab)]).toEqual([flattering, flawed]);
     await expect(lab.notebook.locator('.jp-Cell.jp-mod-dirty')).toHaveCount(0);
   });
@@ -72,6 +81,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await expect(moving).toContainText('Went back to just before “Model”.', RUN);
     await picture(lab, 'rewind-done');
     await expect(output).toHaveCount(0);
+    await expect(result).toHaveCount(0);
     expect(await printed()).toBeUndefined();
     await lab.fromPalette('Show Earlier MUSE Versions');
     await expect(lab.panel.getByText('3 earlier versions')).toBeFocused();
