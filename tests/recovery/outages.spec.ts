@@ -168,7 +168,8 @@ it.each(['killed', 'restarted'])(
 
 // The last test, since it ends the file's server.
 it('goes on in the same page after the server was killed and started again', async () => {
-  const pids = [await pidOf('getppid'), await pidOf('getpid')];
+  // The kernel first: it ends by itself once its server has, and may then be gone before its signal.
+  const pids = [await pidOf('getpid'), await pidOf('getppid')];
   agent.connection.dispose();
   const page = await begin('server');
   for (const pid of pids) process.kill(pid, 'SIGKILL');
