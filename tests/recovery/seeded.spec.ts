@@ -58,7 +58,9 @@ async function outcome() {
       .filter(entry => entry.isFile() && entry.name !== 'trace.jsonl')
       .map(({ name }) => {
         const { stage, foreign, hash } = files.get(name)!;
-        const text = name.endsWith('.png') ? hash : plain(agent.read(`${DIR}/${name}`));
+        // Equal models need not have equal pickles, so the predictions stand for this one.
+        const content = name.endsWith('.joblib') ? '' : plain(agent.read(`${DIR}/${name}`));
+        const text = name.endsWith('.png') ? hash : content;
         return { name, stage, foreign, text };
       }),
     variables: await agent.python(

@@ -29,7 +29,7 @@ export function saveModelSource(): string {
     'joblib.dump(model, RUN_DIR / "model.joblib")',
     'learnt = {',
     '    "ranges": X_train[numeric].apply(lambda x: pd.Series([x.min(), x.max()])).to_dict("list"),',
-    '    "categories": {name: X_train[name].dropna().unique().tolist() for name in categorical},',
+    '    "categories": {name: X_train[name].value_counts().index.tolist() for name in categorical},',
     '}',
     '(RUN_DIR / "model_inputs.json").write_text(json.dumps(learnt))'
   );
