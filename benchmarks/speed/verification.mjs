@@ -1,5 +1,5 @@
 // A plan's first output beside a new kernel's, and training beside a check or any busy process.
-/* global window, document, addEventListener, MutationObserver, requestAnimationFrame */
+/* global window, document, addEventListener, MutationObserver, ResizeObserver */
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -44,7 +44,9 @@ function watchForOutput() {
       const text = outputs()[earlier]?.textContent;
       if (!text) return;
       observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve([performance.now() - start, text])));
+      // This is called in the frame that lays the output out, even if that frame has begun already.
+      const drawn = () => resolve([performance.now() - start, text]);
+      new ResizeObserver(() => setTimeout(drawn)).observe(outputs()[earlier]);
     });
     observer.observe(document.querySelector('#muse-panel'), { childList: true, subtree: true });
   });

@@ -9,6 +9,8 @@ import { checksDir } from '../renaming';
 import { Leased, type Note, Run } from '../run';
 
 const RETRY_MS = 2000;
+/** A quick check has ended by then. */
+const GATHERING_MS = 200;
 
 /** What the session lends to its questions and checks. */
 export interface Surroundings {
@@ -77,6 +79,14 @@ export class Archive {
   keep(note: Note, onFailure: (error: unknown) => void): void {
     this.queue.push({ note, onFailure });
     this.write();
+  }
+
+  /** Lets the next notes gather for one write, whose requests then hold up no check's first output. */
+  gather(): void {
+    this.writing ??= new Promise(resolve => setTimeout(resolve, GATHERING_MS)).then(() => {
+      this.writing = undefined;
+      this.write();
+    });
   }
 
   /** Stores a note now. It fails while another tab has the lease. */

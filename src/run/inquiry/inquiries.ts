@@ -184,6 +184,7 @@ export class Inquiries implements Inquiry {
     verify: (bench: AskBench) => Promise<Outcome[]>
   ): Promise<void> {
     const { id: exchange, time: began, anchor, text, plans } = task.view;
+    this.archive.gather();
     task.record({ type: 'check-started', exchange, began, anchor, text, plans, chosen });
     const { preparation } = this;
     const work = async (): Promise<void> => {
