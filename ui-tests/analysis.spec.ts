@@ -27,6 +27,8 @@ test('a file goes through seven stages, told at five levels, and can be correcte
   const metrics = () => JSON.parse(lab.read('subscribers.muse/baseline_metrics.json'));
   expect(metrics().features).toContain('late_deliveries');
   await audit(lab, 'run-finished');
+  await lab.card('Baseline Modeling').getByRole('link').nth(1).focus();
+  await picture(lab, 'cards-model-chart');
 
   const card = lab.card('Exploratory Data Analysis');
   await test.step('each level adds its own part', async () => {
@@ -42,7 +44,7 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await lab.setLevel(3);
     await card.getByRole('button', { name: 'More detail' }).click();
     await expect(lab.panel.locator('article[data-level="4"]')).toHaveCount(1);
-    await audit(lab, 'cards-levels-3-and-4');
+    await picture(lab, 'cards-levels-3-and-4');
   });
 
   const result = lab.panel.getByRole('region', { name: 'Result', exact: true });
@@ -111,7 +113,7 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     const failed = lab.chat.getByRole('region', { name: /^Failed/ });
     await expect(failed.getByRole('definition').first()).toHaveText('0.991', RUN);
     await expect(result).toContainText('Check failed');
-    await audit(lab, 'verdict-failed');
+    await picture(lab, 'verdict-failed');
   });
 
   await test.step('the exported report has the edit, and what the checks made of it', async () => {

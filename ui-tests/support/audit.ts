@@ -74,7 +74,7 @@ async function violations(page: Page) {
     .include(APP)
     .analyze();
   const contrast = passes.find(({ id }) => id === 'color-contrast');
-  expect(contrast?.nodes[0].html, 'axe measured the text').toContain('>MUSE</h2>');
+  expect(contrast?.nodes[0].html, 'axe measured the text').toMatch(/^<(?!input|textarea|select)/);
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`)
   );

@@ -75,9 +75,9 @@ export const Log = React.memo(function Log(props: Props) {
   const entries = merge(messages, exchanges);
   const last = entries.at(-1);
   const log = useFollowing(started, exchanges.at(-1));
-  // Under an open chat, the cards have no room for a warning or a revision.
+  // Under an open chat, the cards have no room for a warning, a revision or the setup's form.
   const unfolding = usePanel(({ pinnedCard, focus }) =>
-    focus?.startsWith('revision ') ? focus : pinnedCard
+    focus === 'framing' || focus?.startsWith('revision ') ? focus : pinnedCard
   );
   const seen = React.useRef(unfolding);
   React.useLayoutEffect(() => {
