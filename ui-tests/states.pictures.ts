@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Script } from '../tests/support/provider-server';
 import { addCell } from '../tests/support/scripted-analysis';
-import { audit } from './support/audit';
+import { audit, SHOTS } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, Lab, markdown } from './support/lab';
 import { fromMenu } from './support/pointer';
@@ -191,4 +191,60 @@ test("an organisation's set-up, and too long a notebook", async ({ page, provide
     await page.close();
     await server.stop();
   }
+});
+
+test('work that fails, and what is outside the panel', async ({
+  modelLab: lab,
+  provider,
+  page
+}) => {
+  const whole = (name: string) => page.screenshot({ path: path.join(SHOTS!, `${name}.png`) });
+  await lab.open();
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([''], 'sales.csv'));
+    return transfer;
+  });
+  await whole('page-launcher');
+  await lab.panel.locator('.muse-App').dispatchEvent('dragover', { dataTransfer });
+  await whole('page-dropping');
+  await lab.panel.locator('.muse-App').dispatchEvent('dragleave');
+
+  const notebook = JSON.parse(fs.readFileSync(`${checkout}/examples/house-prices.ipynb`, 'utf8'));
+  notebook.cells.push({
+    id: 'last',
+    metadata: {},
+    ...code('assert X.shape[1] == 4, "Four inputs"')
+  });
+  writeJson(lab.file('houses.ipynb'), notebook);
+  await show(lab, 'houses.ipynb');
+  await lab.kernelIdle();
+  await expect(lab.card('Score')).toBeVisible();
+  await lab.command('notebook:run-all-cells');
+  await lab.panel.locator('.muse-Badge', { hasText: 'serious' }).click();
+  await lab.panel.locator('.muse-Warning').getByRole('button', { name: 'Revise' }).click();
+  const revision = lab.panel.getByRole('region', { name: 'Revision' });
+  await revision.getByRole('button', { name: 'Preview' }).first().click();
+  await expect(revision).toContainText('Four inputs');
+  await audit(lab, 'revise-preview-failed');
+  await revision.getByRole('button', { name: 'Apply' }).first().click();
+  await expect(revision).toHaveAttribute('data-status', /failed|stopped/);
+  await audit(lab, 'revise-failed');
+
+  provider.script = ({ schema, turns }) =>
+    schema
+      ? { json: { summary: '', findings: [], steps: [] } }
+      : turns.length === 1
+        ? { calls: [addCell('Count the garages', 'homes["garage"].sum()')] }
+        : { text: 'The data says nothing about garages.' };
+  await lab.command('muse:write-goal');
+  await lab.panel.getByRole('textbox', { name: 'Goal' }).fill('How many homes have a garage?');
+  await lab.button('Start').click();
+  await lab.button('Continue').click();
+  await page.getByRole('tab', { name: 'MUSE' }).click();
+  await expect(page.locator('.Toastify__toast')).toBeInViewport({ ratio: 1 });
+  await whole('page-notification');
+  await page.locator('.Toastify__toast').getByRole('button', { name: 'Show' }).click();
+  await expect(lab.status).toContainText('1 stage failed');
+  await audit(lab, 'run-finished-with-failure');
 });

@@ -68,7 +68,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     launcher?.add({
       command: 'muse:start-analysis',
       category: translator.load('jupyterlab').__('Other'),
-      rank: 0
+      // The first tile would lend its icon to the whole category.
+      rank: 1
     });
     showOnOwnPage(app, notebooks);
     app.serviceManager.contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
