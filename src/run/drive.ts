@@ -96,7 +96,7 @@ export class Drive {
       this.show({ doing: 'starting' });
       await this.work(await this.desk());
       const failed = log.state!.stages.filter(({ status }) => status === 'failed');
-      const message = `Not everything worked: ${failed.map(({ title }) => title).join(', ')} failed.`;
+      const message = `Not everything worked: ${failed.map(({ title }) => `“${title}”`).join(', ')} failed.`;
       ending = {
         type: 'status',
         status: 'finished',

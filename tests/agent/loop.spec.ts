@@ -169,7 +169,7 @@ it('gives a failed stage one retry, goes on, and states the failure in the repor
       .state.stages.map(stage => stage.status)
       .join()
   ).toBe('done,done,done,failed,done,done,done');
-  expect(run().state.statusMessage).toContain('Exploratory Data Analysis failed');
+  expect(run().state.statusMessage).toContain('“Exploratory Data Analysis” failed');
   expect(agent.read(`${run().dir}/final_report.md`)).toMatch(
     /Exploratory Data Analysis\*\* failed.*eda_report.md is missing/
   );

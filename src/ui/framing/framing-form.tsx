@@ -88,7 +88,7 @@ export function FramingForm(props: Props): JSX.Element {
         </Field>
       )}
       {optionalColumn('time', trans.__('Time column, to test on the latest rows'))}
-      {optionalColumn('group', trans.__('Entity with several rows, such as a customer'))}
+      {optionalColumn('group', trans.__('Who or what has several rows, such as a customer'))}
       <ColumnList
         framing={framing}
         target={choices.target}
