@@ -22,7 +22,11 @@ test("the README's screenshot", async ({ page, lab: { server } }) => {
   await lab.setLevel(1);
   const card = lab.card('Exploratory Data Analysis');
   await card.getByRole('button', { name: 'More detail' }).click();
-  await card.getByRole('img').last().click();
+  await card
+    .getByRole('button', { name: /^Plot: / })
+    .last()
+    .click();
+  await expect(card).toHaveAttribute('aria-current', 'true');
   await lab.notebook.locator('.jp-Cell.jp-mod-active').evaluate(cell => cell.scrollIntoView());
   await lab.panel.locator('.muse-Scroll').evaluate(cards => cards.scrollTo(0, 0));
   await page.mouse.move(0, 0);
