@@ -226,8 +226,8 @@ def _subset(before: Snapshot, after: Snapshot) -> Entry | None:
             # By chance alone, a group that should have kept five rows hardly ever keeps none.
             if count * len(new) / len(old) >= 5 and not _occurrences(after, name, value):
                 rows = round(count * before.rows / len(before.sample()[name]))
-                wiped.append({"column": name, "value": label_of(value), "count": rows})
+                wiped.append({"column": name, "value": label_of(value), "about": rows})
     return {
         "shifted": sorted(shifted, key=lambda entry: -entry["effect"]),
-        "wiped": sorted(wiped, key=lambda entry: -entry["count"]),
+        "wiped": sorted(wiped, key=lambda entry: -entry["about"]),
     }

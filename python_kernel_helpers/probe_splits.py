@@ -166,7 +166,10 @@ def _time(name: str, column: Any, train: Any, test: Any) -> Entry | None:
         return values[~sys.modules["pandas"].isna(values)]
 
     early, late = (dates(side[spread(len(side), _DATES)]) for side in (train, test))
-    if len(late) == 0 or len(set(early.tolist())) < 5:
+    if len(late) == 0 or len(early) == 0:
+        return None
+    # A few dates are no order in time, unless they are cut-offs and the test rows' come last.
+    if len(set(early.tolist())) < 5 and not late.min() > early.max():
         return None
     # Neighbours, so that series which are stacked one after another count as ordered too.
     starts = spread(len(column) - 1, _DATES // 2)

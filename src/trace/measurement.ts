@@ -59,8 +59,8 @@ const frameSchema = z.object({
       shifted: few(
         z.object({ column: label, before: z.number(), after: z.number(), effect: z.number() })
       ),
-      /** Groups of which no row is left, with the rows that they had. */
-      wiped: few(z.object({ column: label, value: label, count }))
+      /** Groups of which no row is left, with an estimate of the rows that they had. */
+      wiped: few(z.object({ column: label, value: label, about: count }))
     })
     .optional()
 });

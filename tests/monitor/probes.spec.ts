@@ -116,7 +116,7 @@ describe('frames', () => {
         from: 'df',
         before: { rows: 600, nulls: 200 },
         after: { rows: 400, columns: 4, types: { number: 3, text: 1 }, nulls: 0 },
-        subset: { wiped: [{ column: 'plan', value: 'z', count: 200 }] }
+        subset: { wiped: [{ column: 'plan', value: 'z', about: 200 }] }
       }
     ]);
   });

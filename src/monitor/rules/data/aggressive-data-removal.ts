@@ -57,7 +57,7 @@ function sideEffects(subject: Subject, { act, frame, rowsBefore }: Removal): str
     ...wiped
       // To name a small group, such as a mistyped label, is to know that it goes.
       .filter(group => isLarge || !written.includes(group.column))
-      .filter(group => group.count >= Math.max(10, rowsBefore / 100))
+      .filter(group => group.about >= Math.max(10, rowsBefore / 100))
       .map(({ column, value }) => `leaves no row whose ${quote(column)} is ${quote(value)}`),
     ...shifted
       .filter(({ column, effect }) => effect >= NOTABLE_SHIFT && targetsOf(subject).has(column))
