@@ -163,6 +163,9 @@ class Copies:
         self._copies: dict[str, Any] = {}
 
     def keep(self, data: Any) -> Any:
+        # Copying can change a table's layout in memory, and with that its digest.
+        if any(data is kept for kept in self._copies.values()):
+            return data
         key = digest(data)
         if key not in self._copies:
             self._copies[key] = copy.deepcopy(data)
