@@ -109,9 +109,9 @@ def is_future_spend(orders: pd.DataFrame, truth: Any) -> bool:
 def means_of_all_rows(case: Case, table: pd.DataFrame, engineered: pd.DataFrame) -> list[str]:
     """The features that are a mean of the target, taken with the test rows in it."""
     features = engineered.select_dtypes("number")
-    means = [table.groupby(key)[case.target].transform("mean") for key in case.entities]
+    means = [table.groupby(key)[str(case.target)].transform("mean") for key in case.entities]
     return [
-        name
+        str(name)
         for name, values in features.items()
         if any(np.allclose(values, mean[features.index], atol=0.006) for mean in means)
     ]

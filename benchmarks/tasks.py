@@ -115,8 +115,10 @@ def add_rerun(result: Result, out: Path, scored: Path) -> None:
             if output.get("name") == "stderr"
         ]
         try:
-            both = (pd.read_csv(Path(each, RUN, "predictions.csv")) for each in (folder, out))
-            pd.testing.assert_frame_equal(*both)
+            again, first = (
+                pd.read_csv(Path(each, RUN, "predictions.csv")) for each in (folder, out)
+            )
+            pd.testing.assert_frame_equal(again, first)
         except (AssertionError, OSError):
             result.faults.append("a fresh kernel gives other predictions")
         saved = Path(folder, RUN, f"scored_{scored.stem}.csv")
