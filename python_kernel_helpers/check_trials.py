@@ -33,7 +33,13 @@ def answers_of(model: Any, data: Any) -> dict[str, Any]:
     return answers
 
 
-def response_for(guess: Any, answers: dict[str, Any]) -> str | None:
+def _is_taken_from(truth: Any, limit: float) -> bool:
+    """Whether it is one row's extreme true value. The end of a scale is shared by many rows."""
+    values = flat([] if truth is None else truth)
+    return bool((values == limit).sum() == 1 and limit in (values.min(), values.max()))
+
+
+def response_for(guess: Any, answers: dict[str, Any], truth: Any = None) -> str | None:
     """The expression that makes these guesses from the model alone, if MUSE knows one."""
     import numpy as np
 
@@ -49,7 +55,10 @@ def response_for(guess: Any, answers: dict[str, Any]) -> str | None:
                 forms[form.format(_PREDICT)] = eval(form.format("p"), {"np": np, "p": predicted})
         if guess.dtype.kind == "f" and guess.min() < guess.max():
             low, high = float(guess.min()), float(guess.max())
-            forms[f"np.clip({_PREDICT}, {low!r}, {high!r})"] = np.clip(predicted, low, high)
+            # Limits with no prediction between them would explain any values that barely vary.
+            is_kept = ((low < predicted) & (predicted < high)).any()
+            if is_kept and not any(_is_taken_from(truth, limit) for limit in (low, high)):
+                forms[f"np.clip({_PREDICT}, {low!r}, {high!r})"] = np.clip(predicted, low, high)
     for code, values in forms.items():
         if same(guess, values):
             return code
@@ -199,7 +208,7 @@ def of_sites(sites: list[Entry]) -> list[Entry] | None:
             known[pair] = answers, describe(model, value(codes["X_train"]), data, answers)
         answers, described = known[pair]
         guess = value(site["guess"])
-        response = response_for(guess, answers)
+        response = response_for(guess, answers, truth)
         own, scale = unlogged(truth, response, shell.user_ns)
         if own is not truth:
             codes["y_test"] = names_of(own, shell.user_ns)[0]

@@ -186,7 +186,7 @@ class _Watch:
             (use, y, response)
             for y, guesses in ((truth, guess), (guess, truth))
             for use in alike
-            for response in [trials.response_for(guesses, use.answers)]
+            for response in [trials.response_for(guesses, use.answers, y)]
             if response and (y is truth or not same(truth, guess))
         )
         use, y, response = next(found, (None, truth, None))

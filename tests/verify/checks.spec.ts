@@ -219,6 +219,16 @@ print(f"R2 on a log scale {r2_log_score(held.y, p):.4f}")`
     ]);
   });
 
+  test('predictions clipped to the test answers do not pass, and days are not rows', async () => {
+    const { check } = await notebook(
+      `${start()}p = np.clip(Ridge().fit(A, 3 * a - 40).predict(B), b.min(), b.max())
+print(f"Test R2 {r2_score(b, p):.4f}")`,
+      '> It was tested on 30 days. It was tested on 30 rows.'
+    );
+    expect((await check(0)).verdicts).toEqual(['inconclusive']);
+    expect((await check(1)).verdicts).toEqual(['inconclusive', 'failed']);
+  });
+
   test('scores in loops, searches and cross-validation are rebuilt by one replay', async () => {
     const { check } = await notebook(
       start(),

@@ -126,6 +126,7 @@ test.each([
   ['The AUC is 0.85 (0.5 is chance, 1 is perfect) in 5-fold cross-validation.', []],
   ['The model scores spend in the next 90 days from 9 September 2011, on a 1 to 5 scale.', []],
   ['The model scores a 12-point gain, and may be right for 3 days.', ['12', '3']],
+  ['The model is wrong by a 0.7-star margin, with a 3-day average miss.', ['0.7', '3']],
   ['The test rows were scored in 1 earlier attempt.', []],
   ['The model has 12 inputs, and was scored on rows from 2024-03-01. “error 5” is empty in 11 rows.', []]
 ])('does not lose the headline numbers of %j', (text, expected) => {

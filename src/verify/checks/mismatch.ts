@@ -79,6 +79,8 @@ export async function excuseFor(
   const { replayed } = bound;
   const quantity = choice.at(-1)!;
   if (quantity.assumed) return 'But the text may mean another way of guessing.';
+  if (claim.kind === 'rows' && /# (?:[\w-]+ ){0,2}days\b/i.test(claim.around))
+    return 'But a day may have several rows, or none.';
   if (claim.qualified)
     return 'But the words around the number suggest that it is not the plain score.';
   if (quantity.trial.folds && !isFaithful(quantity, value)) return RANDOM_FOLDS;

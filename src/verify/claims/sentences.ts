@@ -70,7 +70,7 @@ const COUNTS: readonly (readonly [RegExp, Said['rows']])[] = [
 
 /** The period that a target covers, or the scale that it is on, with `#` for the number. */
 export const OF_TARGET =
-  /\b(?:next|following|coming|last|past|previous) # (?:hour|day|week|month|year)s\b|#-(?:hour|day|week|month|year|star|point scale)\b|#[ -]to[ -]\d+[ -](?:stars?[ -])?scale|\d[ -]to[ -]#[ -](?:stars?[ -])?scale|scale (?:of|from) (?:# to|\d+ to #)/i;
+  /\b(?:next|following|coming|last|past|previous) # (?:hour|day|week|month|year)s\b|#-(?:hour|day|week|month|year|star|point scale)\b(?! (?:(?:average|mean|median|typical|absolute) )*(?:error|miss|margin|gap|gain|lead|improvement|difference)\b)|#[ -]to[ -]\d+[ -](?:stars?[ -])?scale|\d[ -]to[ -]#[ -](?:stars?[ -])?scale|scale (?:of|from) (?:# to|\d+ to #)/i;
 
 /** Names of columns and values, which may be any word or number, are blanked out. */
 export const withoutNames = (text: string): string =>
