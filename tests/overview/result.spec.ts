@@ -64,6 +64,20 @@ it('has no result once the modelling is to be done again, outdated or replaced',
   expect(isEditedSince(state('r2', 0.7, 0), () => ({ source: 'other()' }) as any)).toBe(true);
 });
 
+it('does not stand by a result that the agent has since worked over', () => {
+  const rewritten = new Map([['baseline_metrics.json', { stage: 'report' }]]);
+  expect(headlineOf(state('r2', 0.7, 0, {}, { files: rewritten }))).toBeUndefined();
+  const isEdited = (modeling: number, written: number) => {
+    const stages = [
+      { id: 'modeling', status: 'done', seq: modeling },
+      { id: 'follow-up-1', status: 'done', seq: 50 }
+    ];
+    const cells = new Map([['fit', { ...FIT, seq: written }]]);
+    return isEditedSince(state('r2', 0.7, 0, {}, { stages, cells }), () => FIT as any);
+  };
+  expect([isEdited(10, 20), isEdited(10, 60), isEdited(70, 80)]).toEqual([false, true, false]);
+});
+
 const scored = (value: number, more = {}) => ({ measure: 'r2', value, heldOut: true, ...more });
 const PASS = {
   verdict: 'passed',
@@ -102,6 +116,17 @@ it('says what else a check of the whole report found', () => {
   expect(verdict(PASS, count)).toMatchObject({ standing: 'passed', otherFailures: 1 });
   expect(verdict(count)).toMatchObject({ standing: 'inconclusive', otherFailures: 1 });
   expect(verdict({ ...count, stale: true })).toBeUndefined();
+});
+
+it('keeps a failed claim in view after the score alone has passed again', () => {
+  const count = { verdict: 'failed', claim: 'Rows', claimed: '800', doubts: [], cellIds: [] };
+  const whole = { id: 'whole', kind: 'verification', status: 'done', outcomes: [PASS, count] };
+  const alone = { id: 'alone', kind: 'verification', anchor: {}, outcomes: [PASS] };
+  expect(verdictOf(headlineOf(state('r2', 0.6912, 0))!, [whole, alone] as any)).toEqual({
+    standing: 'passed',
+    exchangeId: 'whole',
+    otherFailures: 1
+  });
 });
 
 const compared = (metric: string, cv: object) =>

@@ -185,6 +185,14 @@ it("gives a person's last model as the result, until a revision outdates its row
   expect(overviewOf(undefined, flow, [notebook.cells[1].id])).toEqual({});
 });
 
+it('takes the later of two models of one kind that a cell scores', async () => {
+  const first = `${FIT}\n${SCORE}`;
+  const notebook = await run(SPLIT, `${first}\n${first.replaceAll('"x"', '"id"')}`);
+  const [earlier, last] = notebook.measured(notebook.cells[2])!.metrics!.map(({ value }) => value);
+  expect(last).toBeLessThan(earlier);
+  expect(overviewOf(undefined, await flowOf(notebook), []).headline!.score).toBe(last);
+});
+
 it.each([1, 2, 3, 4, 5, 6])('adds up, and ends as the kernel does (seed %i)', async seed => {
   const random = generator(seed * 7919);
   const between = (low: number, high: number) => low + random.int(high - low);

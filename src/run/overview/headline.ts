@@ -27,18 +27,22 @@ export interface Headline extends Scale {
 export function currentMetrics({ metrics, stages, files }: RunState): Metrics | undefined {
   const isDone = stages.some(({ id, status }) => id === 'modeling' && status === 'done');
   const writer = files.get('baseline_metrics.json')?.stage;
-  return isDone && !writer?.startsWith('follow-up') ? metrics : undefined;
+  return isDone && !/^(follow-up|report)/.test(writer ?? '') ? metrics : undefined;
 }
 
-/** Whether a person has changed or removed code that the run's scores came from. */
+/** Whether a person, or the agent in later work, has changed code that the run's scores came from. */
 export function isEditedSince(state: RunState, cellOf: (id: string) => Cell | undefined): boolean {
+  const modeling = state.stages.find(({ id }) => id === 'modeling')?.seq ?? Infinity;
+  const later = state.stages.find(({ id, seq }) => !pipelineStage(id) && seq > modeling);
+  const isReworked = (stage: string, seq: number): boolean =>
+    later !== undefined && seq > later.seq && /^(cleaning|features|modeling)$/.test(stage);
   return [...state.cells.values()].some(
-    ({ id, type, tag: { role, stage }, source }) =>
+    ({ id, type, tag: { role, stage }, source, seq }) =>
       type === 'code' &&
       role === 'step' &&
       stage !== 'report' &&
       pipelineStage(stage) &&
-      cellOf(id)?.source !== source
+      (cellOf(id)?.source !== source || isReworked(stage, seq))
   );
 }
 
@@ -76,11 +80,11 @@ export function runHeadline(state: RunState): Headline | undefined {
   };
 }
 
-/** The first score in the last cell that scores a model, and no mere guess, on the test rows. */
+/** The first measure in the last cell that scores a model, and no mere guess, on the test rows. */
 export function notebookHeadline({ scores }: RowFlow): Headline | undefined {
   const single = scores.filter(({ model }) => model && !isDummy({ estimator: model, names: [] }));
   const last = single.at(-1);
-  const found = single.find(
+  const usable = single.filter(
     ({ cellId, model, name, baseline, hardLabels }) =>
       cellId === last!.cellId &&
       model === last!.model &&
@@ -89,6 +93,8 @@ export function notebookHeadline({ scores }: RowFlow): Headline | undefined {
       name !== 'mean_squared_error' &&
       !(name === 'roc_auc_score' && hardLabels)
   );
+  // `model` is only a class, which two models in one cell may share.
+  const found = usable.findLast(({ name }) => name === usable[0]!.name);
   // Of a line that ran several times only the first score is kept, which is not the last model's.
   if (!found || found.times) return undefined;
   const { name, value, baseline, cellId, line, target } = found;

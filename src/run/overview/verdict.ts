@@ -36,7 +36,7 @@ function bearsOn(headline: Headline, { score, verdict, claimed = '', cellIds }: 
   if (!score) return verdict === 'failed' && states;
   if (score.measure !== headline.measure) return false;
   const isOwn = isClose(score.value, headline.score);
-  if (verdict !== 'failed') return isOwn && score.heldOut;
+  if (verdict !== 'failed') return isOwn && (score.heldOut || verdict === 'inconclusive');
   return isOwn || states || (score.heldOut && isClose(score.value, headline.guess));
 }
 
@@ -57,10 +57,13 @@ export function verdictOf(
     ).length
   });
   for (const standing of ['failed', 'doubted', 'passed', 'inconclusive'] as const) {
-    const check = checks.find(({ outcomes }) =>
-      outcomes.some(one => standingOf(one) === standing && bearsOn(headline, one))
-    );
-    if (check) return verdict(standing, check);
+    const found = checks
+      .filter(({ outcomes }) =>
+        outcomes.some(one => standingOf(one) === standing && bearsOn(headline, one))
+      )
+      .map(check => verdict(standing, check));
+    // A later check of the score alone must not hide what a wider one found wrong.
+    if (found.length > 0) return found.find(one => one.otherFailures > 0) ?? found[0];
   }
   // A check of the whole report that did not get as far as this score has left it open.
   const whole = checks.find(({ anchor, status }) => !anchor && status === 'done');

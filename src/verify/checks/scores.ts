@@ -94,9 +94,10 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   const { trial, call, observed } = quantity;
   const own = { ...claim, measure: claim.measure ?? quantity.measure };
   const recomputed = likeClaim(own, value);
+  const heldOut = !trial.folds && typeof trial.seen === 'number' && !isTrained(trial);
   const score =
     claim.kind !== 'rows' && own.measure && Number.isFinite(value)
-      ? { measure: own.measure, value, heldOut: !trial.folds && !isTrained(trial) }
+      ? { measure: own.measure, value, heldOut }
       : undefined;
   const files = replayed?.reads.filter(({ made }) => !made).map(({ path }) => path);
   const base = {
