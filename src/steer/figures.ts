@@ -17,6 +17,8 @@ interface Score {
   readonly value: number;
   /** How it was arrived at, as the end of its label. */
   readonly how: string;
+  /** The predictions were a constant guess's. */
+  readonly isGuess?: boolean;
 }
 
 const ORDER: readonly Figure['kind'][] = ['validation', 'test', 'training', 'rows'];
@@ -80,10 +82,15 @@ function scoresOf(subject: Subject): Score[] {
       // A line that repeats a score which is already known, as a bootstrap does, adds no figure.
       if (!kind || (metric.times && scores.some(one => one.kind === kind && one.name === name)))
         continue;
-      scores.push({ kind, name, model, value: metric.value, how: `on the ${kind} rows` });
+      const isGuess = latest?.startsWith('Dummy');
+      scores.push({ kind, name, model, value: metric.value, how: `on the ${kind} rows`, isGuess });
     }
   }
-  return scores;
+  // A model that gives one answer for all cannot be told from a guess, so a lone guess stays.
+  return scores.filter(
+    ({ isGuess, kind, name }) =>
+      !isGuess || !scores.some(one => !one.isGuess && one.kind === kind && one.name === name)
+  );
 }
 
 /** The rows that were split for a model, or else those that the cleaning left. */
@@ -109,7 +116,7 @@ export function figuresOf(subject: Subject): Figure[] {
     const alike = scores.filter(one => one.kind === kind && one.name === name);
     const place = alike.indexOf(score) + 1;
     const isOnly = alike.filter(one => one.model === model).length === 1;
-    const whose = (isOnly && model && modelsIn([model])[0]) || `no. ${place}`;
+    const whose = (isOnly && model && modelsIn([model])[0]) || `score ${place} of ${alike.length}`;
     const label = `${labelOf(name)} ${how}${alike.length > 1 ? ` (${whose})` : ''}`;
     // Candidates are compared one by one. The model that is tested is whichever of them won.
     const which = kind === 'validation' && isOnly ? (model ?? place) : place;

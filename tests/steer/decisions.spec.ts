@@ -64,6 +64,9 @@ test('a decision is previewed, applied in place with the same numbers, and undon
     const applied = revision().result!.after.find(figure => figure.key === key);
     expect(applied?.value).toBeCloseTo(value, 9);
   }
+  // The constant guess is tested too, and its score is not one of the model's.
+  const tested = revision().result!.after.filter(({ kind }) => kind === 'test');
+  expect(tested.map(({ label }) => label)).toContain('R² on the test rows');
   const titles = page.notebook.cells().map(({ muse }) => `${muse?.role} ${muse?.title}`);
   expect(new Set(titles).size).toBe(titles.length);
   expect(space.read('shops.muse/final_report.md')).toMatch(/already been consulted 2 times/);
