@@ -9,11 +9,20 @@ import gzip
 import re
 import unicodedata
 import zipfile
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Optional
 
 import pandas as pd
+
+
+class Percent(float):
+    """A workbook's percentage, as it is shown. It is no text, so it has no mark to misread."""
+
+    def __str__(self) -> str:
+        return f"{self:.15g}%"
+
+    __repr__ = __str__
 
 
 def header_of(lines: Any, needed: list[str]) -> tuple[int, int]:
@@ -24,7 +33,7 @@ def header_of(lines: Any, needed: list[str]) -> tuple[int, int]:
     return max(found), found.index(max(found))
 
 
-def sheet_lines(path: Path, needed: list[str]) -> list[list[Any]]:
+def sheet_lines(path: Path, needed: list[str], percents: list[str]) -> list[list[Any]]:
     """From the header on, the rows of the visible sheet that has the needed columns."""
     import openpyxl
 
@@ -42,8 +51,16 @@ def sheet_lines(path: Path, needed: list[str]) -> list[list[Any]]:
     fitting = [name for name in sheets if header_of(sheets[name], needed)[0] == len(needed)]
     if len(fitting) > 1:
         raise ValueError(f"Several sheets have these columns ({', '.join(fitting)}). Keep one.")
-    lines = max(sheets.values(), key=lambda each: header_of(each, needed)[0])
-    return lines[header_of(lines, needed)[1] :]
+    title, lines = max(sheets.items(), key=lambda each: header_of(each[1], needed)[0])
+    top = header_of(lines, needed)[1]
+    # A spreadsheet shows 12% and stores 0.12, where the model learnt 12.
+    for cells, line in zip(book[title].rows, lines):
+        for at, cell in enumerate(cells):
+            is_share = isinstance(line[at], (int, float)) and "%" in cell.number_format
+            if is_share and str(lines[top][at]).strip() in percents:
+                is_scaled = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
+                line[at] = Percent(round(float(line[at]) * (100 if is_scaled else 1), 10))
+    return lines[top:]
 
 
 def text_lines(path: Path, needed: list[str], opener: Any, encoding: str) -> list[list[str]]:
@@ -73,10 +90,12 @@ def text_lines(path: Path, needed: list[str], opener: Any, encoding: str) -> lis
                 f"Row {row} of “{path.name}” has {len(line)} values for {len(header)} columns."
                 " Look for a stray separator or quotation mark there."
             )
-    return [header, *(line[: len(header)] for line in below)]
+    return [header, *([*line, *[""] * len(header)][: len(header)] for line in below)]
 
 
-def read_new_rows(path: Path, needed: list[str], encoding: str, layout: list[list[str]]) -> Any:
+def read_new_rows(
+    path: Path, needed: list[str], encoding: str, layout: list[list[str]], percents: list[str]
+) -> Any:
     """Every row below the header, as it is written. `layout` names the columns if nothing does."""
     with path.open("rb") as file:
         start = file.read(len("PAR1"))
@@ -85,7 +104,7 @@ def read_new_rows(path: Path, needed: list[str], encoding: str, layout: list[lis
         grid = grid.reset_index(drop=not any(grid.index.names)).astype(object)
         return grid.rename(columns=lambda name: str(name).strip())
     if zipfile.is_zipfile(path):
-        grid = pd.DataFrame(sheet_lines(path, needed), dtype=object)
+        grid = pd.DataFrame(sheet_lines(path, needed, percents), dtype=object)
     else:
         opener = gzip.open if start.startswith(b"\x1f\x8b") else open
         encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else encoding
@@ -163,12 +182,22 @@ def read_dates(text: Any, formats: list[str], utc: bool, last_year: Optional[int
         if last_year:
             read = read.mask(read.dt.year > last_year, read - pd.DateOffset(years=100))
         dates = read.dt.as_unit("us").fillna(dates)
+    # Where one date has its day and month the other way round, 01/02 has been misread too.
+    for each in (each for each in formats if re.match(r"%d\W+%m|%m\W+%d", each)):
+        turned = re.sub(r"^(%.)(\W+)(%.)", r"\3\2\1", each)
+        read = pd.to_datetime(text, format=turned, errors="coerce", utc=True)
+        odd = text[dates.isna() & read.notna()]
+        if len(odd) > 0:
+            raise ValueError(
+                f"“{text.name}” has “{odd.iloc[0]}” in row {odd.index[0] + 1}, but the original has"
+                f" the {'day' if each[1] == 'd' else 'month'} first. Write dates as 2027-01-31."
+            )
     return dates
 
 
-def check_kinds(texts: Any, data: Any) -> list[str]:
+def check_kinds(texts: Any, data: Any, sparse: list[str]) -> list[str]:
     """Refuses columns of the wrong kind, and returns a note on each that has a few odd values."""
-    most_odd = 1 / 3
+    most_odd, telling_rows = 1 / 3, 10
     notes, wrong = [], []
     for name in texts:
         odd = texts[name][texts[name].notna() & data[name].isna()]
@@ -181,19 +210,61 @@ def check_kinds(texts: Any, data: Any) -> list[str]:
             notes.append(
                 f"“{name}” cannot be read in {len(odd):,} of the rows (such as “{odd.iloc[0]}”)."
             )
-        if blank := texts[name].isna().sum():
+        blank = texts[name].isna().sum()
+        if blank == len(texts) >= telling_rows and name not in sparse:
+            wrong.append(
+                f"“{name}” is empty in every row, and the model needs it."
+                " Fill it in, or do the analysis again without that column."
+            )
+        elif blank:
             notes.append(f"“{name}” is empty in {blank:,} of the rows.")
     if wrong:
         raise ValueError(" ".join(wrong))
     return notes
 
 
-def usual_spelling(text: Any, seen: list[str]) -> Any:
-    """Categories as the model knows them, whatever their case and spaces."""
+def check_scale(
+    text: Any, values: Any, cells: Any, span: list[float], whole: bool, percent: bool
+) -> None:
+    """Refuses numbers that fit the original better if read 100 or 1,000 times larger or smaller."""
+    low, high = span
+    bare = values[~text.str.contains("%", na=True) & (values != 0)].dropna()
+    if percent and len(bare) > 0 and bare.abs().max() <= max(1, 2 * high / 100):
+        raise ValueError(
+            f"“{text.name}” had percentages in the original, but row {bare.index[0] + 1} has"
+            f" “{text[bare.index[0]]}”, which may be a fraction. Write them with the sign, as 12%."
+        )
+    marked = text[text.str.contains(r"\d[.,]\d", na=False) & (cells.map(type) == str)]  # noqa: E721
+    if not marked.str.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*").all():
+        return
+    read = values[marked.index]
+    is_fraction = read % 1 != 0
+    other = (read * 1000).where(is_fraction, read / 1000)
+    fits = read.between(low - abs(low) / 2, high + abs(high) * 10) & ~(is_fraction & whole)
+    odd = marked[other.between(low, high) & ~fits]
+    if len(odd) > 0:
+        raise ValueError(
+            f"“{text.name}” has “{odd.iloc[0]}” in row {odd.index[0] + 1}, where the mark may stand"
+            " for decimals or for thousands. Save the file as an Excel workbook, or write its"
+            " numbers as in the original."
+        )
+
+
+def usual_spelling(text: Any, seen: list[str], encoding: str) -> Any:
+    """Categories as the model knows them, whatever their case and spaces. 007 may be 7 or 7.0."""
 
     def folded(value: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", value).lower().split())
+        value = " ".join(unicodedata.normalize("NFC", value).lower().split())
+        return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", value)
 
+    garbled = text[
+        text.isin({value.encode().decode(encoding, "replace") for value in seen} - {*seen})
+    ]
+    if len(garbled) > 0:
+        raise ValueError(
+            f"“{text.name}” reads as “{garbled.iloc[0]}”, because the file is not encoded like the"
+            " original. Save it as “CSV UTF-8” or as an Excel workbook."
+        )
     usual = {folded(value): value for value in seen} | {value: value for value in seen}
     return text.map(
         {
@@ -218,3 +289,35 @@ def unfamiliar(features: Any, learnt: dict[str, Any], blank: str) -> list[str]:
             rows = f"{len(new):,} of the rows (such as “{new.iloc[0]}”)"
             notes.append(f"“{name}” is unlike anything that the model learnt from in {rows}.")
     return notes
+
+
+def are_cases(rows: Any, data: Any, seen: dict[str, Any], total_words: str) -> Any:
+    """Which rows call for a prediction: not totals, nor notes and others without a usable input."""
+    usable = data.notna()
+    for name in data.columns.intersection(list(seen)):
+        usable[name] &= data[name].isin(seen[name]) | (data[name].dtype.kind == "f")
+    cases = usable.any(axis=1)
+    # A word that the model learnt is data, and so is one that a complete row above the last has.
+    ordinary = usable.all(axis=1) & (cases.cumsum() < cases.sum())
+    for name in rows:
+        words = rows[name].astype("string[python]").str.strip(" :")
+        says_total = words.str.fullmatch(f"(?:{total_words})", case=False, na=False)
+        if not (says_total & usable.get(name, ordinary)).any():
+            cases &= ~says_total
+    if not cases.any():
+        raise ValueError("No row has a value that the model can use.")
+    return cases
+
+
+def set_aside(out: Path) -> Optional[Path]:
+    """Renames an earlier result, which may be of another file or have been edited."""
+    if not out.exists():
+        return None
+    names = (out.with_name(f"{out.stem} (earlier {at}).csv") for at in count(1))
+    return out.rename(next(name for name in names if not name.exists()))
+
+
+def as_text(cell: Any) -> Any:
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
+    formula = r'\s*(?:=(?!"[^"]*"$).|[-+@].*[A-Za-z][\w.]*[(|!])'
+    return f"'{cell}" if isinstance(cell, str) and re.match(formula, cell, re.DOTALL) else cell

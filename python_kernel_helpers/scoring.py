@@ -7,6 +7,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from .new_rows import set_aside
+
 
 def score(source: str, run_dir: str, path: str) -> dict[str, str]:
     """What the cell's `score_file` says about that file, and the name of its result."""
@@ -17,6 +19,13 @@ def score(source: str, run_dir: str, path: str) -> dict[str, str]:
     names = {**shell.user_ns, "RUN_DIR": Path(run_dir)}
     with redirect_stdout(io.StringIO()):
         exec(shell.transform_cell(source), names)
-    with redirect_stdout(io.StringIO()) as said:
-        names["score_file"](path)
-    return {"said": said.getvalue().strip(), "name": f"scored_{Path(path).stem}.csv"}
+    # A model's cell may write over an earlier result.
+    out = Path(run_dir, f"scored_{Path(path).stem}.csv")
+    earlier = set_aside(out)
+    try:
+        with redirect_stdout(io.StringIO()) as said:
+            names["score_file"](path)
+    finally:
+        if earlier and not out.exists():
+            earlier.rename(out)
+    return {"said": said.getvalue().strip(), "name": out.name}

@@ -1,3 +1,4 @@
+import newRows from '../../python_kernel_helpers/new_rows.py';
 import source from '../../python_kernel_helpers/scoring.py';
 import { MuseError } from '../trace/errors';
 import { HelperError } from '../workspace/kernel';
@@ -8,7 +9,7 @@ import type { Run } from './run';
 import { requireTrust } from './trust';
 import type { Scored } from './view';
 
-const SCORING = { name: 'scoring', source };
+const SCORING = { name: 'scoring', source, imports: [{ name: 'new_rows', source: newRows }] };
 
 /** The cell of this run that defines how a new file is scored. */
 export function scoringCell(notebook: Notebook, run: string): Cell | undefined {

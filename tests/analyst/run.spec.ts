@@ -137,12 +137,12 @@ pd.DataFrame(rows, columns=["row", "price", "age"]).to_excel("book.xlsx", index=
 found = {}
 for name in ${JSON.stringify([...Object.keys(files), 'book.xlsx', 'absent.csv'])}:
     try:
-        found[name] = score_file(name)["prediction"].tolist()
+        found[name] = score_file(name)["prediction"].dropna().tolist()
     except (ValueError, FileNotFoundError) as error:
         found[name] = str(error)
 print(json.dumps(found))`
   );
-  expect(new Set(found['plain.csv'].filter((value: number) => value > 20)).size).toBe(4);
+  expect(new Set(found['plain.csv'].filter((value: number) => value > 20)).size).toBe(3);
   expect(found).toEqual({
     'plain.csv': found['plain.csv'],
     'german.csv': found['plain.csv'],
@@ -158,8 +158,9 @@ print(json.dumps(found))`
   for (const [name, text] of Object.entries(files)) expect(space.read(name)).toBe(text);
 
   expect((await messy.session.score('plain.csv')).said).toMatch(
-    /\(4 in all\).*“price” is empty in 1 .*“row” is unlike .*“Green”/s
+    /\(3 in all\).*none for 1 .*row 3.*sure:\n- “row” is unlike .*“Green”/s
   );
+  expect(messy.file('scored_plain (earlier 1).csv')).toBe(messy.file('scored_plain.csv'));
   await expect(messy.session.score('lacking.csv')).rejects.toThrow(/“price”, “age”/);
   expect(messy.session.view.checks.warnings.filter(({ severity }) => severity !== 'note')).toEqual(
     []

@@ -1,6 +1,7 @@
 import newRows from '../../../../python_kernel_helpers/new_rows.py';
 import { literal } from '../../python';
 import { MISSING_MARKS } from '../../reader/cells';
+import { TOTAL_WORDS } from '../../reader/layout';
 import { column, lines, wrapped } from '../code';
 import { dateSources, freeName } from '../inputs';
 import { columnOf, type Plan } from '../plan';
@@ -18,6 +19,9 @@ const HOW_TO =
 const MARK_STEPS = [',', '[.]'];
 
 const indented = (source: string): string => source.replace(/^(?=.)/gm, '    ');
+
+const isPercent = ({ repairs }: Column): boolean =>
+  repairs.some(each => each.kind === 'number' && each.steps.some(([from]) => from.includes('%')));
 
 function repairsOf({ name, repairs }: Column, ...kinds: Repair['kind'][]): string[] {
   return repairs.filter(({ kind }) => kinds.includes(kind)).map(each => repairSource(name, each));
@@ -86,12 +90,28 @@ function cleaningSource(plan: Plan, used: readonly Column[]): string {
     used.map(each => conversion(plan, each)),
     numbers.length > 0 &&
       'data[numbers] = data[numbers].apply(pd.to_numeric, errors="coerce").astype(float)',
-    'notes = check_kinds(written, data)',
-    numbers.length > 0 && 'data[numbers] = data[numbers].mask(np.isinf(data[numbers]))',
-    used.map(each => repairsOf(each, 'sentinels')),
+    wrapped(
+      'sparse = ',
+      names(({ filled }) => filled < plan.table.rows / 2)
+    ),
+    'check_kinds(written, data, sparse)',
     text.length > 0 && [
       wrapped('for name in ', text, ':'),
-      '    data[name] = usual_spelling(data[name], learnt["categories"][name])'
+      '    data[name] = usual_spelling(data[name], learnt["categories"][name], encoding)'
+    ],
+    `total_words = ${literal(TOTAL_WORDS)}`,
+    'cases = are_cases(rows, data, learnt["categories"], total_words)',
+    'notes = check_kinds(written[cases], data[cases], sparse)',
+    numbers.length > 0 && 'data[numbers] = data[numbers].mask(np.isinf(data[numbers]))',
+    used.map(each => repairsOf(each, 'sentinels')),
+    numbers.length > 0 && [
+      wrapped(
+        'whole = ',
+        names(each => each.type === 'number' && each.integer)
+      ),
+      'for name in (name for name in numbers if name in numeric):',
+      '    span = learnt["ranges"][name]',
+      '    check_scale(written[name], data[name], rows[name], span, name in whole, name in percents)'
     ]
   );
 }
@@ -99,11 +119,12 @@ function cleaningSource(plan: Plan, used: readonly Column[]): string {
 function scoreFunction(plan: Plan): string {
   const { table, inputs, target } = plan;
   const needed = [...inputs.numeric, ...inputs.categorical, ...dateSources(inputs)];
+  const used = needed.map(name => columnOf(plan, name));
   const all = table.columns.map(({ name }) => name);
   const layout = table.style.headless ? [all, all.filter(name => name !== target.name)] : [];
   const [prediction, probability] = ['prediction', 'probability'].map(name => freeName(name, all));
   const body = lines(
-    '"""Checks a file, and saves it with a prediction for every row."""',
+    '"""Checks a file, and saves it with a prediction for every row that is a case."""',
     'path = Path(path)',
     'if not path.is_file():',
     '    raise FileNotFoundError(f"There is no file “{path}”. Check its name and folder.")',
@@ -113,16 +134,18 @@ function scoreFunction(plan: Plan): string {
     '',
     wrapped('needed = ', needed),
     wrapped('marks = ', [...MISSING_MARKS]),
-    `rows = read_new_rows(path, needed, ${literal(table.style.encoding)}, layout=${literal(layout)})`,
-    'data = needed_as_text(rows, needed, marks, learnt["categories"])',
-    cleaningSource(
-      plan,
-      needed.map(name => columnOf(plan, name))
+    wrapped(
+      'percents = ',
+      used.filter(isPercent).map(({ name }) => name)
     ),
+    `encoding, layout = ${literal(table.style.encoding)}, ${literal(layout)}`,
+    'rows = read_new_rows(path, needed, encoding, layout, percents)',
+    'data = needed_as_text(rows, needed, marks, learnt["categories"])',
+    cleaningSource(plan, used),
     '',
     featuresFunction(plan),
     '',
-    'features = make_features(data)',
+    'features = make_features(data[cases])',
     `notes += unfamiliar(features, learnt, ${literal(MISSING)})`,
     'answers = pd.DataFrame({',
     target.labels
@@ -131,16 +154,21 @@ function scoreFunction(plan: Plan): string {
           `    ${literal(probability!)}: model.predict_proba(features)[:, 1],`
         ]
       : `    ${literal(prediction!)}: model.predict(features),`,
-    '})',
+    '}, index=features.index).astype(object)',
     'scored = rows.rename(columns={name: f"{name} (earlier)" for name in answers}).join(answers)',
     'out = RUN_DIR / f"scored_{path.stem}.csv"',
-    'scored.to_csv(out, index=False, encoding="utf-8-sig")',
-    'print(f"Every row of “{path.name}” has a prediction ({len(scored):,} in all), in {out}.")',
+    'set_aside(out)',
+    'safe = scored.astype(object).apply(lambda each: pd.Series(map(as_text, each), dtype=object))',
+    'safe.rename(columns=as_text).to_csv(out, index=False, encoding="utf-8-sig")',
+    'print(f"The predictions for “{path.name}” ({len(answers):,} in all) are in {out}.")',
+    'if not cases.all():',
+    '    left = f"{(~cases).sum():,} of the rows (such as row {cases.idxmin() + 1})"',
+    '    print(f"There is none for {left}: totals, or rows with nothing that the model can use.")',
     target.labels &&
       `print(${literal(`“${probability}” is the chance that “${target.name}” is “${target.labels[1]}”.`)})`,
     'if notes:',
     '    print("Predictions for these rows are less sure:", *notes, sep="\\n- ")',
-    'return scored'
+    'return scored.infer_objects()'
   );
   return lines('def score_file(path):', indented(body));
 }
