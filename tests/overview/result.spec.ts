@@ -2,6 +2,7 @@
 import * as React from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { comparisonOf, isEditedSince, overviewOf, verdictOf } from '../../src/run/overview';
+import { scaleOf } from '../../src/run/overview/measure';
 import { axisOf, ComparisonChart } from '../../src/ui/pictures/comparison-chart';
 import { leadText, resultText } from '../../src/ui/pictures/words';
 import { generator } from '../analyst/tables';
@@ -52,6 +53,17 @@ it.each([
 ])('words a result (%#)', (run, words) => {
   const headline = headlineOf(run)!;
   expect(`${leadText(trans, headline)} ${resultText(trans, headline)}`).toMatch(words);
+});
+
+it('takes a name for a known measure only if nothing qualifies it', () => {
+  const known = `r2 r2_log r2_score rmse mae neg_mean_absolute_error root_mean_squared_error accuracy_score
+    balanced_accuracy roc_auc_score f1 average_precision_score log_loss matthews_corrcoef
+    cohen_kappa_score explained_variance_score mean_absolute_percentage_error`;
+  expect(known.split(/\s+/).filter(name => !scaleOf(name).measure)).toEqual([]);
+  expect(['mae_log', 'top_3_accuracy'].map(scaleOf)).toEqual([
+    { label: 'mae log' },
+    { label: 'top 3 accuracy' }
+  ]);
 });
 
 it('has no result once the modelling is to be done again, outdated or replaced', () => {

@@ -223,10 +223,10 @@ print(f"R2 on a log scale {r2_log_score(held.y, p):.4f}")`
     const { check } = await notebook(
       `${start()}p = np.clip(Ridge().fit(A, 3 * a - 40).predict(B), b.min(), b.max())
 print(f"Test R2 {r2_score(b, p):.4f}")`,
-      '> It was tested on 30 days. It was tested on 30 rows.'
+      '> It was tested on 30 days. It was tested on 30 rows. It was tested on 30 customers. It was tested on 3,000 customers.'
     );
     expect((await check(0)).verdicts).toEqual(['inconclusive']);
-    expect((await check(1)).verdicts).toEqual(['inconclusive', 'failed']);
+    expect((await check(1)).verdicts).toEqual(['inconclusive', 'failed', 'inconclusive', 'failed']);
   });
 
   test('scores in loops, searches and cross-validation are rebuilt by one replay', async () => {

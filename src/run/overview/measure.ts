@@ -8,9 +8,14 @@ export interface Scale {
   readonly better?: 'higher' | 'lower';
 }
 
+/** Any other word beside a measure's name, as in `mae_log`, makes it another measure. */
+const PLAIN = /^(|neg|test|score|cohen|corrcoef)$/i;
+
 export function scaleOf(name: string): Scale {
   const [only, second] = measuresIn(name);
-  if (!only || second) return { label: name.replaceAll('_', ' ') };
+  const rest = only && `${name.slice(0, only.start)} ${name.slice(only.end)}`;
+  if (!only || second || rest!.split(/[\s_]+/).some(word => !PLAIN.test(word)))
+    return { label: name.replaceAll('_', ' ') };
   const { label, lowerIsBetter } = MEASURES[only.id];
   return { measure: only.id, label, better: lowerIsBetter ? 'lower' : 'higher' };
 }

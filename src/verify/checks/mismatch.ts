@@ -67,6 +67,8 @@ function isUnfollowed(
   });
 }
 
+const COUNTED = /# (?:[\w-]+ ){0,2}(day|customer|patient|order)s\b/i;
+
 /** Why a recomputed value that differs from the claim does not prove it wrong, if it does not. */
 export async function excuseFor(
   work: Case,
@@ -79,8 +81,10 @@ export async function excuseFor(
   const { replayed } = bound;
   const quantity = choice.at(-1)!;
   if (quantity.assumed) return 'But the text may mean another way of guessing.';
-  if (claim.kind === 'rows' && /# (?:[\w-]+ ){0,2}days\b/i.test(claim.around))
-    return 'But a day may have several rows, or none.';
+  const counted =
+    claim.kind === 'rows' ? COUNTED.exec(claim.around)?.[1]?.toLowerCase() : undefined;
+  if (counted === 'day') return 'But a day may have several rows, or none.';
+  if (counted && claim.figure.value < value) return `But one ${counted} may have several rows.`;
   if (claim.qualified)
     return 'But the words around the number suggest that it is not the plain score.';
   if (quantity.trial.folds && !isFaithful(quantity, value)) return RANDOM_FOLDS;
