@@ -32,10 +32,11 @@ const source = (word: string, files: readonly string[] = []) =>
   ].join('\n');
 
 function stage({ id, files, report }: (typeof STAGES)[number], word: string = id) {
+  const scoring = id === 'report' ? 'def score_file(path): ...\n' : '';
   return {
     calls: [
-      addCell(`Do ${id}`, source(word, id === 'eda' ? ['eda_plot.png'] : files)),
-      call('write_report', { name: report, markdown: `# On ${word}` }),
+      addCell(`Do ${id}`, scoring + source(word, id === 'eda' ? ['eda_plot.png'] : files)),
+      call('write_report', { name: report, markdown: `# On ${word}\n\nThe accuracy is 0.7.` }),
       call('complete_stage', { stage: id, summary: `Finished ${word}.`, findings: [] })
     ]
   };
