@@ -67,14 +67,17 @@ async function violations(page: Page) {
   await page.evaluate(() => void (document.body.style.height = '100vh'));
   // Sending axe to the page takes longer than running it.
   const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
-  const { violations, passes } = await new AxeBuilder({ page, axeSource })
+  const { violations, passes, incomplete } = await new AxeBuilder({ page, axeSource })
     .setLegacyMode()
     .options({ resultTypes: ['violations'], preload: false, iframes: false })
     .withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'])
     .include(APP)
     .analyze();
   const contrast = passes.find(({ id }) => id === 'color-contrast');
-  expect(contrast?.nodes[0].html, 'axe measured the text').toMatch(/^<(?!input|textarea|select)/);
+  const errors = incomplete.flatMap(({ error }) => error?.message ?? []);
+  expect(contrast?.nodes[0].html, `axe measured the text. ${errors}`).toMatch(
+    /^<(?!input|textarea|select)/
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`)
   );
@@ -97,7 +100,11 @@ export async function audit({ page }: { page: Page }, state: string) {
     }
     for (const theme of themes) {
       await setTheme(page, theme);
-      const faults = [...(await cutOff(page)), ...(await violations(page))];
+      // A new width makes the panel draw more, and axe gives up on a page that changes under it.
+      let faults: string[] = [];
+      await expect(async () => {
+        faults = [...(await cutOff(page)), ...(await violations(page))];
+      }).toPass({ timeout: 60_000 });
       expect.soft(faults, `${state}, at ${width} px in ${theme}`).toEqual([]);
       if (!SHOTS) continue;
       pictures.push(test.info().outputPath(`${state}-${width}-${theme}.png`));
