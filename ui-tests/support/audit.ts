@@ -10,6 +10,9 @@ export const SHOTS = process.env.MUSE_SHOTS;
 const THEMES = ['light', 'dark', 'dark-high-contrast'];
 const WIDTHS = [250, 600];
 const APP = '#muse-panel .muse-App';
+const INNER_BOXES = `${APP} :is(.muse-Code, .muse-Output, .muse-Markdown, .muse-HandOff, .muse-Columns)`;
+const WCAG = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'];
+const CONTRAST = 'color-contrast';
 
 const SIDE_BY_SIDE = `import sys
 from PIL import Image
@@ -65,20 +68,25 @@ function cutOff(page: Page) {
 async function violations(page: Page) {
   // JupyterLab's body has no height, so axe would take all text for clipped and skip its contrast.
   await page.evaluate(() => void (document.body.style.height = '100vh'));
-  // Sending axe to the page takes longer than running it.
-  const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
-  const { violations, passes, incomplete } = await new AxeBuilder({ page, axeSource })
-    .setLegacyMode()
-    .options({ resultTypes: ['violations'], preload: false, iframes: false })
-    .withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'])
-    .include(APP)
-    .analyze();
-  const contrast = passes.find(({ id }) => id === 'color-contrast');
-  const errors = incomplete.flatMap(({ error }) => error?.message ?? []);
-  expect(contrast?.nodes[0].html, `axe measured the text. ${errors}`).toMatch(
+  const axe = async () => {
+    // Sending axe to the page takes longer than running it.
+    const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
+    return new AxeBuilder({ page, axeSource })
+      .setLegacyMode()
+      .options({ resultTypes: ['violations'], preload: false, iframes: false })
+      .include(APP);
+  };
+  const others = await (await axe()).withTags(WCAG).disableRules(CONTRAST).analyze();
+  // axe gives up on contrast if a scrolling box is half scrolled out of another one.
+  const style = await page.addStyleTag({
+    content: `${INNER_BOXES} { overflow: hidden !important }`
+  });
+  const contrast = await (await axe()).withRules(CONTRAST).analyze();
+  await style.evaluate(node => node.remove());
+  expect(contrast.passes[0]?.nodes[0].html, 'axe measured the text').toMatch(
     /^<(?!input|textarea|select)/
   );
-  return violations.flatMap(({ id, nodes }) =>
+  return [...others.violations, ...contrast.violations].flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 150)} ${failureSummary}`)
   );
 }
@@ -100,11 +108,7 @@ export async function audit({ page }: { page: Page }, state: string) {
     }
     for (const theme of themes) {
       await setTheme(page, theme);
-      // A new width makes the panel draw more, and axe gives up on a page that changes under it.
-      let faults: string[] = [];
-      await expect(async () => {
-        faults = [...(await cutOff(page)), ...(await violations(page))];
-      }).toPass({ timeout: 60_000 });
+      const faults = [...(await cutOff(page)), ...(await violations(page))];
       expect.soft(faults, `${state}, at ${width} px in ${theme}`).toEqual([]);
       if (!SHOTS) continue;
       pictures.push(test.info().outputPath(`${state}-${width}-${theme}.png`));
