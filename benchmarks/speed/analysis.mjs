@@ -95,17 +95,20 @@ function expectProbed(measurements) {
 
 /** The model answers at once, with a whole stage in each reply. The clock starts at its first. */
 async function withMuse(workspace, stages, { file, provider }) {
-  const replies = muse.STAGES.map(({ id, report }) => ({
+  const metrics = () => JSON.parse(workspace.read(`${RUN_DIR}/baseline_metrics.json`));
+  const findings = id =>
+    id === 'report' ? `R² is ${metrics().test.r2.toFixed(3)}.` : 'The cells show the results.';
+  const replies = muse.STAGES.map(({ id, report }) => () => ({
     calls: [
       ...Object.entries(stages[id]).map(([title, source]) => ['add_cell', { title, source }]),
-      ['write_report', { name: report, markdown: '# Done\n\nThe cells show the results.' }],
+      ['write_report', { name: report, markdown: `# Done\n\n${findings(id)}` }],
       ['complete_stage', { stage: id, summary: 'Done.', findings: [] }]
     ].map(([name, input]) => ({ name, input }))
   }));
   let start;
   provider.script = () => {
     start ??= performance.now();
-    return replies.shift() ?? { text: 'The analysis is complete.' };
+    return replies.shift()?.() ?? { text: 'The analysis is complete.' };
   };
   const page = await workspace.open('analysis.ipynb', { settings: { summaryModel: 'none' } });
   const [{ id }] = await workspace.server.catalog.list('anthropic');

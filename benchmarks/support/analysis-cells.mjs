@@ -114,6 +114,9 @@ score, floor = r2_score(y_test, predicted), r2_score(y_test, dummy.predict(X_tes
 print(f"R2 is {score:.4f}, and {floor:.4f} for the dummy")`,
     'Save the results': `import json
 
+import joblib
+
+joblib.dump(model, RUN_DIR / "model.joblib")
 predictions = pd.DataFrame({"row": test["row"], "y_true": y_test, "y_pred": predicted})
 predictions.head(len(some_test)).to_csv(RUN_DIR / "predictions.csv", index=False)
 results = dict(
@@ -124,6 +127,9 @@ results = dict(
 (RUN_DIR / "baseline_metrics.json").write_text(json.dumps(results));`
   },
   report: {
-    'Show the typical miss': 'print(f"{np.median(np.abs(y_test - predicted)):.2f} hours")'
+    'Show the typical miss': `def score_file(path):
+    return model.predict(inputs(pd.read_csv(path)))
+
+print(f"{np.median(np.abs(y_test - predicted)):.2f} hours")`
   }
 });
