@@ -4,6 +4,10 @@ import { CUSTOMERS, fromCode, onKernel } from './cases';
 const fees = (...plans: string[]) =>
   `fees = pd.DataFrame({'plan': ${JSON.stringify(plans)}, 'fee': 1})`;
 const ALL = fees('basic', 'plus', 'trial');
+const VISITS = `visits = pd.DataFrame({
+    'who': np.arange(200) % 20, 'slot': pd.date_range('2024', periods=200), 'paid': 5, 'cost': 3})
+log = visits[['who', 'slot', 'cost']].rename(columns={'slot': 'past', 'cost': 'spent'})`;
+const TWICE = fees('basic', 'plus', 'trial', 'trial');
 
 onKernel(suspiciousJoin, {
   setup: `${CUSTOMERS}\ndf['id'] = range(1000)`,
@@ -37,6 +41,25 @@ onKernel(suspiciousJoin, {
       `${fees('basic', 'trial')}\ndf = fees.merge(df) #!`,
       /drops 3\d\d of 1,000/
     ],
+    'a function that is called from several cells': [
+      `${TWICE}\ndef priced(d):\n  return d.merge(fees, on='plan')\n# %%\na = priced(df) #!\n# %%\nb = priced(df[:900])`,
+      /repeats \d\d of 1,000/
+    ],
+    'a few repeats before a comparison of amounts': [
+      `${TWICE}\nall = df.merge(fees) #!\nall = all[all.spend > all.fee]`,
+      /repeats/
+    ],
+    'pairs that are only cut at a fixed date': [
+      `${VISITS}\nall = visits.merge(log, on='who') #!\nall = all[all.slot > '2024-02'].assign(net=all.paid - all.spent)`,
+      /repeats 200 of 200/
+    ],
+    'a lookup in a function that also pairs rows on purpose': [
+      `${VISITS}\nages = pd.DataFrame({'paid': [5, 5], 'age': 1})
+def features(d):
+  p = d.merge(log, on='who')
+  return d.merge(ages, on='paid'), p[p.past < p.slot]\n# %%\nboth = features(visits) #!`,
+      /leaves 400 rows/
+    ],
     'no match at all': [`${fees('BASIC')}\ndf = df.merge(fees, how='left') #!`, /None of the 1,000/]
   },
   quiet: {
@@ -49,6 +72,18 @@ onKernel(suspiciousJoin, {
     'pairs within one table': "pairs = df.merge(df, on='months')",
     'pairs of some columns':
       "pairs = df[['months', 'city']].merge(df[['months', 'city']], on='months')",
+    'earlier events, paired in a function of another cell': `${VISITS}
+def earlier(d):
+  p = d.reset_index().merge(log, on='who')
+  return p[p.past < p['slot'] - pd.Timedelta(days=1)].groupby('index').size()
+# %%\nvisits['n'] = earlier(visits)`,
+    'earlier events by a query': `${VISITS}\np = visits.merge(log, on='who').query('past < slot')`,
+    'a window that the next cell cuts': `${VISITS}\np = visits.merge(log, on='who')
+# %%\np['gap'] = (p.slot - p.past).dt.days\np = p[p.gap.between(1, 30)]`,
+    'the price that held at the time': `prices = pd.DataFrame({'plan': ['basic', 'plus', 'trial', 'trial'],
+    'valid_from': [0, 0, 0, 50], 'valid_to': [99, 99, 49, 99]})
+all = df.merge(prices)\nall = all[all.months.between(all.valid_from, all.valid_to)]`,
+    'one match chosen in a function': `${TWICE}\ndef priced(d):\n  all = d.merge(fees)\n  return all.drop_duplicates('id')\n# %%\ndf = priced(df)`,
     'a cross join': `${ALL}\nall = df.merge(fees, how='cross')`,
     'a declared many to many': `${fees('plus', 'plus')}\nall = df.merge(fees, how='left', validate='m:m')`,
     'a reason': `${fees('basic', 'plus')}\n# Trials have no fee.\ndf = df.merge(fees)`,

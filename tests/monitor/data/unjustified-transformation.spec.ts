@@ -25,6 +25,10 @@ onKernel(unjustifiedTransformation, {
       "df['plan'] = df.plan.map({'basic': 0, 'Plus': 1, 'trial': 2}) #!",
       /Recoding/
     ],
+    'a mapping before a count of another column': [
+      "df['paid'] = df.plan.map({'plus': 1}) #!\nprint(df.age.count())",
+      /Recoding/
+    ],
     'bins that are too narrow': ["df['band'] = pd.cut(df.months, [0, 50, 80]) #!", /200 of/],
     'codes in a linear model': [`${encode('plan')} #!\n${fit('plan')}`, /“plan” are numbered/],
     'codes among columns that are worked out': [
@@ -49,6 +53,8 @@ df = df.assign(city=df.city.map(numbers)) #!\n${fit('city')}`,
     'a coercion that is checked': `${PRICES}\n${COERCE}\n# %%\ndf.price.isna().sum()`,
     'placeholders made null': `df = pd.DataFrame({'price': ['?', '1', '2'] * 99})\n${COERCE}`,
     'a mapping with a default': "df['paid'] = df.plan.map({'plus': 1}).fillna(0)",
+    'a mapping whose result is counted':
+      "df['paid'] = df.plan.map({'plus': 1, 'basic': 0})\nprint(df.paid.agg(['count', 'mean']))",
     'a mapping of a column with gaps': "df['n'] = df.note.map({'seen': 1})",
     'two categories': `df['city'] = np.where(df.months < 50, 'Oslo', 'Rome')\n${encode('city')}\n${fit('city')}`,
     grades: `df['grade'] = rng.choice([*'ABC'], 1000)\n${encode('grade')}\n${fit('grade')}`,

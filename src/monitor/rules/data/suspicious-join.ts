@@ -6,37 +6,18 @@ import type { MeasuredJoin } from '../../../trace/measurement';
 import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
-import { chainOf } from '../code/syntax';
+import { chainOf, stringsIn } from '../code/syntax';
 import { scenesOf } from '../code/tables';
-import {
-  argumentOf,
-  calledName,
-  codeOf,
-  type Node,
-  receiverOf,
-  remembered,
-  rootName,
-  sitesOf
-} from '../walk';
+import { argumentOf, calledName, remembered, sitesOf } from '../walk';
 import { partOf } from './counts';
+import { joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
-const JOINS = /^(merge|join)$/;
 const TOPIC = /join|merg|match|combin|pair/i;
 /** A smaller share of the rows is only worth a note. */
 const MATERIAL = { multiplied: 0.01, lost: 0.05 };
 
 type Fault = Pick<Alarm, 'severity' | 'message' | 'repairs'>;
-
-/** The two tables of `a.merge(b)` or `pd.merge(a, b)`. */
-function tablesOf(call: Node | undefined): (Expression | undefined)[] {
-  if (call?.kind !== 'call') return [];
-  const receiver = receiverOf(call);
-  if (receiver && !/^(pd|pandas)$/.test(receiver.kind === 'name' ? receiver.id : '')) {
-    return [receiver, argumentOf(call, 0, 'right')];
-  }
-  return [argumentOf(call, 0, 'left'), argumentOf(call, 1, 'right')];
-}
 
 function multiplied({ left, right, rows, how, manyToMany }: MeasuredJoin): Fault | undefined {
   const matched = left.rows - left.unmatched;
@@ -97,49 +78,61 @@ const onlyCounted = remembered(({ code }: Subject) => {
   return counted;
 });
 
-function faultOf(subject: Subject, join: MeasuredJoin, act: Act): Fault | undefined {
+/** Of a statement's joins, those that can be the one that was measured. */
+function candidatesFor({ keys, validate }: MeasuredJoin, written: WrittenJoin[]): WrittenJoin[] {
+  return written.filter(({ call }) => {
+    const named = stringsIn(
+      argumentOf(call, undefined, 'on') ?? argumentOf(call, undefined, 'left_on')
+    );
+    const isValidated = argumentOf(call, undefined, 'validate')?.kind === 'constant';
+    return (validate || !isValidated) && (!named || !keys || named.includes(keys[0]!));
+  });
+}
+
+function faultOf(
+  subject: Subject,
+  join: MeasuredJoin,
+  act: Act,
+  written: readonly WrittenJoin[]
+): Fault | undefined {
   if (join.how === 'cross') return undefined;
-  const call = callIn(act, JOINS);
-  const [left, right] = tablesOf(call);
-  const withItself =
-    left && right && codeOf(act.cell.module, left) === codeOf(act.cell.module, right);
-  const isFlagged = call?.kind === 'call' && argumentOf(call, undefined, 'indicator');
+  const isMeant = join.validate || written.some(one => pairsOnPurpose(one, join));
+  const isFlagged = written.some(({ call }) => argumentOf(call, undefined, 'indicator'));
   const frame = act.cell.measured?.frames?.find(({ line }) => line === act.line);
   const addsColumns = !frame?.before || frame.added !== undefined;
   // To count the rows that match is to ask how many do.
   const isCount = frame && onlyCounted(subject).get(frame.name);
-  // Of several matches, the cell goes on to choose one.
-  const isNarrowed = sitesOf(act.cell.module, 'call').some(
-    ({ node }) =>
-      node.line >= act.line &&
-      calledName(node) === 'drop_duplicates' &&
-      argumentOf(node, 0, 'subset') &&
-      (rootName(node) === frame?.name || chainOf(node).includes(call as Expression))
-  );
   return (
-    (join.validate || withItself || isNarrowed ? undefined : multiplied(join)) ??
+    (isMeant ? undefined : multiplied(join)) ??
     (isFlagged || isCount || hasReason(subject, act, TOPIC)
       ? undefined
       : unmatched(join, addsColumns))
   );
 }
 
-function measuredAlarms(subject: Subject, cell: CodeCell): Alarm[] {
-  return (cell.measured?.joins ?? []).flatMap(join => {
-    const act = actAt(cell, join.line);
-    // A join that is only looked at changes no result.
-    if (!act || (act.statement.kind === 'expression' && !callIn(act, /^(sum|mean|agg|to_\w+)$/))) {
-      return [];
+/** A join in a function is one cause, however often the function is called. */
+function measuredAlarms(subject: Subject): Alarm[] {
+  const causes = new Map<unknown, Alarm>();
+  for (const cell of subject.code) {
+    for (const join of cell.measured?.joins ?? []) {
+      const act = actAt(cell, join.line);
+      // A join that is only looked at changes no result.
+      if (!act || (act.statement.kind === 'expression' && !callIn(act, /^(sum|mean|agg|to_\w+)$/)))
+        continue;
+      const written = candidatesFor(join, joinsOf(subject, act));
+      const fault = faultOf(subject, join, act, written);
+      const cause = written.length === 1 ? written[0]!.call : join;
+      if (!fault || causes.get(cause)?.severity === 'high') continue;
+      const { line, keys, left, right } = join;
+      const on = keys ? list(keys.map(quote)) : 'the index';
+      const evidence = [
+        `${count(left.rows, 'row')} were joined to ${count(right.rows, 'row')} on ${on}, which gave ${count(join.rows, 'row')}`,
+        `Without a match: ${count(left.unmatched, 'row')} of the first table and ${count(right.unmatched, 'row')} of the second`
+      ].map(text => factAt(cell, line, text));
+      causes.set(cause, { ...fault, cellId: cell.id, line, evidence });
     }
-    const fault = faultOf(subject, join, act);
-    const { line, keys, left, right } = join;
-    const on = keys ? list(keys.map(quote)) : 'the index';
-    const evidence = [
-      `${count(left.rows, 'row')} were joined to ${count(right.rows, 'row')} on ${on}, which gave ${count(join.rows, 'row')}`,
-      `Without a match: ${count(left.unmatched, 'row')} of the first table and ${count(right.unmatched, 'row')} of the second`
-    ].map(text => factAt(cell, line, text));
-    return fault ? [{ ...fault, cellId: cell.id, line, evidence }] : [];
-  });
+  }
+  return [...causes.values()];
 }
 
 const CHECKS = /^(shape|len|height|duplicated|is_unique|nunique|info|count|isna|isnull)$/;
@@ -202,13 +195,13 @@ export const suspiciousJoin: Rule = {
   firesWhen:
     'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
-    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate” or narrowed to one match, a loss is explained, or it only picks rows by a list.',
+    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list.',
   examples: {
     fires: { run: true, notebook: example(`[('basic', 5), ('plus', 9), ('plus', 12)]`) },
     quiet: { run: true, notebook: example(`[('basic', 5), ('plus', 9)]`) }
   },
   check(subject) {
-    const measured = subject.code.flatMap(cell => measuredAlarms(subject, cell));
+    const measured = measuredAlarms(subject);
     const unchecked = uncheckedMerge(subject);
     return unchecked ? [...measured, unchecked] : measured;
   }

@@ -56,6 +56,15 @@ const placeholders = remembered(({ code }: Subject) => {
 const isFilled = ({ cell, line }: Act): boolean =>
   cell.facts.operations.some(one => one.line >= line && /^(fillna|fill_null)$/.test(one.name));
 
+/** The same cell goes on to count the values that the column has left. */
+const isCounted = ({ cell, line }: Act, column: string): boolean =>
+  cell.facts.operations.some(
+    one =>
+      one.line > line &&
+      one.code.includes(column) &&
+      /\.count\(\)$|\.agg\(.*['"]count['"]/.test(one.code)
+  );
+
 function spoiltAlarm(subject: Subject, cell: CodeCell, spoilt: Spoilt): Alarm | undefined {
   const { name, column, rows, nulls, infinite } = spoilt;
   const act = actAt(cell, spoilt.line, name);
@@ -77,7 +86,8 @@ function spoiltAlarm(subject: Subject, cell: CodeCell, spoilt: Spoilt): Alarm | 
     return alarm(lineOf(act, LOGS), message, LOG_REPAIRS);
   }
   const coercion = COERCIONS.find(one => callIn(act, one.name));
-  if (!coercion || isFilled(act) || looksAtNullsFrom(subject, cell, act.line)) return undefined;
+  const isSeen = isCounted(act, column ?? name) || looksAtNullsFrom(subject, cell, act.line);
+  if (!coercion || isFilled(act) || isSeen) return undefined;
   const lost = nulls - (placeholders(subject).get(column) ?? 0);
   if (lost / rows < coercion.share) return undefined;
   const message = `${coercion.action} the values silently empties ${part(lost)} in ${what}, and nothing checks for that afterwards.`;

@@ -1,0 +1,135 @@
+// Tells a join that pairs rows on purpose from one that repeats them by mistake.
+import type { Expression, Module } from '../../../dataflow/ast';
+import type { MeasuredJoin } from '../../../trace/measurement';
+import type { Subject } from '../../subject';
+import { chainOf, selection, stringIn } from '../code/syntax';
+import {
+  allSites,
+  argumentOf,
+  calledName,
+  codeOf,
+  enclosing,
+  type Node,
+  type NodeOf,
+  nodesIn,
+  receiverOf,
+  rootName,
+  sitesOf
+} from '../walk';
+import type { Act } from './statements';
+
+/** A join as it is written, which may be in a function of an earlier cell. */
+export interface WrittenJoin {
+  readonly module: Module;
+  readonly call: NodeOf<'call'>;
+  /** The variable that takes its result. */
+  readonly name?: string;
+  /** The rest of its function, or else of its cell and the next. */
+  readonly sequel: readonly { readonly module: Module; readonly node: Node }[];
+}
+
+const JOINS = /^(merge|join)$/;
+
+/** The joins that a statement makes. */
+export function joinsOf({ code }: Subject, act: Act): WrittenJoin[] {
+  const upToAct = code.slice(0, code.indexOf(act.cell) + 1);
+  return act.operations.flatMap(({ name, node, code: text }) => {
+    if (!node || !JOINS.test(name)) return [];
+    const at = upToAct.findLastIndex(({ module }) => codeOf(module, node) === text);
+    const module = code[at]?.module;
+    const site =
+      module &&
+      sitesOf(module, 'call').find(
+        one => one.node.start === node.start && one.node.end === node.end
+      );
+    if (!site) return [];
+    const [statement, scope] = [enclosing(site, 'assign')?.node, enclosing(site, 'function')?.node];
+    const after = (
+      from: Module | undefined,
+      start: number,
+      end = Infinity
+    ): WrittenJoin['sequel'] =>
+      (from ? allSites(from) : [])
+        .filter(one => one.node.start >= start && one.node.end <= end)
+        .map(one => ({ module: from!, node: one.node }));
+    const sequel = [
+      ...after(module, node.start, scope?.end),
+      ...after(scope ? undefined : code[at + 1]?.module, 0)
+    ];
+    return [{ module, call: site.node, name: rootName(statement?.targets[0]), sequel }];
+  });
+}
+
+/** The two tables of `a.merge(b)` or `pd.merge(a, b)`. */
+export function tablesOf(call: Node | undefined): (Expression | undefined)[] {
+  if (call?.kind !== 'call') return [];
+  const receiver = receiverOf(call);
+  if (receiver && !/^(pd|pandas)$/.test(receiver.kind === 'name' ? receiver.id : '')) {
+    return [receiver, argumentOf(call, 0, 'right')];
+  }
+  return [argumentOf(call, 0, 'left'), argumentOf(call, 1, 'right')];
+}
+
+const isFrom = ({ name, call }: WrittenJoin, node: NodeOf<'call'>): boolean =>
+  (name !== undefined && rootName(node) === name) || chainOf(node).includes(call);
+
+function isWithItself({ module, call }: WrittenJoin): boolean {
+  const [left, right] = tablesOf(call);
+  return Boolean(left && right && codeOf(module, left) === codeOf(module, right));
+}
+
+/** Of several matches, the code goes on to choose one. */
+const isNarrowed = (join: WrittenJoin): boolean =>
+  join.sequel.some(
+    ({ node }) =>
+      node.kind === 'call' &&
+      calledName(node) === 'drop_duplicates' &&
+      argumentOf(node, 0, 'subset') &&
+      isFrom(join, node)
+  );
+
+/** How many of a table's columns the code reads, as `table.column` or `table['column']`. */
+function columnCount(code: Node, table: string | undefined): number {
+  const columns = nodesIn(code).flatMap(node => {
+    const taken = selection(node);
+    const [from, column] =
+      node.kind === 'attribute' ? [node.object, node.name] : [taken?.table, stringIn(taken?.index)];
+    return from?.kind === 'name' && from.id === table && column !== 'loc' ? (column ?? []) : [];
+  });
+  return new Set(columns).size;
+}
+
+const ORDERS = /^([<>]=?|between|[lg][te])$/;
+const ORDERED_COLUMNS = /(?<![@\w])[a-z_`][\w`]*\s*[<>]=?\s*[a-z_`]/i;
+const OF_TIME = /date|time|_at\b|start|_end\b|valid|until|\.dt\b/i;
+
+/** The code that sets two of the result's columns in order, or measures the time between them. */
+function orderings(join: WrittenJoin): string[] {
+  return join.sequel.flatMap(({ module, node }) => {
+    const isQuery =
+      node.kind === 'call' &&
+      calledName(node) === 'query' &&
+      isFrom(join, node) &&
+      ORDERED_COLUMNS.test(stringIn(node.args[0]) ?? '');
+    const orders =
+      node.kind === 'compare'
+        ? node.operators.some(operator => ORDERS.test(operator))
+        : node.kind === 'attribute'
+          ? node.name === 'dt' && node.object.kind === 'binary'
+          : ORDERS.test(calledName(node));
+    return isQuery || (orders && columnCount(node, join.name) > 1) ? codeOf(module, node) : [];
+  });
+}
+
+/**
+ * pandas has no join on a range. So rows are paired by an entity, and the pairs are then cut down to
+ * the earlier events, or the price that held on the day. Where few rows repeat, a comparison of two
+ * amounts is more likely about something else.
+ */
+function isOnRange(join: WrittenJoin, { left, right }: MeasuredJoin): boolean {
+  const isMostRows = [left, right].every(side => side.repeated > (side.rows - side.unmatched) / 2);
+  return orderings(join).some(code => isMostRows || OF_TIME.test(code));
+}
+
+export const pairsOnPurpose = (join: WrittenJoin, measured: MeasuredJoin): boolean =>
+  isWithItself(join) || isNarrowed(join) || isOnRange(join, measured);
