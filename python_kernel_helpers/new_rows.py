@@ -1,323 +1,162 @@
-"""The part of the analyst's scoring cell that is the same for every table.
+"""Checks a new file, and saves it with a run's predictions.
 
-It is pasted into that cell from its first import on, and so has to work without MUSE.
+The `new_rows*` modules are pasted into the scoring cell, and so have to work without MUSE.
 """
 
-import codecs
-import csv
-import gzip
-import re
-import unicodedata
-import zipfile
-from itertools import count, islice
+import json
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Callable, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-
-class Percent(float):
-    """A workbook's percentage, as it is shown. It is no text, so it has no mark to misread."""
-
-    def __str__(self) -> str:
-        return f"{self:.15g}%"
-
-    __repr__ = __str__
-
-
-def header_of(lines: Any, needed: list[str]) -> tuple[int, int]:
-    """How many of the needed names the likeliest of the first lines has, and where it is."""
-    glance = 100
-    names = [{str(cell).strip() for cell in line} for line in islice(lines, glance)]
-    found = [len(line & {*needed}) for line in names] or [0]
-    return max(found), found.index(max(found))
+from .new_rows_cases import are_cases
+from .new_rows_file import read_new_rows
+from .new_rows_result import result_path, save_result
+from .new_rows_values import (
+    Input,
+    check_kinds,
+    check_scale,
+    needed_as_text,
+    read_values,
+    usual_spelling,
+    with_types,
+)
 
 
-def sheet_lines(path: Path, needed: list[str], percents: list[str]) -> list[list[Any]]:
-    """From the header on, the rows of the visible sheet that has the needed columns."""
-    import openpyxl
+class Original(NamedTuple):
+    """The file that the model learnt from."""
 
-    with path.open("rb") as file:
-        book = openpyxl.load_workbook(file, data_only=True)
-    sheets = {}
-    for sheet in (each for each in book if each.sheet_state == "visible"):
-        lines = [["" if cell is None else cell for cell in line] for line in sheet.values]
-        for merged in sheet.merged_cells.ranges:
-            for line in lines[merged.min_row : merged.max_row]:
-                line[merged.min_col - 1] = lines[merged.min_row - 1][merged.min_col - 1]
-        while lines and set(lines[-1]) == {""}:
-            lines.pop()
-        sheets[sheet.title] = lines
-    fitting = [name for name in sheets if header_of(sheets[name], needed)[0] == len(needed)]
-    if len(fitting) > 1:
-        raise ValueError(f"Several sheets have these columns ({', '.join(fitting)}). Keep one.")
-    title, lines = max(sheets.items(), key=lambda each: header_of(each[1], needed)[0])
-    top = header_of(lines, needed)[1]
-    # A spreadsheet shows 12% and stores 0.12, where the model learnt 12.
-    for cells, line in zip(book[title].rows, lines):
-        for at, cell in enumerate(cells):
-            is_share = isinstance(line[at], (int, float)) and "%" in cell.number_format
-            if is_share and str(lines[top][at]).strip() in percents:
-                is_scaled = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
-                line[at] = Percent(round(float(line[at]) * (100 if is_scaled else 1), 10))
-    return lines[top:]
+    inputs: dict[str, Input]
+    encoding: str
+    layout: list[list[str]]  # the names of its columns, if it has no header
+    marks: list[str]  # for a missing value
+    total_words: str
 
 
-def text_lines(path: Path, needed: list[str], opener: Any, encoding: str) -> list[list[str]]:
-    """From the header on, the rows as split by the separator that shows the needed columns."""
-    try:
-        with opener(path, "rt", encoding=encoding, newline="") as file:
-            text = file.readlines()
-    except UnicodeError:
-        advice = "Save it as “CSV UTF-8” or as an Excel workbook."
-        raise ValueError(f"The text in “{path.name}” cannot be read. {advice}") from None
-
-    def split(mark: str) -> Any:
-        # An open quotation would swallow all later rows, and this last one with them.
-        return csv.reader([*text, "\n", "(end)"], delimiter=mark, skipinitialspace=True)
-
-    mark = max(",;\t|", key=lambda m: (header_of(split(m), needed)[0], len(next(split(m)))))
-    *lines, last = split(mark)
-    if last != ["(end)"]:
-        raise ValueError(f"“{path.name}” has a quotation mark that is never closed.")
-    while lines and not lines[-1]:
-        lines.pop()
-    header, *below = lines[header_of(lines, needed)[1] :] or [[]]
-    below = [line for line in below if line or len(header) == 1]
-    for row, line in enumerate(below, start=1):
-        if any(line[len(header) :]):
-            raise ValueError(
-                f"Row {row} of “{path.name}” has {len(line)} values for {len(header)} columns."
-                " Look for a stray separator or quotation mark there."
-            )
-    return [header, *([*line, *[""] * len(header)][: len(header)] for line in below)]
+def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any, list[str]]:
+    """All rows as they are written, the inputs of those that are cases, and notes on these."""
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file “{path}”. Check its name and folder.")
+    inputs, seen = original.inputs, learnt["categories"]
+    percents = [name for name, how in inputs.items() if how.percent]
+    rows = read_new_rows(path, [*inputs], original.encoding, original.layout, percents)
+    texts = needed_as_text(rows, inputs, original.marks, seen)
+    data = read_values(texts, rows, inputs)
+    check_kinds(texts, data, inputs)
+    for name in (name for name in seen if inputs[name].kind == "text"):
+        data[name] = usual_spelling(data[name], seen[name], original.encoding)
+    cases = are_cases(rows, data, seen, original.total_words)
+    texts, data = texts[cases], data[cases].copy()
+    notes = check_kinds(texts, data, inputs)
+    for name, how in inputs.items():
+        if how.kind == "number":
+            data[name] = data[name].mask(data[name].isin([*how.sentinels, np.inf, -np.inf]))
+        if how.kind == "number" and name in learnt["ranges"]:
+            given = (texts[name], data[name], rows[name][cases], learnt["ranges"][name])
+            check_scale(*given, how.whole, how.percent)
+    return rows, data, notes + unfamiliar(data, learnt)
 
 
-def read_new_rows(
-    path: Path, needed: list[str], encoding: str, layout: list[list[str]], percents: list[str]
-) -> Any:
-    """Every row below the header, as it is written. `layout` names the columns if nothing does."""
-    with path.open("rb") as file:
-        start = file.read(len("PAR1"))
-    if start == b"PAR1":
-        grid = pd.read_parquet(path)
-        grid = grid.reset_index(drop=not any(grid.index.names)).astype(object)
-        return grid.rename(columns=lambda name: str(name).strip())
-    if zipfile.is_zipfile(path):
-        grid = pd.DataFrame(sheet_lines(path, needed, percents), dtype=object)
-    else:
-        opener = gzip.open if start.startswith(b"\x1f\x8b") else open
-        encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else encoding
-        grid = pd.DataFrame(text_lines(path, needed, opener, encoding), dtype=object)
-    if grid.size == 0:
-        raise ValueError(f"“{path.name}” is empty.")
-    for names in layout:
-        if len(names) == grid.shape[1] and not header_of(grid.values[:1], needed)[0]:
-            return grid.set_axis(names, axis=1).reset_index(drop=True)
-    given = pd.Series(
-        [str(cell).strip() or f"Unnamed: {at}" for at, cell in enumerate(grid.iloc[0])]
-    )
-    repeat = given.groupby(given).cumcount()
-    given = given.mask(repeat > 0, given + "." + repeat.astype(str))
-    return grid.iloc[1:].set_axis(list(given), axis=1).reset_index(drop=True)
+def shown(value: Any) -> str:
+    return f"“{value:.15g}”" if isinstance(value, float) else f"“{value}”"
 
 
-def needed_as_text(rows: Any, needed: list[str], marks: list[str], seen: dict[str, Any]) -> Any:
-    """The needed columns as text. A mark for "missing" stays only where it was a category."""
-    absent = [f"“{name}”" for name in needed if name not in rows]
-    if absent:
-        raise ValueError(f"The file lacks columns that the model needs: {', '.join(absent)}.")
-    if len(rows) == 0:
-        raise ValueError("The file has a header but no rows.")
-    texts = {name: rows[name].astype("string[python]").str.strip() for name in needed}
-    for name, text in texts.items():
-        text = text.str.replace(r'^="(.*)"$', r"\1", regex=True)
-        texts[name] = text.mask(text.isin({*marks} - {*seen.get(name, [])}))
-    return pd.DataFrame(texts)
-
-
-def with_decimal_points(texts: Any, rows: Any, had_comma: list[str]) -> Any:
-    """Numbers without thousands marks. One such as 1.234 is read as the rest of the file shows."""
-    # Either the mark is followed by other than three digits, or the other one groups thousands.
-    proof = r"\d[{0}](?:\d\d?|\d{{4,}})(?![\d.,])|(?:\b0|\d{{4}})[{0}]\d|\d[{1}]\d{{3}}[.,]\d"
-    proofs = {}
-    for name in texts:
-        # A workbook's own numbers have no mark to misread.
-        typed = texts[name].where(rows[name].map(type) == str)  # noqa: E721
-        proofs[name] = [
-            typed.str.contains(proof.format(*marks), na=False) for marks in (".,", ",.")
-        ]
-    leaning = {name: comma.sum() - point.sum() for name, (point, comma) in proofs.items()}
-    swapped = any(lean and (lean > 0) != (name in had_comma) for name, lean in leaning.items())
-    plain = {}
-    for name, (point, comma) in proofs.items():
-        has_comma = leaning[name] > 0 if leaning[name] else (name in had_comma) != swapped
-        grouping = r"(?<=\d)[" + ("." if has_comma else ",") + r"'\u2019\s](?=\d\d)"
-        text = texts[name].mask(point if has_comma else comma).str.replace(grouping, "", regex=True)
-        text = text.str.replace(",", ".") if has_comma else text
-        text = text.where(rows[name].map(type) == str, texts[name])  # noqa: E721
-        plain[name] = text.mask(text.str.lower().isin(["true"]), "1")
-        plain[name] = plain[name].mask(text.str.lower().isin(["false"]), "0")
-    return pd.DataFrame(plain)
-
-
-def read_dates(text: Any, formats: list[str], utc: bool, last_year: Optional[int]) -> Any:
-    """Dates in one of the original file's formats, or else year first."""
-    if not utc:
-        text = text.str.replace(r"(:\d\d(?:\.\d+)?)\s*(?:Z|[+-]\d\d:?\d\d)$", r"\1", regex=True)
-        formats = [re.sub(r"\s*(?:%z|Z)$", "", each) for each in formats]
-    dates = pd.to_datetime(
-        text.where(text.str.match(r"\d{4}-\d", na=False)),
-        format="ISO8601",
-        errors="coerce",
-        utc=True,
-    ).dt.as_unit("us")
-    for each in reversed(formats):
-        if each == "days":
-            days = pd.to_numeric(text.where(text.str.match(r"\d{5}\b", na=False)), errors="coerce")
-            read = pd.to_datetime(days.astype(float), unit="D", origin="1899-12-30", utc=True)
-            read = read.dt.round("s")
-        else:
-            read = pd.to_datetime(text, format=each, errors="coerce", utc=True)
-        if last_year:
-            read = read.mask(read.dt.year > last_year, read - pd.DateOffset(years=100))
-        dates = read.dt.as_unit("us").fillna(dates)
-    # Where one date has its day and month the other way round, 01/02 has been misread too.
-    for each in (each for each in formats if re.match(r"%d\W+%m|%m\W+%d", each)):
-        turned = re.sub(r"^(%.)(\W+)(%.)", r"\3\2\1", each)
-        read = pd.to_datetime(text, format=turned, errors="coerce", utc=True)
-        odd = text[dates.isna() & read.notna()]
-        if len(odd) > 0:
-            raise ValueError(
-                f"“{text.name}” has “{odd.iloc[0]}” in row {odd.index[0] + 1}, but the original has"
-                f" the {'day' if each[1] == 'd' else 'month'} first. Write dates as 2027-01-31."
-            )
-    return dates
-
-
-def check_kinds(texts: Any, data: Any, sparse: list[str]) -> list[str]:
-    """Refuses columns of the wrong kind, and returns a note on each that has a few odd values."""
-    most_odd, telling_rows = 1 / 3, 10
-    notes, wrong = [], []
-    for name in texts:
-        odd = texts[name][texts[name].notna() & data[name].isna()]
-        kind = "dates in the original file's form" if data[name].dtype.kind == "M" else "numbers"
-        if len(odd) > most_odd * texts[name].count():
-            wrong.append(
-                f"“{name}” should hold {kind}, but row {odd.index[0] + 1} has “{odd.iloc[0]}”."
-            )
-        elif len(odd) > 0:
-            notes.append(
-                f"“{name}” cannot be read in {len(odd):,} of the rows (such as “{odd.iloc[0]}”)."
-            )
-        blank = texts[name].isna().sum()
-        if blank == len(texts) >= telling_rows and name not in sparse:
-            wrong.append(
-                f"“{name}” is empty in every row, and the model needs it."
-                " Fill it in, or do the analysis again without that column."
-            )
-        elif blank:
-            notes.append(f"“{name}” is empty in {blank:,} of the rows.")
-    if wrong:
-        raise ValueError(" ".join(wrong))
-    return notes
-
-
-def check_scale(
-    text: Any, values: Any, cells: Any, span: list[float], whole: bool, percent: bool
-) -> None:
-    """Refuses numbers that fit the original better if read 100 or 1,000 times larger or smaller."""
-    low, high = span
-    bare = values[~text.str.contains("%", na=True) & (values != 0)].dropna()
-    if percent and len(bare) > 0 and bare.abs().max() <= max(1, 2 * high / 100):
-        raise ValueError(
-            f"“{text.name}” had percentages in the original, but row {bare.index[0] + 1} has"
-            f" “{text[bare.index[0]]}”, which may be a fraction. Write them with the sign, as 12%."
-        )
-    marked = text[text.str.contains(r"\d[.,]\d", na=False) & (cells.map(type) == str)]  # noqa: E721
-    if not marked.str.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*").all():
-        return
-    read = values[marked.index]
-    is_fraction = read % 1 != 0
-    other = (read * 1000).where(is_fraction, read / 1000)
-    fits = read.between(low - abs(low) / 2, high + abs(high) * 10) & ~(is_fraction & whole)
-    odd = marked[other.between(low, high) & ~fits]
-    if len(odd) > 0:
-        raise ValueError(
-            f"“{text.name}” has “{odd.iloc[0]}” in row {odd.index[0] + 1}, where the mark may stand"
-            " for decimals or for thousands. Save the file as an Excel workbook, or write its"
-            " numbers as in the original."
-        )
-
-
-def usual_spelling(text: Any, seen: list[str], encoding: str) -> Any:
-    """Categories as the model knows them, whatever their case and spaces. 007 may be 7 or 7.0."""
-
-    def folded(value: str) -> str:
-        value = " ".join(unicodedata.normalize("NFC", value).lower().split())
-        return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", value)
-
-    garbled = text[
-        text.isin({value.encode().decode(encoding, "replace") for value in seen} - {*seen})
-    ]
-    if len(garbled) > 0:
-        raise ValueError(
-            f"“{text.name}” reads as “{garbled.iloc[0]}”, because the file is not encoded like the"
-            " original. Save it as “CSV UTF-8” or as an Excel workbook."
-        )
-    usual = {folded(value): value for value in seen} | {value: value for value in seen}
-    return text.map(
-        {
-            value: usual.get(value, usual.get(folded(value), value))
-            for value in text.dropna().unique()
-        }
-    )
-
-
-def unfamiliar(features: Any, learnt: dict[str, Any], blank: str) -> list[str]:
+def unfamiliar(data: Any, learnt: Any) -> list[str]:
     """A note on each input that has values unlike any that the model learnt from."""
     slack = 0.1
     notes = []
-    for name, values in features.items():
+    for name, values in data.items():
         if name in learnt["ranges"]:
             low, high = learnt["ranges"][name]
             margin = (high - low) * slack
-            new = values[values.notna() & ~values.between(low - margin, high + margin)]
+            values = values.dt.year if values.dtype.kind == "M" else values
+            known = values.between(low - margin, high + margin)
         else:
-            new = values[values.notna() & ~values.isin([*learnt["categories"][name], blank])]
+            known = values.isin(learnt["categories"].get(name, values))
+        new = values[values.notna() & ~known]
         if len(new) > 0:
-            rows = f"{len(new):,} of the rows (such as “{new.iloc[0]}”)"
+            rows = f"{len(new):,} of the rows (such as {shown(new.iloc[0])})"
             notes.append(f"“{name}” is unlike anything that the model learnt from in {rows}.")
     return notes
 
 
-def are_cases(rows: Any, data: Any, seen: dict[str, Any], total_words: str) -> Any:
-    """Which rows call for a prediction: not totals, nor notes and others without a usable input."""
-    usable = data.notna()
-    for name in data.columns.intersection(list(seen)):
-        usable[name] &= data[name].isin(seen[name]) | (data[name].dtype.kind == "f")
-    cases = usable.any(axis=1)
-    # A word that the model learnt is data, and so is one that a complete row above the last has.
-    ordinary = usable.all(axis=1) & (cases.cumsum() < cases.sum())
-    for name in rows:
-        words = rows[name].astype("string[python]").str.strip(" :")
-        says_total = words.str.fullmatch(f"(?:{total_words})", case=False, na=False)
-        if not (says_total & usable.get(name, ordinary)).any():
-            cases &= ~says_total
-    if not cases.any():
-        raise ValueError("No row has a value that the model can use.")
-    return cases
+def check_labels(
+    data: Any, seen: dict[str, Any], predict: Callable[[Any], Any], tested: Path
+) -> None:
+    """Refuses a column that has only new labels, if known ones would change the predictions."""
+    for name, known in seen.items():
+        new = data[name].dropna().unique()
+        if len(new) == 0 or len(known) == 0 or data[name].isin(known).any():
+            continue
+        earlier = pd.read_csv(tested)
+        answers = predict(data)
+        scored = "probability" in answers and "y_score" in earlier
+        ours, theirs = ("probability", "y_score") if scored else ("prediction", "y_pred")
+        moves = []
+        for turn in range(min(len(known), 5)):
+            swap = {label: known[(at + turn) % len(known)] for at, label in enumerate(new)}
+            other = predict(data.assign(**{name: data[name].map(swap)}))[ours].to_numpy()
+            same = answers[ours].to_numpy()
+            if len(other) != len(same):
+                moves.append(1.0)
+            elif earlier[theirs].dtype.kind in "iuf":
+                moves.append(abs(other - same).mean() / (earlier[theirs].std() or 1e-9))
+            else:
+                moves.append((other != same).mean())
+        # A tenth of how much the predictions for the test rows vary.
+        if not all(move <= 0.1 for move in moves):
+            examples = ", ".join(map(shown, known[:3]))
+            raise ValueError(
+                f"The model depends on “{name}”, but knows none of its labels in this file, such as"
+                f" {shown(new[0])}. It learnt from {examples}{' and others' * (len(known) > 3)}."
+                " Use those, or do the analysis again with such rows or without that column."
+            )
 
 
-def set_aside(out: Path) -> Optional[Path]:
-    """Renames an earlier result, which may be of another file or have been edited."""
-    if not out.exists():
-        return None
-    names = (out.with_name(f"{out.stem} (earlier {at}).csv") for at in count(1))
-    return out.rename(next(name for name in names if not name.exists()))
+def score_rows(
+    path: Path,
+    run_dir: Path,
+    original: Original,
+    predict_rows: Callable[[Any], Any],
+    events: bool,
+    renamed: dict[str, str],
+    legend: str,
+) -> Any:
+    """Rows that are `events` add up to the cases, so their result is what `predict_rows` gives."""
+    learnt = json.loads((run_dir / "model_inputs.json").read_text())
+    for name, labels in learnt["categories"].items():
+        labels[:] = labels if original.inputs[name].kind == "text" else map(float, labels)
+    rows, data, notes = checked_rows(path, original, learnt)
 
+    def predict(table: Any) -> Any:
+        answers = predict_rows(with_types(table, learnt.get("types", {})).reset_index(drop=True))
+        if "prediction" not in getattr(answers, "columns", []):
+            raise TypeError("predict_rows must return a table with the column “prediction”.")
+        if not events and not answers.index.sort_values().equals(pd.RangeIndex(len(table))):
+            raise TypeError("predict_rows must return every row once, under the index that it had.")
+        return answers if events else answers.sort_index().set_axis(table.index)
 
-def as_text(cell: Any) -> Any:
-    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
-    formula = r'\s*(?:=(?!"[^"]*"$).|[-+@].*[A-Za-z][\w.]*[(|!])'
-    return f"'{cell}" if isinstance(cell, str) and re.match(formula, cell, re.DOTALL) else cell
+    check_labels(data, learnt["categories"], predict, run_dir / "predictions.csv")
+    scored = answers = predict(data)
+    if lacking := answers["prediction"].isna().sum():
+        notes.append(f"The model gave no prediction for {lacking:,} of them.")
+    if not events:
+        answers = answers.filter(["prediction", "probability"]).rename(columns=renamed)
+        scored = rows.rename(columns={name: f"{name} (earlier)" for name in answers})
+        scored = scored.join(answers.astype(object))
+    elif any(answers.index.names):
+        scored = answers.reset_index(drop=set(answers.index.names) <= set(answers))
+    out = result_path(run_dir, path)
+    save_result(scored, out)
+    print(f"The predictions for “{path.name}” ({len(answers):,} in all) are in {out}.")
+    left = rows.index.difference(data.index)
+    if len(left) > 0:
+        which = f"{len(left):,} of the rows (such as row {left[0] + 1})"
+        which = f"They leave out {which}" if events else f"There is none for {which}"
+        print(f"{which}: totals, or rows with nothing that the model can use.")
+    if legend:
+        print(legend)
+    if notes:
+        print("Predictions for these rows are less sure:", *notes, sep="\n- ")
+    return scored.infer_objects()

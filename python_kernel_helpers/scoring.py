@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from .new_rows import set_aside
+from .new_rows_result import result_path, set_aside
 
 
 def score(source: str, run_dir: str, path: str) -> dict[str, str]:
@@ -19,8 +19,8 @@ def score(source: str, run_dir: str, path: str) -> dict[str, str]:
     names = {**shell.user_ns, "RUN_DIR": Path(run_dir)}
     with redirect_stdout(io.StringIO()):
         exec(shell.transform_cell(source), names)
-    # A model's cell may write over an earlier result.
-    out = Path(run_dir, f"scored_{Path(path).stem}.csv")
+    # A cell that a model wrote whole may write over an earlier result.
+    out = result_path(Path(run_dir), Path(path))
     earlier = set_aside(out)
     try:
         with redirect_stdout(io.StringIO()) as said:

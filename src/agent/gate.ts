@@ -7,11 +7,13 @@ import { ASKING_TOOLS } from './tools/asking';
 import { PIPELINE_TOOLS } from './tools/pipeline';
 import { READING_TOOLS } from './tools/reading';
 import { REVISING_TOOLS } from './tools/revising';
+import { SCORING_TOOLS } from './tools/scoring';
 import { type Tool, type ToolResult, runTool } from './tools/tool';
 import { WRITING_TOOLS } from './tools/writing';
 
 export const TOOLS: readonly Tool[] = [
   ...WRITING_TOOLS,
+  ...SCORING_TOOLS,
   ...READING_TOOLS,
   ...PIPELINE_TOOLS,
   ...ASKING_TOOLS,

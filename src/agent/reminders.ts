@@ -5,7 +5,7 @@ import type { Desk } from './desk';
 import { FINAL_REPORT } from './reports';
 
 const NO_SCORING_CELL =
-  'No cell of this stage defines score_file(path). Add the cell "Score a new file" as ds-pipeline describes it.';
+  'No cell of this stage defines score_file(path). Call add_scoring_cell, as ds-pipeline describes.';
 const UNCHECKABLE = `When the user has ${FINAL_REPORT} verified, these headline numbers will not pass:`;
 const HOW_TO_MEND =
   'Correct a wrong one. Put a right one in a form that ds-pipeline lists, or say it in words. Then call complete_stage again: this has used no retry.';

@@ -1,4 +1,4 @@
-import newRows from '../../python_kernel_helpers/new_rows.py';
+import result from '../../python_kernel_helpers/new_rows_result.py';
 import source from '../../python_kernel_helpers/scoring.py';
 import { MuseError } from '../trace/errors';
 import { HelperError } from '../workspace/kernel';
@@ -9,7 +9,7 @@ import type { Run } from './run';
 import { requireTrust } from './trust';
 import type { Scored } from './view';
 
-const SCORING = { name: 'scoring', source, imports: [{ name: 'new_rows', source: newRows }] };
+const SCORING = { name: 'scoring', source, imports: [{ name: 'new_rows_result', source: result }] };
 
 /** The cell of this run that defines how a new file is scored. */
 export function scoringCell(notebook: Notebook, run: string): Cell | undefined {

@@ -50,7 +50,7 @@ export function scoreElsewhere(notebookFile: string, script: string) {
   const { cells } = JSON.parse(fs.readFileSync(notebookFile, 'utf8'));
   const code = cells.filter((cell: any) => cell.cell_type === 'code');
   const input = [
-    'import sys; sys.modules["jupyterlab_muse"] = sys.modules["python_kernel_helpers"] = None',
+    'import json, sys; sys.modules["jupyterlab_muse"] = sys.modules["python_kernel_helpers"] = None',
     ...[code[0], code.at(-1)].map(cell => cell.source.join('')),
     script
   ].join('\n');

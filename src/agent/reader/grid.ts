@@ -218,7 +218,10 @@ function planNames(draft: Draft, layout: Layout, census: Census, rowNames: boole
   const isEmpty = (column: Column): boolean => column.groups.every(({ high }) => !high.trim());
   const unused = columns.filter((column, at) => !given[at] && isEmpty(column));
   if (unused.length === 0) return columns;
-  draft.decisions.push(`Left out ${counted(unused.length, 'empty column')} without a name.`);
+  const which = header
+    ? `without a name (${listed(unused.map(column => `column ${columns.indexOf(column) + 1}`))})`
+    : `(${listed(unused.map(({ name }) => name))})`;
+  draft.decisions.push(`Left out ${counted(unused.length, 'empty column')} ${which}.`);
   const blanks = unused.some(column => column.groups.some(({ high }) => high !== ''));
   if (blanks || columns.some(column => !unused.includes(column) && present(column) === 0)) {
     draft.needAllRows();

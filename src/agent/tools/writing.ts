@@ -36,7 +36,7 @@ async function consequence(desk: Desk, id: string, error?: string): Promise<Part
   return ends ? concludeStage(desk, { summary: '', findings: [] }) : {};
 }
 
-async function runAndShow(desk: Desk, id: string, callId: string): Promise<ToolResult> {
+export async function runAndShow(desk: Desk, id: string, callId: string): Promise<ToolResult> {
   const { status, error, outputs, files, repeated } = await runCell(desk, id, callId);
   const { images, note } =
     desk.state().driver === 'builtin' ? { images: [], note: '' } : await plots(desk, outputs);

@@ -133,7 +133,7 @@ export function saveSource(plan: Plan): string {
     '',
     'import joblib',
     '',
-    saveModelSource(),
+    saveModelSource(plan),
     '',
     target.labels
       ? [

@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { columnsOf, scoreElsewhere } from '../analyst/scoring';
+import { call, inTurn, useAgent } from '../support/agent';
+
+const { agent, play } = useAgent();
+
+const ORDERS = Array.from(
+  { length: 40 },
+  (_, at) =>
+    `${7 + (at % 3)},2024-03-${10 + (at % 20)},"$${1 + (at % 4)},${100 + at}.50",${at % 2 ? 'web' : 'shop'}`
+).join('\n');
+const names = ['store', 'day', 'amount', 'channel'];
+
+// Its helper has the name of one of the checks.
+const source = (rate: number) => `import pandas as pd
+
+def shown(rows):
+    return rows["store"].astype(str).map({"7": 100, "8": 200, "9": 300})
+
+def predict_rows(rows):
+    days = (rows["day"] - pd.Timestamp("2024-03-01")).dt.days
+    return pd.DataFrame({"prediction": shown(rows) + days + ${rate} * rows["amount"]})`;
+
+it('gives a model’s own predictions the checks of a new file, without MUSE too', async () => {
+  agent.write('orders.csv', ORDERS);
+  const add = (more: object) => ({
+    calls: [
+      call('add_scoring_cell', {
+        path: 'orders.csv',
+        names,
+        columns: ['day', 'amount'],
+        categories: ['store'],
+        source: source(2),
+        ...more
+      })
+    ]
+  });
+  const trial = `(RUN_DIR / "predictions.csv").write_text("y_pred\\n100\\n300")
+print(len(score_file("orders.csv")))
+(RUN_DIR / "scored_orders.csv").unlink()`;
+  const page = await play(
+    inTurn(
+      add({ columns: ['price'] }),
+      add({ source: source(1) }),
+      add({}),
+      { calls: [call('add_cell', { title: 'Try it', source: trial })] },
+      ({ turns }) => {
+        const [, cell_id] = /Cell (\w+) ran/.exec(turns.at(-1)!.results[0].text)!;
+        return { calls: [call('delete_cell', { cell_id })] };
+      }
+    ),
+    []
+  );
+  const said = agent.results().map(({ text }) => text);
+  expect(said[0]).toMatch(/no column "price". It has: store, day, amount, channel/);
+  expect(said[2]).toMatch(/ran\.[^]*plain numbers.*: amount\./);
+  expect(said[3]).toMatch(/\(40 in all\).*\n40$/m);
+  expect(page.notebook.cells().filter(cell => cell.source.includes('score_file'))).toHaveLength(1);
+  expect(page.session.view.checks.warnings).toEqual([]);
+
+  const files = {
+    'german.csv': 'Export\n\namount;store;day\n$1.000,50;8;2024-03-11\n$2.000;09;2024-03-12\n;;\n',
+    'lacking.csv': 'store,day\n7,2024-03-11\n',
+    'typed.csv': 'store,day,amount\n7,2024-03-11,much\n',
+    'other.csv': 'store,day,amount\n12,2024-03-11,5\n'
+  };
+  for (const [name, text] of Object.entries(files)) agent.write(name, text);
+  const { path: scored } = await page.session.score('german.csv');
+  expect(columnsOf(agent.read(scored), 'prediction').flat()).toEqual(['2211.0', '4311.0', '']);
+
+  const found = scoreElsewhere(
+    path.join(agent.dir, page.notebook.path),
+    `found = []
+for name in ${JSON.stringify(Object.keys(files).slice(1))}:
+    try:
+        score_file(name)
+    except ValueError as error:
+        found.append(str(error))
+print(json.dumps(found))`
+  );
+  expect(found).toEqual([
+    expect.stringMatching(/lacks columns.*“amount”/),
+    expect.stringMatching(/“amount” should hold numbers.*“much”/),
+    expect.stringMatching(/depends on “store”.*“12”/)
+  ]);
+});
