@@ -20,6 +20,7 @@ from .new_rows_values import (
     needed_as_text,
     read_values,
     usual_spelling,
+    with_decimal_points,
     with_types,
 )
 
@@ -42,7 +43,8 @@ def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any,
     percents = [name for name, how in inputs.items() if how.percent]
     rows = read_new_rows(path, [*inputs], original.encoding, original.layout, percents)
     texts = needed_as_text(rows, inputs, original.marks, seen)
-    data = read_values(texts, rows, inputs)
+    plain = with_decimal_points(texts, rows, inputs)
+    data = read_values(plain, inputs)
     check_kinds(texts, data, inputs)
     for name in (name for name in seen if inputs[name].kind == "text"):
         data[name] = usual_spelling(data[name], seen[name], original.encoding)
@@ -55,7 +57,12 @@ def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any,
         if how.kind == "number" and name in learnt["ranges"]:
             given = (texts[name], data[name], rows[name][cases], learnt["ranges"][name])
             check_scale(*given, how.whole, how.percent)
-    return rows, data, notes + unfamiliar(data, learnt)
+    notes += unfamiliar(data, learnt)
+    # A model's own code converts the numbers that the original held as text.
+    for name, kind in learnt.get("types", {}).items():
+        if inputs[name].kind == "number" and kind.startswith(("object", "str", "category")):
+            data[name] = plain[name][cases].where(data[name].notna())
+    return rows, data, notes
 
 
 def shown(value: Any) -> str:

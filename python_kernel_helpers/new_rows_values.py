@@ -43,12 +43,13 @@ def needed_as_text(
     return pd.DataFrame(texts)
 
 
-def with_decimal_points(texts: Any, rows: Any, had_comma: list[str]) -> Any:
+def with_decimal_points(texts: Any, rows: Any, inputs: dict[str, Input]) -> Any:
     """Numbers without thousands marks. One such as 1.234 is read as the rest of the file shows."""
     # Either the mark is followed by other than three digits, or the other one groups thousands.
     proof = r"\d[{0}](?:\d\d?|\d{{4,}})(?![\d.,])|(?:\b0|\d{{4}})[{0}]\d|\d[{1}]\d{{3}}[.,]\d"
+    had_comma = [name for name, how in inputs.items() if how.comma]
     proofs = {}
-    for name in texts:
+    for name in (name for name, how in inputs.items() if how.kind == "number"):
         # A workbook's own numbers have no mark to misread.
         typed = texts[name].where(rows[name].map(type) == str)  # noqa: E721
         proofs[name] = [
@@ -56,7 +57,7 @@ def with_decimal_points(texts: Any, rows: Any, had_comma: list[str]) -> Any:
         ]
     leaning = {name: comma.sum() - point.sum() for name, (point, comma) in proofs.items()}
     swapped = any(lean and (lean > 0) != (name in had_comma) for name, lean in leaning.items())
-    plain = {}
+    plain = dict(texts.items())
     for name, (point, comma) in proofs.items():
         has_comma = leaning[name] > 0 if leaning[name] else (name in had_comma) != swapped
         grouping = r"(?<=\d)[" + ("." if has_comma else ",") + r"'\u2019\s](?=\d\d)"
@@ -102,15 +103,11 @@ def read_dates(text: Any, formats: list[str], utc: bool, last_year: Optional[int
     return dates
 
 
-def read_values(texts: Any, rows: Any, inputs: dict[str, Input]) -> Any:
+def read_values(texts: Any, inputs: dict[str, Input]) -> Any:
     """Numbers as floats, lengths of time as seconds, and dates. What cannot be read is missing."""
-    numbers = [name for name, how in inputs.items() if how.kind == "number"]
-    had_comma = [name for name in numbers if inputs[name].comma]
-    plain = with_decimal_points(texts[numbers], rows, had_comma)
     values = {}
     for name, how in inputs.items():
-        text = plain[name] if name in numbers else texts[name]
-        text = text.str.normalize("NFKC") if how.wide else text
+        text = texts[name].str.normalize("NFKC") if how.wide else texts[name]
         for pattern, replacement in how.steps:
             text = text.str.replace(pattern, replacement, regex=True)
         if how.kind == "number":
@@ -213,6 +210,8 @@ def with_types(data: Any, types: dict[str, str]) -> Any:
         if re.match("u?int|bool", kind, re.IGNORECASE) and (values.dropna() % 1 == 0).all():
             gaps = "boolean" if kind.startswith("bool") else "Int64"
             typed[name] = values.astype(gaps if values.hasnans else re.sub(r"\d+", "64", kind))
+        elif kind.startswith("timedelta"):
+            typed[name] = pd.to_timedelta(values, unit="s")
         elif kind in ("object", "str"):
             typed[name] = values.astype(object).where(values.notna(), float("nan")).astype(kind)
     return typed

@@ -38,13 +38,18 @@ const IMPORT = /^(?:import .*|from \S+ import (?:\([^)]*\)|.*))\n/gm;
 
 export const indented = (source: string): string => source.replace(/^(?=.)/gm, '    ');
 
-/** The modules as one piece of code. */
+/** The modules as one piece of code, with each import once. */
 function pasted(...modules: string[]): string {
-  const imports = new Set(modules.flatMap(source => source.match(IMPORT) ?? []));
-  const bodies = modules.map(source => source.replace(/^"""[^]*?"""/, '').replace(IMPORT, ''));
-  return [[...imports].filter(line => !line.startsWith('from .')).sort(), '\n', ...bodies]
-    .flat()
-    .join('')
+  const imports = new Map<string, Set<string>>();
+  for (const line of modules.flatMap(source => source.match(IMPORT) ?? []).sort()) {
+    if (line.startsWith('from .')) continue;
+    const [, start = line.trim(), names] = /^(from \S+ import )(.*)/.exec(line) ?? [];
+    imports.set(start, new Set([...(imports.get(start) ?? []), ...(names?.split(', ') ?? [])]));
+  }
+  return lines(
+    [...imports].map(([start, names]) => start + [...names].join(', ')),
+    modules.map(source => source.replace(/^"""[^]*?"""/, '').replace(IMPORT, ''))
+  )
     .replace(/ {2}# (?:type|noqa):.*/g, '')
     .replace(/\n{3,}/g, '\n\n');
 }

@@ -7,9 +7,9 @@ const { agent, play } = useAgent();
 const ORDERS = Array.from(
   { length: 40 },
   (_, at) =>
-    `${7 + (at % 3)},2024-03-${10 + (at % 20)},"$${1 + (at % 4)},${100 + at}.50",${at % 2 ? 'web' : 'shop'}`
+    `${7 + (at % 3)},2024-03-${10 + (at % 20)},"$${1 + (at % 4)},${100 + at}.50",${at === 5 ? 'C' : ''}${5000 + at}`
 ).join('\n');
-const names = ['store', 'day', 'amount', 'channel'];
+const names = ['store', 'day', 'amount', 'order'];
 
 // Its helper has the name of one of the checks.
 const source = (rate: number) => `import pandas as pd
@@ -19,7 +19,9 @@ def shown(rows):
 
 def predict_rows(rows):
     days = (rows["day"] - pd.Timestamp("2024-03-01")).dt.days
-    return pd.DataFrame({"prediction": shown(rows) + days + ${rate} * rows["amount"]})`;
+    amount = rows["amount"].str.replace("[$,]", "", regex=True).astype(float)
+    sign = rows["order"].str.startswith("C").map({True: -1, False: 1})
+    return pd.DataFrame({"prediction": sign * (shown(rows) + days + ${rate} * amount)})`;
 
 it('gives a model’s own predictions the checks of a new file, without MUSE too', async () => {
   agent.write('orders.csv', ORDERS);
@@ -28,7 +30,8 @@ it('gives a model’s own predictions the checks of a new file, without MUSE too
       call('add_scoring_cell', {
         path: 'orders.csv',
         names,
-        columns: ['day', 'amount'],
+        numbers: ['amount'],
+        others: ['day', 'order'],
         categories: ['store'],
         source: source(2),
         ...more
@@ -40,7 +43,7 @@ print(len(score_file("orders.csv")))
 (RUN_DIR / "scored_orders.csv").unlink()`;
   const page = await play(
     inTurn(
-      add({ columns: ['price'] }),
+      add({ numbers: ['price'] }),
       add({ source: source(1) }),
       add({}),
       { calls: [call('add_cell', { title: 'Try it', source: trial })] },
@@ -52,21 +55,21 @@ print(len(score_file("orders.csv")))
     []
   );
   const said = agent.results().map(({ text }) => text);
-  expect(said[0]).toMatch(/no column "price". It has: store, day, amount, channel/);
-  expect(said[2]).toMatch(/ran\.[^]*plain numbers.*: amount\./);
+  expect(said[0]).toMatch(/no column "price". It has: store, day, amount, order/);
   expect(said[3]).toMatch(/\(40 in all\).*\n40$/m);
   expect(page.notebook.cells().filter(cell => cell.source.includes('score_file'))).toHaveLength(1);
   expect(page.session.view.checks.warnings).toEqual([]);
 
   const files = {
-    'german.csv': 'Export\n\namount;store;day\n$1.000,50;8;2024-03-11\n$2.000;09;2024-03-12\n;;\n',
-    'lacking.csv': 'store,day\n7,2024-03-11\n',
-    'typed.csv': 'store,day,amount\n7,2024-03-11,much\n',
-    'other.csv': 'store,day,amount\n12,2024-03-11,5\n'
+    'german.csv':
+      'Export\n\namount;store;day;order\n$1.000,50;8;2024-03-11;1\n$2.000;09;2024-03-12;C2\n;;;\n',
+    'lacking.csv': 'store,day,order\n7,2024-03-11,1\n',
+    'typed.csv': 'store,day,amount,order\n7,2024-03-11,much,1\n',
+    'other.csv': 'store,day,amount,order\n12,2024-03-11,5,1\n'
   };
   for (const [name, text] of Object.entries(files)) agent.write(name, text);
   const { path: scored } = await page.session.score('german.csv');
-  expect(columnsOf(agent.read(scored), 'prediction').flat()).toEqual(['2211.0', '4311.0', '']);
+  expect(columnsOf(agent.read(scored), 'prediction').flat()).toEqual(['2211.0', '-4311.0', '']);
 
   const found = scoreElsewhere(
     path.join(agent.dir, page.notebook.path),

@@ -10,7 +10,7 @@ import { literal } from '../python';
 import { planRead } from '../reader';
 import { indented, learntSource, SCORING_TITLE, type Scoring, scoringSource } from '../scoring';
 import { stageForWork } from '../stages';
-import { tool } from './tool';
+import { type ToolResult, tool } from './tool';
 import { runAndShow } from './writing';
 
 const NOTING_TITLE = 'Note what a new file should look like';
@@ -19,19 +19,12 @@ const TO_NUMBERS: readonly Repair['kind'][] = ['retype', 'blanks', 'number', 'se
 
 type Original = Scoring['table'] & { readonly call: string };
 
-/** Text stays text where it is a category, or has a date inside it. */
-function asModelGetsIt(column: Column, isCategory: boolean): Column {
+/** Text is checked as numbers only if the model takes it for them: a code may hold a letter. */
+function asModelTakesIt(column: Column, isNumber: boolean): Column {
   const has = (kind: Repair['kind']): boolean => column.repairs.some(each => each.kind === kind);
-  if (has('innerDate') || (isCategory && has('number'))) {
-    return {
-      ...column,
-      repairs: [],
-      classes: [],
-      type: 'text',
-      words: 1,
-      coded: true,
-      ascii: true
-    };
+  const text = { type: 'text', words: 1, coded: true, ascii: true } as const;
+  if (has('innerDate') || (has('number') && !isNumber)) {
+    return { ...column, ...text, repairs: [], classes: [] };
   }
   const isKept = ({ kind }: Repair): boolean =>
     column.type === 'number' && TO_NUMBERS.includes(kind);
@@ -61,17 +54,28 @@ async function measureOriginal(desk: Desk, path: string, names?: string[]): Prom
   };
 }
 
-function notingSource({ call }: Original, used: readonly Column[], categories: string[]): string {
-  const ranges = used.filter(({ name, type }) => type === 'number' && !categories.includes(name));
+function notingSource(
+  { call }: Original,
+  used: readonly Column[],
+  numbers: readonly string[],
+  categories: readonly string[]
+): string {
+  const names = used.map(({ name }) => name);
+  const ranges = used.filter(({ name, type }) => type === 'number' && numbers.includes(name));
+  const labelled = used.filter(({ name, type, classes }) =>
+    categories.includes(name) ? type !== 'date' : type === 'text' && classes.length > 0
+  );
   const body = lines(
     `data = ${call}`,
-    wrapped(
-      'data = data[',
-      used.map(({ name }) => name),
-      '].copy()'
-    ),
+    wrapped('data = data[', names, '].copy()'),
+    'types = data.dtypes.astype(str).to_dict()',
     used.map(({ name, repairs }) => repairs.map(each => repairSource(name, each))),
-    learntSource('data', ranges, categories, '"types": data.dtypes.astype(str).to_dict()')
+    learntSource(
+      'data',
+      ranges,
+      labelled.map(({ name }) => name),
+      '"types": types'
+    )
   );
   return lines(
     ['import json', '', 'import numpy as np', 'import pandas as pd', '', ''],
@@ -109,10 +113,11 @@ export const SCORING_TOOLS = [
         .describe(
           'Your names for all its columns in order, if they are not those of inspect_file.'
         ),
-      columns: columnNames.min(1).describe('The columns that predict_rows needs.'),
+      numbers: columnNames.describe('The amounts that predict_rows needs, also if stored as text.'),
       categories: columnNames.describe(
-        'Those of them whose labels the model learnt or your code looks up, numeric codes too.'
+        'The columns whose labels the model learnt or your code looks up, numeric codes too.'
       ),
+      others: columnNames.describe('Any other that it needs: dates, free text, ids to group by.'),
       source: z
         .string()
         .regex(/^def predict_rows\(/m, 'must define predict_rows(rows)')
@@ -120,35 +125,29 @@ export const SCORING_TOOLS = [
       positive: z.string().optional().describe('For two classes, the one that probability is of.'),
       events: z.boolean().optional().describe('True if the cases are built from several rows.')
     }),
-    async run(desk, { path, names, columns, categories, source, positive, events }, callId) {
+    async run(
+      desk,
+      { path, names, numbers, categories, others, source, positive, events },
+      callId
+    ) {
+      const needed = [...numbers, ...categories, ...others];
+      if (needed.length === 0 || new Set(needed).size < needed.length) {
+        throw new MuseError('Name each needed column once, in numbers, categories or others.');
+      }
       const table = await measureOriginal(desk, path, names);
-      const used = [...new Set([...columns, ...categories])].map(name => {
+      const used = needed.map(name => {
         const found = table.columns.find(each => each.name === name);
-        if (found) return asModelGetsIt(found, categories.includes(name));
+        if (found) return asModelTakesIt(found, numbers.includes(name));
         const all = table.columns.map(each => each.name).join(', ');
         throw new MuseError(`${path} has no column "${name}". It has: ${all}.`);
       });
-      const labelled = used
-        .filter(({ name, type, classes }) =>
-          categories.includes(name) ? type !== 'date' : type === 'text' && classes.length > 0
-        )
-        .map(({ name }) => name);
-      const noting = await write(desk, NOTING_TITLE, notingSource(table, used, labelled), callId);
-      const noted = await runAndShow(desk, noting, callId);
+      const step = async (title: string, code: string): Promise<ToolResult> =>
+        runAndShow(desk, await write(desk, title, code, callId), callId);
+      const noted = await step(NOTING_TITLE, notingSource(table, used, numbers, categories));
       if (noted.isError) return noted;
-
       const target = desk.state().framing?.target;
-      const cell = scoringSource({ table, used, target, positive, events, predict: source });
-      const ran = await runAndShow(desk, await write(desk, SCORING_TITLE, cell, callId), callId);
-      const converted = used
-        .filter(({ repairs }) =>
-          repairs.some(({ kind }) => kind === 'number' || kind === 'seconds')
-        )
-        .map(({ name }) => name);
-      const note =
-        converted.length > 0 &&
-        `Unlike in your table, predict_rows gets these as plain numbers (12% as 12, a length of time in seconds): ${converted.join(', ')}.`;
-      return { ...ran, text: lines(ran.text, note) };
+      const scoring = { table, used, target, positive, events, predict: source };
+      return step(SCORING_TITLE, scoringSource(scoring));
     }
   })
 ];
