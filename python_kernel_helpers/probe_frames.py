@@ -111,7 +111,10 @@ def _likeliest(sources: dict[str | None, Snapshot], new: Snapshot, statement: St
         # A table that is looked up in a join may have more columns, but it gives no rows.
         return bool(shared) and rows >= new.rows, len(shared), len(named), rows == new.rows
 
-    return max(sources, key=likeness, default=None)
+    # A function that is given a table makes its result from that, and only looks others up.
+    # A single column is more likely a mask or a list of keys.
+    given = [name for name in sources if name in statement.given and len(sources[name].names) > 1]
+    return max(given or sources, key=likeness, default=None)
 
 
 def _change(before: Snapshot | None, after: Snapshot) -> Entry:

@@ -26,7 +26,9 @@ class Statement:
             pairs = zip(operations, code.co_code[1::2])
             return list(dict.fromkeys(code.co_names[at] for op, at in pairs if op == operation))
 
-        self.reads = names(_LOAD)
+        # The names that it reads itself, and with them those that its functions read.
+        self.given = names(_LOAD)
+        self.reads = [*self.given]
         self.binds = names(_STORE)
         # Names, attributes, keywords and texts: whatever could stand for a column or a method.
         self.words: set[str] = set()

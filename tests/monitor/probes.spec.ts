@@ -121,6 +121,16 @@ describe('frames', () => {
     ]);
   });
 
+  it('come from the table that a function is given, and not from one that it looks up', async () => {
+    const { frames } = await measure(
+      `wide = pd.DataFrame({'plan': ['x', 'y'], 'jan': 1, 'feb': 2})
+fees = pd.DataFrame({'plan': ['x'] * 9, 'month': [*'abcdefghi'], 'fee': 1})
+def to_long(table): return table.melt('plan', var_name='month').merge(fees, how='left')`,
+      'long = to_long(wide)'
+    );
+    expect(frames).toMatchObject([{ name: 'long', from: 'wide', before: { rows: 2 } }]);
+  });
+
   it('show a shift only where there is one', async () => {
     const { frames } = await measure('df.drop(df.index[df.a > 0], inplace=True)');
     expect(frames![0]!.subset!.shifted!.map(({ column }) => column)).toEqual(['a']);

@@ -29,6 +29,10 @@ onKernel(unjustifiedTransformation, {
       "df['paid'] = df.plan.map({'plus': 1}) #!\nprint(df.age.count())",
       /Recoding/
     ],
+    'a conversion beside a join': [
+      `${PRICES}\nall = df.assign(price=pd.to_numeric(df.price, errors='coerce')).merge(df.plan.drop_duplicates()) #!`,
+      /empties 200/
+    ],
     'bins that are too narrow': ["df['band'] = pd.cut(df.months, [0, 50, 80]) #!", /200 of/],
     'codes in a linear model': [`${encode('plan')} #!\n${fit('plan')}`, /“plan” are numbered/],
     'codes among columns that are worked out': [
@@ -55,6 +59,8 @@ df = df.assign(city=df.city.map(numbers)) #!\n${fit('city')}`,
     'a mapping with a default': "df['paid'] = df.plan.map({'plus': 1}).fillna(0)",
     'a mapping whose result is counted':
       "df['paid'] = df.plan.map({'plus': 1, 'basic': 0})\nprint(df.paid.agg(['count', 'mean']))",
+    'gaps from a join, beside a conversion of another column': `def dated(d): return d.assign(day=pd.to_datetime(d.months, unit='D'))
+all = dated(df).merge(pd.DataFrame({'plan': ['plus'], 'fee': 9}), how='left')`,
     'a mapping of a column with gaps': "df['n'] = df.note.map({'seen': 1})",
     'two categories': `df['city'] = np.where(df.months < 50, 'Oslo', 'Rome')\n${encode('city')}\n${fit('city')}`,
     grades: `df['grade'] = rng.choice([*'ABC'], 1000)\n${encode('grade')}\n${fit('grade')}`,

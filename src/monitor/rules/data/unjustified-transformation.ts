@@ -13,6 +13,8 @@ type Spoilt = NonNullable<Measurement['spoilt']>[number];
 
 const LOGS = /^log(2|10|1p)?$/;
 const GUARDS = /^(where|mask|select|clip|fillna|nan_to_num)$/;
+/** Beside one of these, a gap is a conversion's doing only if that names the column. */
+const LEAVES_GAPS = /^(merge\w*|join|concat|reindex|pivot\w*|unstack|shift|diff|rolling)$/;
 const TOPIC = /blank|missing|null|nan|empty|zero|negative|invalid/i;
 
 /** Calls that turn what they do not know into nulls, and the share of rows at which that matters. */
@@ -85,7 +87,11 @@ function spoiltAlarm(subject: Subject, cell: CodeCell, spoilt: Spoilt): Alarm | 
     const message = `A logarithm of values at or below zero leaves ${part(nulls + infinite)} without a usable value in ${what}.`;
     return alarm(lineOf(act, LOGS), message, LOG_REPAIRS);
   }
-  const coercion = COERCIONS.find(one => callIn(act, one.name));
+  const isOfColumn = (call: RegExp): boolean =>
+    act.operations.some(one => call.test(one.name) && one.code.includes(column ?? name));
+  const coercion = COERCIONS.find(
+    one => callIn(act, one.name) && (!callIn(act, LEAVES_GAPS) || isOfColumn(one.name))
+  );
   const isSeen = isCounted(act, column ?? name) || looksAtNullsFrom(subject, cell, act.line);
   if (!coercion || isFilled(act) || isSeen) return undefined;
   const lost = nulls - (placeholders(subject).get(column) ?? 0);
