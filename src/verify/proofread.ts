@@ -3,6 +3,7 @@ import type { Metrics } from '../trace/events';
 import type { RunState } from '../trace/state';
 import { wordingOf } from './checks/outcome';
 import { agrees, type Claim } from './claims/claim';
+import { forecastFigureOf } from './claims/forecast';
 import { measuresIn } from './claims/measures';
 import { familiesIn, namesDummy } from './claims/models';
 import { readProse } from './claims/prose';
@@ -21,6 +22,7 @@ function recorded({ kind, rows, model, measure }: Claim, metrics?: Metrics): num
 }
 
 function isStated(claim: Unread, columns: readonly string[]): boolean {
+  if (!claim.judges && forecastFigureOf(claim)) return true;
   const statement = !claim.judges && statementOf(claim);
   if (!statement || !statement.complete) return false;
   const names = statement.statistic === 'distinct' && identifiersOf(statement.column!);

@@ -153,6 +153,8 @@ describe('before a run ends', () => {
     expect(forms.length).toBeGreaterThan(2);
     expect(uncheckableIn(forms.join(' '), state)).toEqual([]);
     expect(uncheckableIn(GOOD, state)).toEqual([]);
+    const later = 'The last cell scores a new file, which needs 120 days of readings.';
+    expect(uncheckableIn(`${GOOD}\n\n${later}`, state)).toEqual([]);
   });
 
   // prettier-ignore

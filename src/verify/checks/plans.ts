@@ -2,6 +2,7 @@ import { claimsIn } from '../../monitor/rules/code/claims';
 import { count } from '../../summary/words';
 import type { Plan } from '../../trace/inquiry';
 import type { Claim } from '../claims/claim';
+import { forecastFigureOf } from '../claims/forecast';
 import { MEASURES } from '../claims/measures';
 import { namesDummy } from '../claims/models';
 import { isPredictions, type Selected } from '../claims/selection';
@@ -20,7 +21,10 @@ const MOST_CLAIMS = 40;
 /** How a claim can be checked, going by its words and by the code. */
 export function routeOf(work: Case, claim: Claim): 'score' | 'statistic' | undefined {
   const { origin, subject } = work;
-  if (!origin.printed) return claim.kind !== 'number' ? 'score' : statementOf(claim) && 'statistic';
+  if (!origin.printed)
+    return claim.kind !== 'number'
+      ? 'score'
+      : (forecastFigureOf(claim) ?? statementOf(claim)) && 'statistic';
   const { id } = origin.cell!;
   const isScored = work
     .scope()

@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { fact } from '../../monitor/evidence';
 import type { CodeCell } from '../../monitor/subject';
 import { agrees, type Claim, likeClaim } from '../claims/claim';
+import { forecastFigureOf } from '../claims/forecast';
 import { readOutputs } from '../claims/outputs';
 import type { Snapshot } from '../scratch';
 import { type Case, CHANGED, FROM_RAW } from './case';
+import { checkForecast } from './forecast';
 import { type Finding, inconclusive } from './outcome';
 import { type Source, sourcesOf, summariesIn, unstored } from './printed';
 import { checkStated } from './stated';
@@ -121,7 +123,10 @@ const passed = (found: Recomputed): Finding =>
 /** Works a count, a mean or a share out again from the rows. */
 export async function checkStatistic(work: Case, claim: Claim): Promise<Finding> {
   const { origin, replayer } = work;
-  if (!origin.printed) return checkStated(work, claim);
+  if (!origin.printed) {
+    const figure = forecastFigureOf(claim);
+    return figure ? checkForecast(work, claim, figure) : checkStated(work, claim);
+  }
   const cellId = origin.cell!.id;
   let live: Recomputed | undefined;
   for (const { snapshot, story, shown } of await work.liveStates()) {

@@ -6,7 +6,7 @@ import { sentencesOf } from './prose';
 import { OF_TARGET, withoutNames } from './sentences';
 
 const JUDGES =
-  /\b(?:(?:in)?correct(?:ly)?|right|wrong(?:ly)?|explain(?:s|ed)|catch(?:es)?|caught|detect(?:s|ed)|miss(?:es|ed)|mistakes?|errors?|off by|scor(?:es?|ed)|false (?:alarm|positive|negative)s?|lift|interval)\b/i;
+  /\b(?:(?:in)?correct(?:ly)?|right|wrong(?:ly)?|explain(?:s|ed)|catch(?:es)?|caught|detect(?:s|ed)|miss(?:es|ed)|mistakes?|errors?|off by|scor(?:es?|ed)(?! (?:an? |the )?new\b)|false (?:alarm|positive|negative)s?|lift|interval)\b/i;
 const OF_MODEL = /\b(?:model|classifier|forecast|prediction|predict|guess|baseline)(?:s|es)?\b/i;
 const MONTH =
   '(?:January|February|March|April|May|June|July|August|September|October|November|December)';
