@@ -24,10 +24,11 @@ function settlement(desk: Desk, key: string): EventOf<'alarm-settled'> | undefin
 }
 
 /** The warnings on the model's own work that it has not answered. Work to be redone has none. */
-function unanswered(desk: Desk, thorough: boolean): Alarm[] {
-  const { cells, stages, driver } = desk.state();
-  if (driver === 'builtin') return [];
-  return desk.alarms(thorough).filter(({ key, cellId }) => {
+async function unanswered(desk: Desk, thorough: boolean): Promise<Alarm[]> {
+  if (desk.state().driver === 'builtin') return [];
+  const alarms = await desk.alarms(thorough);
+  const { cells, stages } = desk.state();
+  return alarms.filter(({ key, cellId }) => {
     const stage = stages.find(({ id }) => id === cells.get(cellId)?.tag.stage);
     const own = isUntouched(desk, cellId) && stage?.status !== 'pending';
     return own && settlement(desk, key)?.reason === undefined;
@@ -41,9 +42,9 @@ export function listAlarms(alarms: readonly Alarm[]): string[] {
 }
 
 /** The warnings that the model was told of and has yet to deal with, for a new conversation. */
-export function openAlarms(desk: Desk): Alarm[] {
+export async function openAlarms(desk: Desk): Promise<Alarm[]> {
   const keys = new Set(told(desk).map(({ key }) => key));
-  return unanswered(desk, false).filter(({ key }) => keys.has(key));
+  return (await unanswered(desk, false)).filter(({ key }) => keys.has(key));
 }
 
 function note(desk: Desk, text: string): void {
@@ -62,9 +63,9 @@ function tell(desk: Desk, alarms: readonly Alarm[]): Alarm[] {
 }
 
 /** A rewritten line has another key, so a fault is gone only once its rule is quiet on that cell. */
-function noteWhatIsGone(desk: Desk): void {
+async function noteWhatIsGone(desk: Desk): Promise<void> {
   const open = told(desk).filter(({ key }) => !settlement(desk, key));
-  const standing = open.length > 0 ? desk.alarms(true) : [];
+  const standing = open.length > 0 ? await desk.alarms(true) : [];
   for (const { key, rule, cellId, message } of open) {
     if (standing.some(one => one.key === key || (one.rule === rule && one.cellId === cellId)))
       continue;
@@ -79,22 +80,22 @@ function noteWhatIsGone(desk: Desk): void {
  * The warnings that the model has not yet been told of. From here on they count as told. While it
  * works, those of the running stage wait, since unfinished work can look wrong.
  */
-export function newsOfAlarms(desk: Desk, finishing = false): string | undefined {
-  if (finishing) noteWhatIsGone(desk);
-  const fresh = tell(desk, unanswered(desk, finishing));
+export async function newsOfAlarms(desk: Desk, finishing = false): Promise<string | undefined> {
+  if (finishing) await noteWhatIsGone(desk);
+  const fresh = tell(desk, await unanswered(desk, finishing));
   if (fresh.length === 0) return undefined;
   const heading = "MUSE's checks raise serious warnings on your work:";
   return [heading, ...listAlarms(fresh), WHAT_TO_DO].join('\n');
 }
 
 /** False if the warning has gone in the meantime, as when a measurement has disproved it. */
-export function answerAlarm(desk: Desk, key: string, reason: string): boolean {
-  noteWhatIsGone(desk);
+export async function answerAlarm(desk: Desk, key: string, reason: string): Promise<boolean> {
+  await noteWhatIsGone(desk);
   const settled = settlement(desk, key);
   if (settled && [undefined, reason].includes(settled.reason)) return settled.reason === reason;
   const alarm = told(desk).find(one => one.key === key);
   if (!alarm) {
-    const open = listAlarms(openAlarms(desk)).join('\n');
+    const open = listAlarms(await openAlarms(desk)).join('\n');
     throw new MuseError(
       `There is no such warning. ${open ? `Open are:\n${open}` : 'None is open.'}`
     );
@@ -110,8 +111,8 @@ export async function concludeStage(
   conclusion: Conclusion
 ): Promise<{ text: string; isError: boolean }> {
   if (runningStage(desk.state())?.id === 'report') {
-    noteWhatIsGone(desk);
-    const open = unanswered(desk, true);
+    await noteWhatIsGone(desk);
+    const open = await unanswered(desk, true);
     tell(desk, open);
     const heading = 'The report cannot be completed while these serious warnings are open:';
     const text = [heading, ...listAlarms(open), WHAT_TO_DO].join('\n');

@@ -32,7 +32,9 @@ export interface Desk extends AgentContext {
    */
   alarms(
     thorough?: boolean
-  ): readonly { key: string; rule: string; cellId: string; line: number; message: string }[];
+  ): Promise<
+    readonly { key: string; rule: string; cellId: string; line: number; message: string }[]
+  >;
   /** The headline numbers of a final report that could not pass verification, each with the reason. */
   uncheckable(report: string): readonly string[];
   /** Has the run go back to this stage once the current tool call has ended, with a version kept. */

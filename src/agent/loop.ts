@@ -65,7 +65,7 @@ export class ModelLoop {
 
   /** Whether the model's answer stands, with nothing more to put to it. */
   private async conclude(answer: string): Promise<boolean> {
-    const warnings = newsOfAlarms(this.desk, true);
+    const warnings = await newsOfAlarms(this.desk, true);
     if (warnings) this.prompt(warnings);
     else await endFollowUp(this.desk, answer);
     return !warnings && this.desk.state().inbox.length === 0;
@@ -115,7 +115,8 @@ export class ModelLoop {
       // No reply is paid for while the trace cannot keep it.
       await desk.log.flush();
       if (desk.state().inbox.length > 0 || transcript.endsWithReply()) this.prompt();
-      const news = [newsOfEdits(desk), newsOfAlarms(desk)].filter(Boolean).join('\n\n');
+      const warnings = await newsOfAlarms(desk);
+      const news = [newsOfEdits(desk), warnings].filter(Boolean).join('\n\n');
       if (news) this.prompt(news);
       const turns = await transcript.turns();
       desk.show({ doing: 'thinking' });

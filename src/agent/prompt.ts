@@ -56,6 +56,7 @@ function describeHints(hints: Hints): string[] {
  */
 export async function briefing(desk: Desk): Promise<string> {
   const cells = await outline(desk);
+  const alarms = await openAlarms(desk);
   const state = desk.state();
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${heading}\n${lines.join('\n')}`] : [];
@@ -82,7 +83,7 @@ export async function briefing(desk: Desk): Promise<string> {
     ...section('The user has settled:', describeHints(state.hints)),
     ...section('The framing last shown to the user:', framing ? [JSON.stringify(framing)] : []),
     ...section('Stages so far:', ended),
-    ...section('Serious warnings to repair or answer:', listAlarms(openAlarms(desk))),
+    ...section('Serious warnings to repair or answer:', listAlarms(alarms)),
     ...section('The conversation so far:', said),
     ...section(
       'Your latest notes:',

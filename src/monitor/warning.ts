@@ -26,3 +26,10 @@ export interface CheckResult {
   readonly warnings: readonly Warning[];
   readonly unchecked: readonly Unchecked[];
 }
+
+/** The serious warnings that have not been dismissed. */
+export function alarmsAmong(warnings: readonly Warning[]): Warning[] {
+  return warnings.filter(
+    ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
+  );
+}

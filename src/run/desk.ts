@@ -3,10 +3,12 @@ import { Waiting } from '../agent/context';
 import type { Desk } from '../agent/desk';
 import { type Skills, loadSkills } from '../agent/skills';
 import { attachProbes } from '../monitor/probes';
+import { alarmsAmong } from '../monitor/warning';
 import { MuseError } from '../trace/errors';
 import type { EventBody, Question } from '../trace/events';
 import { LIMITS, tooManyCells, TRACE_FULL } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
+import { inSlices } from '../trace/slices';
 import type { RunState } from '../trace/state';
 import { uncheckableIn } from '../verify/proofread';
 import { ABANDONED } from '../workspace/kernel';
@@ -76,11 +78,10 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     },
     state,
     codeOf: cell => monitor.codeOf(cell),
-    alarms: thorough => {
+    alarms: async thorough => {
       if (thorough) monitor.refresh();
-      return (thorough ? monitor.everyWarning : monitor.checks.warnings).filter(
-        ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
-      );
+      const { checks, everyWarning } = await inSlices(monitor.checking(), host.breathe);
+      return alarmsAmong(thorough ? everyWarning : checks.warnings);
     },
     uncheckable: report => uncheckableIn(report, state()),
     skills: () => (skills ??= findSkills()),

@@ -94,6 +94,7 @@ export class Drive {
     let ending: EventBody;
     try {
       this.show({ doing: 'starting' });
+      await this.pauses.begin();
       await this.work(await this.desk());
       const failed = log.state!.stages.filter(({ status }) => status === 'failed');
       const message = `Not everything worked: ${failed.map(({ title }) => `“${title}”`).join(', ')} failed.`;

@@ -1,8 +1,9 @@
 import { nextStage } from '../agent/progress';
 import type { Approval } from '../llm/setup';
-import type { Warning } from '../monitor/warning';
+import { alarmsAmong } from '../monitor/warning';
 import type { EventBody } from '../trace/events';
 import type { TraceLog } from '../trace/log';
+import { inSlices } from '../trace/slices';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
 
@@ -14,10 +15,15 @@ export class Pauses {
   required: readonly Approval[] = [];
   private endedStage?: string;
   /** The warnings that the user had seen when they let this drive begin. */
-  private readonly known: ReadonlySet<string>;
+  private known: ReadonlySet<string> = new Set();
 
-  constructor(private readonly around: { host: Host; log: TraceLog; monitor: Monitor }) {
-    this.known = new Set(this.alarms().map(({ key }) => key));
+  constructor(private readonly around: { host: Host; log: TraceLog; monitor: Monitor }) {}
+
+  /** To be awaited before the drive changes anything. */
+  async begin(): Promise<void> {
+    const { host, monitor } = this.around;
+    const { checks } = await inSlices(monitor.checking(), host.breathe);
+    this.known = new Set(alarmsAmong(checks.warnings).map(({ key }) => key));
   }
 
   /** Why the run pauses after this event, if it does. */
@@ -33,7 +39,7 @@ export class Pauses {
   }
 
   private afterStage(id: string): string | undefined {
-    const { host, log } = this.around;
+    const { host, log, monitor } = this.around;
     if (!nextStage(log.state!)) return undefined;
     const pause = (approval: Approval, chosen?: boolean): string | undefined => {
       const paused = `Paused after “${log.state!.stages.find(stage => stage.id === id)!.title}”`;
@@ -41,15 +47,10 @@ export class Pauses {
       return chosen && host.attended ? paused : undefined;
     };
     const alarmed = pause('serious-warning', host.settings().pauseOnHigh);
-    const alarm = alarmed && this.alarms().find(({ key }) => !this.known.has(key));
+    const alarm =
+      alarmed && alarmsAmong(monitor.checks.warnings).find(({ key }) => !this.known.has(key));
     if (alarm) return `${alarmed}, because of a serious warning. ${alarm.message}`;
     const paused = pause('stage', host.settings().pauseAfterStage);
     return paused && `${paused}. Resume starts the next stage.`;
-  }
-
-  private alarms(): Warning[] {
-    return this.around.monitor.checks.warnings.filter(
-      ({ severity, dismissed }) => severity === 'high' && dismissed === undefined
-    );
   }
 }

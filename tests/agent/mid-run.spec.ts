@@ -126,4 +126,21 @@ describe('a high warning on its own work', () => {
     ]);
     expect(page.run().status).toBe('finished');
   });
+
+  it('is found in slices, between which the user is heard', async () => {
+    let time = 0;
+    const clock = jest.spyOn(performance, 'now').mockImplementation(() => (time += 100));
+    let isAnswered = false;
+    const breathe = async () => {
+      if (isAnswered) void page.session.send('And by spend?', agent.claude);
+      isAnswered = false;
+    };
+    const answer = () => ((isAnswered = true), { text: 'Joined.' });
+    const page = await agent.open(undefined, { breathe });
+    await play(inTurn({ calls: [join('one')] }, answer), [], page).finally(() =>
+      clock.mockRestore()
+    );
+    expect(prompts()[2]).toMatch(/suspicious-join.*And by spend\?/s);
+    expect(page.run().status).toBe('finished');
+  });
 });

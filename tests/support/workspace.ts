@@ -10,6 +10,7 @@ import { openScratchpad } from '../../src/jupyter/scratchpad';
 import { connect, openSession } from '../../src/jupyter/session';
 import type { NotebookSession } from '../../src/run/session';
 import { DEFAULT_SETTINGS, type Settings } from '../../src/run/view';
+import type { Breathe } from '../../src/trace/slices';
 import { outputText } from '../../src/workspace/outputs';
 
 export const VENV_TOOLS = path.resolve(
@@ -84,7 +85,10 @@ export async function startWorkspace(env: NodeJS.ProcessEnv = {}) {
     },
 
     /** Opens a notebook from disk, as a new page would. It need not exist yet. */
-    async open(name: string, options: { attended?: boolean; settings?: Partial<Settings> } = {}) {
+    async open(
+      name: string,
+      options: { attended?: boolean; settings?: Partial<Settings>; breathe?: Breathe } = {}
+    ) {
       const notebook = await IpynbNotebook.open(path.join(dir, name));
       const session = openSession({
         server,
@@ -92,7 +96,8 @@ export async function startWorkspace(env: NodeJS.ProcessEnv = {}) {
         kernel: async () => connection,
         parser: await loadParser(),
         settings: () => ({ ...DEFAULT_SETTINGS, ...options.settings }),
-        attended: options.attended ?? true
+        attended: options.attended ?? true,
+        breathe: options.breathe
       });
       sessions.push(session);
       await session.load();

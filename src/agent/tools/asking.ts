@@ -54,8 +54,8 @@ export const ASKING_TOOLS = [
       warning: z.string().describe("The warning's key."),
       reason: sentence.describe('Why it does not apply or cannot be helped, in plain words.')
     }),
-    run(desk, { warning, reason }) {
-      const stands = answerAlarm(desk, warning, reason);
+    async run(desk, { warning, reason }) {
+      const stands = await answerAlarm(desk, warning, reason);
       return {
         text: stands
           ? 'Shown to the user.'
