@@ -61,8 +61,9 @@ export function useDrawnLevels(list: List): (key: string) => Level {
     const items = [...ref.current!.querySelectorAll(`:scope > ${selector}`)];
     const draw = (due: typeof behind): void => {
       const next = due.slice(0, AT_ONCE);
-      const focused = ref.current!.querySelector(':focus');
-      if (focused && isInView(focused, scroller)) followed.current = focused;
+      const focused = document.activeElement;
+      if (focused && ref.current!.contains(focused) && isInView(focused, scroller))
+        followed.current = focused;
       setDrawn(new Map([...drawn, ...next.map(({ key, level }) => [key, level] as const)]));
     };
     const drawInView = (): void => {
