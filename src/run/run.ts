@@ -192,8 +192,11 @@ export class Run {
     return done;
   }
 
-  /** Stores a note under a drive's lease, or else under one taken for it. It touches no notebook. */
-  note(note: Note): Promise<void> {
+  /**
+   * Stores a note under a drive's lease, or else under one taken for it. It touches no notebook, so
+   * one that is `lasting` is stored even if that has closed.
+   */
+  note(note: Note, lasting = false): Promise<void> {
     return new Promise((resolve, reject) => {
       const write = (): void => {
         const written = this.noting!.then(() => note(this.log)).then(() => this.log.flush());
@@ -203,7 +206,7 @@ export class Run {
       this.waiting.add(write);
       this.idle = this.idle.then(async () => {
         if (!this.waiting.has(write)) return;
-        await this.whileLeased('notes', () => undefined).then(resolve, reject);
+        await this.whileLeased('notes', () => undefined, lasting).then(resolve, reject);
         this.waiting.delete(write);
       });
     });
@@ -229,10 +232,11 @@ export class Run {
 
   private async whileLeased(
     purpose: 'action' | 'notes',
-    work: () => Promise<void> | void
+    work: () => Promise<void> | void,
+    lasting = false
   ): Promise<void> {
     const { store } = this.log;
-    if (this.disposed) return;
+    if (this.disposed && !lasting) return;
     if (!(await store.acquire())) {
       await this.watch();
       throw new Leased(

@@ -321,6 +321,16 @@ describe('keeping', () => {
     ]);
   });
 
+  test('a check that has only just begun is kept when its notebook closes', async () => {
+    const page = await copy('closed.ipynb');
+    void page.session.inquiry.verifyEverything();
+    page.session.dispose();
+    await page.session.inquiry.stored();
+    const { exchanges } = (await agent.open('closed.ipynb')).session.inquiry;
+    expect(exchanges).toMatchObject([{ kind: 'verification', status: 'stopped' }]);
+    expect(await page.session.inquiry.archive.runs()[0].log.refresh()).toBe(false);
+  });
+
   test('a folder that cannot be written does not stop the answer', async () => {
     agent.write('stuck.checks.muse', 'A file is in the way.');
     const page = await copy('stuck.ipynb');

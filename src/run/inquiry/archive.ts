@@ -75,8 +75,12 @@ export class Archive {
     );
   }
 
-  /** Notes are stored in order, in the background. They wait while another tab has the lease. */
+  /**
+   * Notes are stored in order, in the background, even if the notebook closes meanwhile. While it is
+   * open, they wait for another tab that has the lease.
+   */
   keep(note: Note, onFailure: (error: unknown) => void): void {
+    if (this.disposed) return;
     this.queue.push({ note, onFailure });
     this.write();
   }
@@ -90,13 +94,13 @@ export class Archive {
   }
 
   /** Stores a note now. It fails while another tab has the lease. */
-  note(note: Note): Promise<void> {
+  note(note: Note, lasting = false): Promise<void> {
     const run = this.around.runs().findLast(({ log }) => log.state) ?? this.checks();
     return run.note(log => {
       if (log.events.length === 0)
         log.append('muse', { type: 'checks-opened', format: TRACE_FORMAT });
       return note(log);
-    });
+    }, lasting);
   }
 
   /** Lets other tabs know of work on a notebook with no run, and keeps them from their own. */
@@ -116,11 +120,11 @@ export class Archive {
 
   private write(): void {
     clearTimeout(this.retry);
-    if (this.writing || this.disposed || this.queue.length === 0) return;
+    if (this.writing || this.queue.length === 0) return;
     const batch = this.queue.splice(0);
     const written = this.note(async log => {
       for (const { note, onFailure } of batch) await Promise.resolve(note(log)).catch(onFailure);
-    });
+    }, true);
     this.writing = written
       .then(
         () => false,
