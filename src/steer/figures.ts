@@ -5,7 +5,7 @@ import { cellAt, type Measured, measuredIn } from '../monitor/rules/evaluation/p
 import type { Subject } from '../monitor/subject';
 import { modelsIn } from '../summary/estimators';
 import { groupBy } from '../trace/groups';
-import type { Figure } from '../trace/steering';
+import { type Figure, FIGURE_KINDS } from '../trace/steering';
 import { MEASURES } from '../verify/claims/measures';
 
 type Metric = Measured<'metrics'>;
@@ -21,7 +21,6 @@ interface Score {
   readonly isGuess?: boolean;
 }
 
-const ORDER: readonly Figure['kind'][] = ['validation', 'test', 'training', 'rows'];
 const NAMED_VALIDATION = /(?<![a-z])val(id|idation)?(?![a-z])/i;
 const FOLDS = /^cross_val(_score|idate)$/;
 
@@ -124,5 +123,5 @@ export function figuresOf(subject: Subject): Figure[] {
   });
   const rows = rowsOf(subject);
   if (rows !== undefined) figures.push({ key: 'rows', label: 'rows', kind: 'rows', value: rows });
-  return figures.sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+  return figures.sort((a, b) => FIGURE_KINDS.indexOf(a.kind) - FIGURE_KINDS.indexOf(b.kind));
 }

@@ -2,6 +2,9 @@ import * as z from 'zod';
 import { hintsSchema } from './hints';
 import { blob } from './inquiry';
 
+/** In the order in which they are shown. */
+export const FIGURE_KINDS = ['validation', 'test', 'training', 'rows'] as const;
+
 /** What the user wants changed. */
 const revisedSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('warning'), key: z.string() }),
@@ -36,7 +39,7 @@ const figureSchema = z.object({
   key: z.string(),
   /** Such as "R²" or "rows". */
   label: z.string(),
-  kind: z.enum(['validation', 'test', 'training', 'rows']),
+  kind: z.enum(FIGURE_KINDS),
   value: z.number()
 });
 export type Figure = z.infer<typeof figureSchema>;

@@ -72,6 +72,17 @@ it('pairs figures by key, and keeps one that only one side has', () => {
   ]);
 });
 
+it('keeps the name of a model that is left alone, and the dropped one beside it', () => {
+  const folds = (key: string, label: string) => ({ ...figure(key, 0.7, 'validation'), label });
+  const test = { ...figure('test', 0.8), label: 'Test' };
+  const before = [folds('a', 'AUC (linear)'), folds('b', 'AUC (trees)'), test];
+  expect(movements(before, [folds('b', 'AUC'), test]).map(({ label }) => label)).toEqual([
+    'AUC (trees)',
+    'AUC (linear)',
+    'Test'
+  ]);
+});
+
 it('shows a diff that accounts for every changed line', () => {
   const source = fc.array(fc.constantFrom('a', 'b', 'c', 'd'), { maxLength: 20 });
   const property = fc.property(source, source, (before, after) => {

@@ -1,4 +1,4 @@
-import type { Figure } from '../../trace/steering';
+import { type Figure, FIGURE_KINDS } from '../../trace/steering';
 
 const MOST_EXTRA_DIGITS = 3;
 
@@ -30,15 +30,16 @@ export interface Movement {
   readonly after?: string;
 }
 
-/** Each figure of either version, in the order of `after`, where validation scores lead. */
+/** Each figure of either version, by kind and then in the order of `after`. */
 export function movements(before: readonly Figure[], after: readonly Figure[]): Movement[] {
   const gone = before.filter(({ key }) => !after.some(figure => figure.key === key));
-  const isRows = ({ kind }: Figure): number => Number(kind === 'rows');
   return [...after, ...gone]
-    .sort((a, b) => isRows(a) - isRows(b))
+    .sort((a, b) => FIGURE_KINDS.indexOf(a.kind) - FIGURE_KINDS.indexOf(b.kind))
     .map(({ key, label }) => {
       const [old, now] = [before, after].map(side => side.find(figure => figure.key === key));
       const texts = formatValues([old, now].flatMap(figure => figure?.value ?? []));
-      return { key, label, before: old && texts[0], after: now && texts.at(-1) };
+      // A label names its model only where there are several, which may be so on one side alone.
+      const fuller = old?.label.startsWith(label) ? old.label : label;
+      return { key, label: fuller, before: old && texts[0], after: now && texts.at(-1) };
     });
 }
