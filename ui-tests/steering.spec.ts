@@ -41,7 +41,7 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await warning.getByRole('button', { name: 'Revise' }).click();
     await expect(revision).toBeFocused();
     await picture(lab, 'revise-offers');
-    await repair.getByRole('button', { name: 'Preview' }).click();
+    await lab.fromPalette('Preview This MUSE Repair');
     await expect(score).toHaveText(new RegExp(`^${flattering} → 0\\.\\d\\d$`), RUN);
     honest = (await score.innerText()).slice(-4);
     expect(Number(honest)).toBeLessThan(0.85);
@@ -52,8 +52,12 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     expect([await printed(), await sources(lab)]).toEqual([flattering, flawed]);
   });
 
-  await test.step('Apply gives that score, and the warning goes', async () => {
-    await repair.getByRole('button', { name: 'Apply' }).click();
+  await test.step('Apply gives that score, once it is in sight, and the warning goes', async () => {
+    await lab.page.getByRole('tab', { name: 'MUSE' }).click();
+    await lab.fromPalette('Apply This MUSE Repair');
+    await expect(repair).toBeFocused();
+    await expect(revision).toHaveAttribute('data-status', 'choosing');
+    await lab.fromPalette('Apply This MUSE Repair');
     await expect(revision).toContainText('The warning is gone.', RUN);
     await expect(score).toHaveText(`${flattering} → ${honest}`);
     await expect(badge).toHaveCount(0);
@@ -96,6 +100,15 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await repaired.getByRole('button', { name: 'Go back to this' }).click();
     await expect(revision).toContainText('The warning is gone.', RUN);
     expect(await printed()).toBe(honest);
+  });
+
+  await test.step('a rewind is undone from the palette', async () => {
+    await fromMenu('Rewind to Before This Stage', lab.card('Score').getByRole('heading'));
+    await expect(lab.panel).toContainText('Went back to just before “Score”.', RUN);
+    expect(await printed()).toBeUndefined();
+    await lab.fromPalette('Undo the MUSE Rewind');
+    await expect.poll(printed, RUN).toBe(honest);
+    await expect(result).toContainText(explains(honest));
   });
 });
 

@@ -8,6 +8,7 @@ import type { SteeringView } from '../run/steering-view';
 import type { RunView, Session } from '../run/view';
 import type { Level } from '../summary/card';
 import { type PanelState, setLevel, setUpModel } from '../ui/host';
+import { type Press, waitingFor } from '../ui/presses';
 import { canPause, canResume, canStop, finalReport, isWorking } from '../ui/run/status';
 import { canUndo, revise } from '../ui/steer/revise';
 import { LEVELS, levelName } from '../ui/words';
@@ -66,6 +67,17 @@ export function addCommands(
       .filter(item => item.type === 'file' && mayBeData(item.path))
       .map(item => item.path);
   const spots = new Spots();
+  const addPress = (command: string, label: string, press: Press): void => {
+    const execute = async (): Promise<void> => {
+      const { pressing, document } = panel.controller ?? {};
+      if (document) await pressing?.press(press, spots.current, document);
+    };
+    add(command, {
+      label,
+      isEnabled: () => !!session() && !!waitingFor(session()!, press),
+      execute
+    });
+  };
 
   add('muse:show-panel', {
     label: trans.__('Show MUSE'),
@@ -168,6 +180,10 @@ export function addCommands(
       await host.asking.steer(spot, (document, revised) => revise(host, document, revised));
     }
   });
+  addPress('muse:preview-repair', trans.__('Preview This MUSE Repair'), 'preview');
+  addPress('muse:apply-repair', trans.__('Apply This MUSE Repair'), 'apply');
+  addPress('muse:allow-request', trans.__('Allow What MUSE Asks'), 'allow');
+  addPress('muse:refuse-request', trans.__('Refuse What MUSE Asks'), 'refuse');
   add('muse:rewind-stage', {
     label: trans.__('Rewind to Before This Stage'),
     icon: menuIcon,

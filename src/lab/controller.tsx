@@ -33,6 +33,7 @@ import { keepFocus } from './focus';
 import { Goals } from './goals';
 import { exportReport, scoreFile } from './handover';
 import { openFile, revealCells } from './links';
+import { Pressing } from './pressing';
 import { offerReview } from './review';
 import type { Spot } from './spots';
 
@@ -56,6 +57,7 @@ export class Controller implements Host {
   readonly widget: ReactWidget;
   readonly asking: Asking;
   readonly goals: Goals;
+  readonly pressing: Pressing;
   private readonly documents: Documents;
   private shown: NotebookPanel | null = null;
   private lastWarning?: string;
@@ -87,6 +89,8 @@ export class Controller implements Host {
     this.widget.addClass('muse-App');
 
     const asking = (this.asking = new Asking(services, this.state, panel => this.showOn(panel)));
+    const show = (): Promise<unknown> => app.commands.execute('muse:show-panel');
+    this.pressing = new Pressing(this.widget.node, this.state, this.trans, show);
     keepFocus(this.widget.node);
     offerDrags(this.widget.node);
     acceptDrops(this.widget.node, this.trans, {

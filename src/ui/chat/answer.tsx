@@ -5,7 +5,7 @@ import { LineList } from '../cards/line';
 import { Button } from '../common/controls';
 import { Markdown } from '../common/rendered';
 import { SetUpLink } from '../common/set-up-link';
-import { useDocument, useHost } from '../hooks';
+import { useDocument, useFocusRequest, useHost } from '../hooks';
 import { ScratchCells } from '../verify/scratch-cells';
 import { Chips } from './chips';
 import { useChoice } from './choice';
@@ -58,8 +58,15 @@ export const Answer = React.memo(function Answer(props: Props) {
     event.stopPropagation();
     void host.follow(citations[Number(cited[1])]?.links ?? []);
   };
+  const ref = useFocusRequest<HTMLLIElement>(`check ${props.question.id}`);
   return (
-    <li className="muse-Exchange" data-status={status} aria-busy={status === 'working'}>
+    <li
+      ref={ref}
+      className="muse-Exchange"
+      data-status={status}
+      aria-busy={status === 'working'}
+      tabIndex={-1}
+    >
       <div className="muse-Message" data-from="user">
         <Chips anchors={anchors} />
         {text || trans.__('Explain this.')}

@@ -19,16 +19,18 @@ export function ApprovalView(props: {
     reading: trans.__('Allow this, though it may show passwords?')
   }[approval.topic];
   return (
-    <div className="muse-Offer" role="group" aria-label={heading}>
+    <div className="muse-Offer" role="group" aria-label={heading} tabIndex={-1}>
       <div role="alert">
         <h4>{heading}</h4>
         <p>{approval.text}</p>
       </div>
       <div className="muse-Actions">
-        <Button look="primary" onClick={once(() => onAnswer(true))}>
+        <Button look="primary" data-muse-press="allow" onClick={once(() => onAnswer(true))}>
           {trans.__('Allow')}
         </Button>
-        <Button onClick={once(() => onAnswer(false))}>{trans.__('Do not allow')}</Button>
+        <Button data-muse-press="refuse" onClick={once(() => onAnswer(false))}>
+          {trans.__('Do not allow')}
+        </Button>
       </div>
     </div>
   );

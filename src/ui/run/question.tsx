@@ -3,9 +3,11 @@ import type { Question } from '../../trace/events';
 import { Button, Form, once, TextBox } from '../common/controls';
 import { Python } from '../common/rendered';
 import { useDocument, useFocusRequest, useHost } from '../hooks';
+import type { Press } from '../presses';
 
 /** More options than this go in a list to choose from. */
 const MOST_BUTTONS = 5;
+const PRESSES: Readonly<Record<string, Press>> = { yes: 'allow', no: 'refuse' };
 
 export function QuestionView({ question }: { question: Question }): JSX.Element {
   const { trans } = useHost();
@@ -26,6 +28,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
       className="muse-Question"
       aria-label={heading}
       data-topic={topic}
+      tabIndex={-1}
       onSubmit={() => answer && void session.answer(answer)}
     >
       <div ref={wording} role="alert" tabIndex={-1}>
@@ -55,6 +58,7 @@ export function QuestionView({ question }: { question: Question }): JSX.Element 
               look={
                 index === 0 && (topic === 'consent' || topic === 'budget') ? 'primary' : 'plain'
               }
+              data-muse-press={topic === 'approval' ? PRESSES[option.value] : undefined}
               onClick={once(() => session.answer(option.value))}
             >
               {option.label}

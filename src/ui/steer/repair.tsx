@@ -65,7 +65,7 @@ export function RepairView(props: React.PropsWithChildren<Props>): JSX.Element {
   const { title, detail, preview, canPreview } = repair;
   const previewFirst = canPreview && !preview;
   return (
-    <div className="muse-Repair" role="group" aria-label={title}>
+    <div className="muse-Repair" role="group" aria-label={title} tabIndex={-1}>
       <p>
         <b>{title}</b>
         <span className="muse-Hint">{detail}</span>
@@ -77,12 +77,17 @@ export function RepairView(props: React.PropsWithChildren<Props>): JSX.Element {
           <Button
             look={previewFirst ? 'primary' : 'plain'}
             aria-disabled={busy}
+            data-muse-press="preview"
             onClick={once(() => busy || onPreview())}
           >
             {preview ? trans.__('Preview again') : trans.__('Preview')}
           </Button>
         )}
-        <Button look={preview ? 'primary' : 'plain'} onClick={once(onApply)}>
+        <Button
+          look={preview ? 'primary' : 'plain'}
+          data-muse-press="apply"
+          onClick={once(onApply)}
+        >
           {trans.__('Apply')}
         </Button>
       </div>
