@@ -19,6 +19,11 @@ export class Measurements {
     for (const entry of taken) if (entry.cellId) this.latest.set(entry.cellId, entry);
   }
 
+  /** The cell's last measurement, whatever its source was then. */
+  last({ id }: Cell): Measurement | undefined {
+    return this.latest.get(id)?.measurement;
+  }
+
   /** The cell's last measurement, unless its source has changed since. */
   of(cell: Cell): Measurement | undefined {
     const entry = this.latest.get(cell.id);

@@ -1,5 +1,5 @@
 import type { Opinion } from '../trace/events';
-import type { RunState } from '../trace/state';
+import type { ExecutionState, RunState } from '../trace/state';
 import { type Cell, sourceHash } from '../workspace/notebook';
 import type { CheckInput } from './checker';
 import { fact } from './evidence';
@@ -20,6 +20,13 @@ export function judgedAlarms(
   });
 }
 
+export function lastExecution(
+  runs: readonly { readonly state: RunState }[],
+  { id }: Cell
+): ExecutionState | undefined {
+  return runs.findLast(({ state }) => state.executions.has(id))?.state.executions.get(id);
+}
+
 /** What the traces hold about the cells as they now stand: measurements, and a model's opinions. */
 export function recordedFacts(
   cells: readonly Cell[],
@@ -27,9 +34,7 @@ export function recordedFacts(
 ): Required<Pick<CheckInput, 'measured' | 'judged'>> {
   return {
     measured(cell) {
-      const last = runs
-        .findLast(({ state }) => state.executions.has(cell.id))
-        ?.state.executions.get(cell.id);
+      const last = lastExecution(runs, cell);
       return last?.hash === sourceHash(cell) ? last.measured : undefined;
     },
     judged: runs.flatMap(({ state }) =>

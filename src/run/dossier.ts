@@ -1,6 +1,6 @@
 import type { CheckResult, Warning } from '../monitor/warning';
 import type { Card } from '../summary/card';
-import { type Plot, plotsOf } from '../summary/plots';
+import { missingPlotsOf, type Picture, pictureOf, type Plot, plotsOf } from '../summary/plots';
 import { fileName } from '../summary/words';
 import { MuseError, messageOf } from '../trace/errors';
 import type { Driver, TraceEvent } from '../trace/events';
@@ -23,8 +23,6 @@ import {
 import { placeOf } from './place';
 import type { RevisionView, VersionView } from './steering-view';
 import type { Apart, RunView, Session } from './view';
-
-export type Picture = Pick<Plot, 'mime' | 'base64'>;
 
 export interface Findings {
   readonly markdown: string;
@@ -56,7 +54,12 @@ export interface Dossier extends Overview {
   /** The final report, or why it cannot be read. */
   readonly findings?: Findings | { readonly problem: string };
   readonly comparison?: Comparison;
-  readonly cards: readonly (Card & { readonly stale: boolean; readonly plots: readonly Plot[] })[];
+  readonly cards: readonly (Card & {
+    readonly stale: boolean;
+    readonly plots: readonly Plot[];
+    /** The library or the format of each plot that cannot be shown. */
+    readonly missingPlots: readonly string[];
+  })[];
   readonly cells: readonly ShownCell[];
   /** `answer` is the agent's reason for leaving it. */
   readonly warnings: readonly (Warning & { readonly answer?: string })[];
@@ -101,10 +104,10 @@ async function readFindings(
 }
 
 function shownCell({ id, type, source, outputs }: Cell): ShownCell {
-  const shown = inertOutputs(outputs).flatMap(output => {
+  const shown = inertOutputs(outputs.filter(output => !pictureOf(output))).flatMap(output => {
     const text = outputText([output]);
     const html = 'data' in output ? (output.data['text/html'] as string | undefined) : undefined;
-    return text === '' || text === '[plot]' ? [] : { text, html };
+    return text === '' ? [] : { text, html };
   });
   return { id, type, source, outputs: shown };
 }
@@ -162,7 +165,7 @@ export async function dossierOf(session: Session, host: Host, archive: Archive):
   const cells = new Map(notebook.cells().map(cell => [cell.id, cell]));
   const applied = revisions.filter(({ undo }) => undo);
   const dossier: Dossier = {
-    ...overviewOf(analysis()?.state, view.rows, staleCellIds),
+    ...overviewOf(analysis()?.state, view, staleCellIds),
     ...settle(
       view.checks.warnings,
       applied,
@@ -187,7 +190,8 @@ export async function dossierOf(session: Session, host: Host, archive: Archive):
     cards: view.cards.map(card => ({
       ...card,
       stale: card.cellIds.some(id => staleCellIds.includes(id)),
-      plots: plotsOf(card, id => cells.get(id))
+      plots: plotsOf(card, id => cells.get(id)),
+      missingPlots: missingPlotsOf(card, id => cells.get(id))
     })),
     cells: [...cells.values()].map(shownCell),
     unchecked: view.checks.unchecked,

@@ -1,9 +1,9 @@
 import type { FactReader } from '../dataflow/facts';
 import type { Model } from '../llm/model';
-import { Checker } from '../monitor/checker';
+import { Checker, isPython } from '../monitor/checker';
 import { type Chunk, judgeChunk } from '../monitor/judge';
 import { Measurements } from '../monitor/measure';
-import { judgedAlarms, recordedFacts } from '../monitor/recorded';
+import { judgedAlarms, lastExecution, recordedFacts } from '../monitor/recorded';
 import { RULES } from '../monitor/rules';
 import type { CodeCell, RunRecord, Subject } from '../monitor/subject';
 import type { CheckResult, Unchecked, Warning } from '../monitor/warning';
@@ -17,6 +17,7 @@ import { runningStage } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import type { Host } from './host';
 import { type RowFlow, tracingRows } from './overview/row-flow';
+import { type Unmeasured, unmeasuredIn } from './overview/unmeasured';
 
 /** Half-typed code is not worth a warning, nor the time to check it. */
 const TYPING_PAUSE_MS = 400;
@@ -28,6 +29,7 @@ export interface Checked {
   /** With those of a stage that the agent is in the middle of, on which a result may yet rest. */
   readonly everyWarning: readonly Warning[];
   readonly rows?: RowFlow;
+  readonly unmeasured?: Unmeasured;
 }
 
 /** Keeps one notebook's warnings up to date. It checks only when someone looks. */
@@ -172,7 +174,12 @@ export class Monitor {
     };
     const isMeasured = !tooManyCells(cells.length) && cells.some(this.measured());
     const rows = isMeasured ? yield* tracingRows(this.subject().code) : undefined;
-    return { checks, everyWarning: warnings, rows };
+    const last = (cell: Cell): Measurement | undefined =>
+      this.measurements.last(cell) ?? lastExecution(runs, cell)?.measured;
+    const unmeasured = isPython(notebook.language)
+      ? unmeasuredIn(cells, this.measured(), last)
+      : undefined;
+    return { checks, everyWarning: warnings, rows, unmeasured };
   }
 }
 

@@ -97,13 +97,24 @@ export class NotebookSession implements Session {
     if (!this.current) {
       const { reviewing } = this;
       const shown = this.loading ? undefined : this.shown.latest;
-      const { cards, checks, rows } = shown ?? NOTHING;
+      const { cards, checks, rows, unmeasured } = shown ?? NOTHING;
       const loading = !shown;
       const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
       const runs = this.runViews;
       const { apart } = this.roster;
       const untrusted = this.inquiry.archive.logs().some(isUntrusted);
-      this.current = { loading, runs, apart, untrusted, cards, checks, rows, reviewing, problem };
+      this.current = {
+        loading,
+        runs,
+        apart,
+        untrusted,
+        cards,
+        checks,
+        rows,
+        unmeasured,
+        reviewing,
+        problem
+      };
     }
     return this.current;
   }

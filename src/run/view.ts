@@ -6,6 +6,7 @@ import type { Card } from '../summary/card';
 import type { Dossier } from './dossier';
 import type { Inquiry } from './inquiry-view';
 import type { RowFlow } from './overview/row-flow';
+import type { Unmeasured } from './overview/unmeasured';
 import type { Steering } from './steering-view';
 
 export type { Activity };
@@ -43,6 +44,7 @@ export interface SessionView {
   readonly checks: CheckResult;
   /** How the rows reached the model, as far as that was measured. It follows with the warnings. */
   readonly rows?: RowFlow;
+  readonly unmeasured?: Unmeasured;
   /** Whether a model is reviewing the notebook because the user asked. */
   readonly reviewing: boolean;
   /** A failure that no trace could record, such as a run that could not start. */

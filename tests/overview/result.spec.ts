@@ -26,7 +26,7 @@ const state = (metric: string, score: number, guess: number, more = {}, changes 
   },
   ...changes
 });
-const headlineOf = (run: any, stale: string[] = []) => overviewOf(run, undefined, stale).headline;
+const headlineOf = (run: any, stale: string[] = []) => overviewOf(run, {}, stale).headline;
 
 it.each([
   [

@@ -3,6 +3,7 @@ import { loadParser } from '../../src/dataflow/parser';
 import { Checker } from '../../src/monitor/checker';
 import { type FlowStep, overviewOf, type RowFlow } from '../../src/run/overview';
 import { tracingRows } from '../../src/run/overview/row-flow';
+import { unmeasuredIn } from '../../src/run/overview/unmeasured';
 import { finish } from '../../src/trace/slices';
 import { bandsOf } from '../../src/ui/pictures/stream';
 import { generator } from '../analyst/tables';
@@ -36,6 +37,12 @@ afterAll(() => workspace.stop());
 const run = (...cells: string[]) => runMeasured(workspace, [LOAD, ...cells].join('\n# %%\n'));
 const flowOf = async (notebook: Measured) =>
   finish(tracingRows(new Checker(await loadParser()).subjectOf(notebook).code));
+
+/** `now` is what still holds of the measurements. */
+const overview = async (notebook: Measured, now = notebook.measured, last = notebook.measured) => {
+  const rows = await flowOf({ ...notebook, measured: now });
+  return overviewOf(undefined, { rows, unmeasured: unmeasuredIn(notebook.cells, now, last) }, []);
+};
 
 const told = ({ kind, names, rows, lost, gained }: FlowStep) =>
   [kind, ...names, lost && `-${lost}`, gained && `+${gained}`, rows].filter(Boolean).join(' ');
@@ -176,13 +183,13 @@ it("gives a person's last model as the result, until a revision outdates its row
   const notebook = await run(SPLIT, FIT, SCORE, error, 'model.score(train[["x"]], train.y)', guess);
   const flow = await flowOf(notebook);
   const { value, baseline } = notebook.measured(notebook.cells[4])!.metrics![0];
-  expect(overviewOf(undefined, flow, []).headline).toMatchObject({
+  expect(overviewOf(undefined, { rows: flow }, []).headline).toMatchObject({
     measure: 'mae',
     score: value,
     guess: baseline,
     lead: 'ahead'
   });
-  expect(overviewOf(undefined, flow, [notebook.cells[1].id])).toEqual({});
+  expect(overviewOf(undefined, { rows: flow }, [notebook.cells[1].id])).toEqual({});
 });
 
 it('takes the later of two models of one kind that a cell scores', async () => {
@@ -190,7 +197,55 @@ it('takes the later of two models of one kind that a cell scores', async () => {
   const notebook = await run(SPLIT, `${first}\n${first.replaceAll('"x"', '"id"')}`);
   const [earlier, last] = notebook.measured(notebook.cells[2])!.metrics!.map(({ value }) => value);
   expect(last).toBeLessThan(earlier);
-  expect(overviewOf(undefined, await flowOf(notebook), []).headline!.score).toBe(last);
+  expect((await overview(notebook)).headline!.score).toBe(last);
+});
+
+const WORSE = `${FIT}\n${SCORE}`.replaceAll('"x"', '"id"');
+
+it('gives no earlier model as the last while a cell is edited, and says why there is none', async () => {
+  const notebook = await run(SPLIT, `${FIT}\n${SCORE}`, 'print(1)', WORSE, 'few = df.head()');
+  const { cells, measured } = notebook;
+  const editing = (at: number) =>
+    overview(notebook, cell => (cell === cells[at] ? undefined : measured(cell)));
+  for (const at of [1, 4]) {
+    const { headline, unmeasured } = await editing(at);
+    expect([headline, unmeasured]).toEqual([undefined, { cause: 'edited', cellId: cells[at].id }]);
+  }
+  for (const at of [3, 5]) expect((await editing(at)).headline!.link.cellId).toBe(cells[4].id);
+
+  const none = () => undefined;
+  expect(await overview(notebook, none, none)).toEqual({
+    unmeasured: { cause: 'unseen', cellId: cells[1].id }
+  });
+  const neverRun = cells.map(cell => ({ ...cell, executionCount: null }));
+  expect(unmeasuredIn(neverRun, none, none)).toBeUndefined();
+  expect(unmeasuredIn([cells[0], cells[3]], none, none)).toBeUndefined();
+});
+
+const TREE = `from sklearn.tree import DecisionTreeRegressor
+tree = DecisionTreeRegressor(max_depth=1).fit(train[["x"]], train.y)
+tree.score(test[["x"]], test.y)`;
+
+it.each<[string, string[], string | undefined]>([
+  [
+    'three, of which one is scored twice',
+    [SCORE, WORSE, TREE],
+    'Linear regression (1) > Decision tree, last > Constant guess > Linear regression (2)'
+  ],
+  ['one', [SCORE], undefined],
+  ['another measure', [WORSE.replace('r2_score', 'mean_absolute_error')], undefined],
+  ['another target', [WORSE.replaceAll('"y"', '"shop"')], undefined],
+  ['the training rows', [WORSE.replaceAll('test[', 'train[')], undefined],
+  [
+    'a loop that hides all but its first',
+    [`for c in ("id", "shop"):\n${WORSE.replaceAll('"id"', 'c').replace(/^/gm, '    ')}`, TREE],
+    undefined
+  ]
+])("compares a person's models only like with like: %s", async (_, cells, expected) => {
+  const { tested } = await overview(await run(SPLIT, FIT, SCORE, ...cells));
+  expect(
+    tested?.models.map(({ name, isChosen }) => name + (isChosen ? ', last' : '')).join(' > ')
+  ).toBe(expected);
 });
 
 it.each([1, 2, 3, 4, 5, 6])('adds up, and ends as the kernel does (seed %i)', async seed => {

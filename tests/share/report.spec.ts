@@ -158,7 +158,34 @@ test('whatever the data, the outputs and the models say stays text', async () =>
 
   const outputs = [{ 'image/svg+xml': '<svg onload=a>' }, { 'text/html': '<img src=//a.test>' }];
   const rich = await open(code('show()', ...outputs.map(shown)));
-  expect(page(await rich.session.dossier())).not.toMatch(/onload|a\.test/);
+  expect(page(await rich.session.dossier())).not.toMatch(/<svg|onload=|a\.test/);
+});
+
+test('an SVG plot is an image with no key in it, and an interactive plot is shown or named', async () => {
+  const plotly = { 'application/vnd.plotly.v1+json': { data: [] } };
+  const { session } = await open(
+    code(
+      'plt.show()',
+      shown({
+        'image/svg+xml': ['<svg onload="a()">', `<text>€ sk-ant-${'a'.repeat(30)}</text></svg>`],
+        'text/plain': '<Figure size 640x480>'
+      }),
+      shown({ ...plotly, 'image/png': 'iVBORw0KGg\n' }),
+      shown(plotly),
+      shown({ 'text/html': '<div></div><script>vegaEmbed("#a", spec)</script>' }),
+      shown({ 'application/pdf': 'JVBER', 'text/plain': '<Figure size 640x480>' }),
+      shown({ 'text/html': '<script>require.config({plotly: "a"})</script>' }),
+      shown({ 'application/vnd.jupyter.widget-view+json': {}, 'text/plain': '0%| | 0/9' })
+    )
+  );
+  const html = page(await session.dossier());
+  const elements = (name: string) => DomUtils.getElementsByTagName(name, parseDocument(html));
+  expect(elements('img').map(({ attribs }) => decodeURIComponent(attribs.src))).toEqual([
+    'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" onload="a()"><text>€ [secret]</text></svg>',
+    'data:image/png;base64,iVBORw0KGg'
+  ]);
+  expect([elements('svg').length, elements('script').length]).toEqual([0, 1]);
+  expect(textOf(html)).toMatch(/3 plots of this part are not in this file.*Plotly, Altair and PDF/);
 });
 
 test.each([

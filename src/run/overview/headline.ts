@@ -5,6 +5,7 @@ import { isDummy } from '../../verify/claims/models';
 import type { Cell } from '../../workspace/notebook';
 import { onScale, type Scale, scaleOf } from './measure';
 import type { FlowStep, RowFlow } from './row-flow';
+import type { Score } from './table';
 
 /** The score on the test rows, beside that of the naive guess. */
 export interface Headline extends Scale {
@@ -80,23 +81,32 @@ export function runHeadline(state: RunState): Headline | undefined {
   };
 }
 
-/** The first measure in the last cell that scores a model, and no mere guess, on the test rows. */
-export function notebookHeadline({ scores }: RowFlow): Headline | undefined {
-  const single = scores.filter(({ model }) => model && !isDummy({ estimator: model, names: [] }));
+/** The scores of a model, and of no mere guess. */
+export const modelScores = ({ scores }: RowFlow): Score[] =>
+  scores.filter(({ model }) => model && !isDummy({ estimator: model, names: [] }));
+
+/** A squared error may be its own root, and an area under the curve means little on labels. */
+export const isTelling = ({ name, baseline, hardLabels }: Score): boolean =>
+  baseline !== undefined &&
+  name !== 'mean_squared_error' &&
+  !(name === 'roc_auc_score' && hardLabels);
+
+/** The first measure in the last cell that scores a model on the test rows. */
+export function lastScore(flow: RowFlow): Score | undefined {
+  const single = modelScores(flow);
   const last = single.at(-1);
   const usable = single.filter(
-    ({ cellId, model, name, baseline, hardLabels }) =>
-      cellId === last!.cellId &&
-      model === last!.model &&
-      baseline !== undefined &&
-      // The one may be its own root, and the other means little on labels.
-      name !== 'mean_squared_error' &&
-      !(name === 'roc_auc_score' && hardLabels)
+    one => one.cellId === last!.cellId && one.model === last!.model && isTelling(one)
   );
   // `model` is only a class, which two models in one cell may share.
   const found = usable.findLast(({ name }) => name === usable[0]!.name);
   // Of a line that ran several times only the first score is kept, which is not the last model's.
-  if (!found || found.times) return undefined;
+  return found?.times ? undefined : found;
+}
+
+export function notebookHeadline(flow: RowFlow): Headline | undefined {
+  const found = lastScore(flow);
+  if (!found) return undefined;
   const { name, value, baseline, cellId, line, target } = found;
   const scale = scaleOf(name);
   return {

@@ -1,7 +1,7 @@
 import * as React from 'react';
 import { comparisonOf } from '../../run/overview';
 import type { Card } from '../../summary/card';
-import { type Plot, plotsOf, plotUrl } from '../../summary/plots';
+import { type Plot, pictureUrl, plotsOf } from '../../summary/plots';
 import { useDocument, useHost, useLive } from '../hooks';
 import { ComparisonChart } from '../pictures/comparison-chart';
 import { useSeen } from './seen';
@@ -24,7 +24,7 @@ function Thumbnails({ plots }: { plots: readonly Plot[] }): JSX.Element {
         return (
           <li key={`${plot.cellId} ${plot.output}`}>
             <button type="button" title={name} aria-label={name} onClick={() => follow(plot)}>
-              {seen && <img src={plotUrl(plot)} alt={name} decoding="async" draggable={false} />}
+              {seen && <img src={pictureUrl(plot)} alt={name} decoding="async" draggable={false} />}
             </button>
           </li>
         );

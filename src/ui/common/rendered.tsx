@@ -3,14 +3,13 @@ import type { ReadonlyPartialJSONObject } from '@lumino/coreutils';
 import { Widget } from '@lumino/widgets';
 import * as React from 'react';
 import { inertMarkdown } from '../../agent/markdown';
+import { pictureOf, pictureUrl } from '../../summary/plots';
 import { inertOutputs } from '../../workspace/inert';
 import type { Output } from '../../workspace/notebook';
-import { IMAGE_TYPES } from '../../workspace/outputs';
 import { useDocument, useHost } from '../hooks';
 
 /** In order of preference. JupyterLab gives streams and errors the two `vnd` types. */
 const SHOWN_TYPES = [
-  ...IMAGE_TYPES,
   'text/html',
   'application/vnd.jupyter.stdout',
   'application/vnd.jupyter.stderr',
@@ -21,14 +20,11 @@ function render(
   rendermime: IRenderMimeRegistry,
   host: HTMLElement,
   mime: string,
-  data: ReadonlyPartialJSONObject,
-  alt?: string
+  data: ReadonlyPartialJSONObject
 ): () => void {
   const renderer = rendermime.createRenderer(mime);
   Widget.attach(renderer, host);
-  void renderer.renderModel(rendermime.createModel({ data, trusted: false })).then(() => {
-    if (alt) host.querySelector('img')?.setAttribute('alt', alt);
-  });
+  void renderer.renderModel(rendermime.createModel({ data, trusted: false }));
   return () => renderer.dispose();
 }
 
@@ -42,16 +38,26 @@ export const Markdown = React.memo(function Markdown({ text }: { text: string })
   return <div className="muse-Markdown" ref={ref} />;
 });
 
-export const RenderedOutput = React.memo(function RenderedOutput({ output }: { output: Output }) {
-  const alt = useHost().trans.__('A picture that the code drew');
+function TextOutput({ output }: { output: Output }): JSX.Element {
   const { rendermime } = useDocument();
   const ref = React.useRef<HTMLDivElement>(null);
   React.useLayoutEffect(() => {
     const data = OutputModel.getData(inertOutputs([output])[0] as never);
     const mime = SHOWN_TYPES.find(type => type in data);
-    return mime ? render(rendermime, ref.current!, mime, data, alt) : undefined;
-  }, [rendermime, output, alt]);
+    return mime ? render(rendermime, ref.current!, mime, data) : undefined;
+  }, [rendermime, output]);
   return <div className="muse-Output" ref={ref} />;
+}
+
+export const RenderedOutput = React.memo(function RenderedOutput({ output }: { output: Output }) {
+  const { trans } = useHost();
+  const picture = pictureOf(output);
+  if (!picture) return <TextOutput output={output} />;
+  return (
+    <div className="muse-Output">
+      <img src={pictureUrl(picture)} alt={trans.__('A picture that the code drew')} />
+    </div>
+  );
 });
 
 export const Python = React.memo(function Python({ code }: { code: string }) {

@@ -1,7 +1,8 @@
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
-import { analysisIn, isEditedSince, type Overview } from '../../run/overview';
+import { analysisIn, isEditedSince, type Overview, type Unmeasured } from '../../run/overview';
 import type { SessionView } from '../../run/view';
+import { LinkText } from '../cards/line';
 import { useDocument, useHost } from '../hooks';
 import { finalReport, isWorking } from '../run/status';
 import { isOpen } from '../warnings/select';
@@ -14,12 +15,29 @@ interface Props {
   readonly exchanges: readonly Exchange[];
 }
 
+function Missing({ unmeasured: { cause, cellId } }: { unmeasured: Unmeasured }): JSX.Element {
+  const { trans } = useHost();
+  return (
+    <p className="muse-Hint">
+      {cause === 'edited' ? (
+        <LinkText links={[{ type: 'cell', cellId }]}>
+          {trans.__('A cell has been edited since it ran. Run it again to see the result.')}
+        </LinkText>
+      ) : (
+        trans.__(
+          'MUSE measures the result and the rows while cells run, and has not seen these run. Choose “Run All Cells” in the Run menu.'
+        )
+      )}
+    </p>
+  );
+}
+
 /** The part of the overview that scrolls away with the cards. `children` are its actions. */
 export function Headlines(props: React.PropsWithChildren<Props>): JSX.Element {
   const { trans } = useHost();
   const { notebook } = useDocument();
   const { runs, checks } = props.view;
-  const { headline, rows } = props.overview;
+  const { headline, rows, tested, unmeasured } = props.overview;
   const state = analysisIn(runs);
   const hasReport = runs.some(run => run.state === state && finalReport(run));
   const caveat = (): string | undefined => {
@@ -37,8 +55,10 @@ export function Headlines(props: React.PropsWithChildren<Props>): JSX.Element {
           exchanges={props.exchanges}
           hasReport={hasReport && !runs.some(isWorking)}
           caveat={caveat()}
+          tested={tested}
         />
       )}
+      {unmeasured && <Missing unmeasured={unmeasured} />}
       {rows && <Rows flow={rows} />}
       {props.children}
     </div>

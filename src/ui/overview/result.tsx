@@ -1,11 +1,12 @@
 import * as React from 'react';
 import type { Exchange } from '../../run/inquiry-view';
-import { type Headline, verdictOf } from '../../run/overview';
+import { type Comparison, type Headline, verdictOf } from '../../run/overview';
 import { cellAnchor, outputAnchor } from '../anchors';
 import { LinkText } from '../cards/line';
 import { Button, once } from '../common/controls';
 import { Mark } from '../common/mark';
 import { useDocument, useHost } from '../hooks';
+import { ComparisonChart } from '../pictures/comparison-chart';
 import { leadText, resultText } from '../pictures/words';
 import { STANDING_MARKS, standingName } from '../verify/standing';
 import { useShowCheck } from '../verify/verdicts';
@@ -79,9 +80,11 @@ function Verdict({ headline, exchanges, hasReport }: Props): JSX.Element {
 }
 
 /** The headline in plain words, why not to rely on it, and what checks have made of it. */
-export function Result(props: Props & { readonly caveat?: string }): JSX.Element {
+export function Result(
+  props: Props & { readonly caveat?: string; readonly tested?: Comparison }
+): JSX.Element {
   const { trans } = useHost();
-  const { headline, caveat } = props;
+  const { headline, caveat, tested } = props;
   return (
     <section className="muse-Outcome" aria-label={trans.__('Result')}>
       <p>
@@ -89,10 +92,20 @@ export function Result(props: Props & { readonly caveat?: string }): JSX.Element
           <span className="muse-Hint">{trans.__('Last model tested')} </span>
         )}
         <b>{leadText(trans, headline)} </b>
-        <LinkText links={[headline.link]}>{resultText(trans, headline)}</LinkText>
+        <LinkText links={[headline.link]} className="muse-Link muse-Outcome-score">
+          {resultText(trans, headline)}
+        </LinkText>
       </p>
       {caveat && <p className="muse-Hint">{caveat}</p>}
       <Verdict {...props} />
+      {tested && (
+        <details className="muse-Fold">
+          <summary>
+            {trans.__('Compare %1 models', tested.models.filter(one => !one.isGuess).length)}
+          </summary>
+          <ComparisonChart trans={trans} comparison={tested} />
+        </details>
+      )}
     </section>
   );
 }

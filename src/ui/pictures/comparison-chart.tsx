@@ -21,7 +21,11 @@ export function ComparisonChart({
   trans: Words;
   comparison: Comparison;
 }): JSX.Element {
-  const { label, better, models } = comparison;
+  const { label, better, models, on } = comparison;
+  const [caption, tag] =
+    on === 'folds'
+      ? [trans.__('%1 in cross-validation.', capitalise(label)), trans.__('chosen')]
+      : [trans.__('%1 on the test rows.', capitalise(label)), trans.__('last')];
   const axis = axisOf(models);
   const at = (value: number): string => `${axis(value).toFixed(1)}%`;
   const guess = models.find(({ isGuess }) => isGuess);
@@ -30,13 +34,13 @@ export function ComparisonChart({
   return (
     <figure className="muse-Chart">
       <figcaption>
-        <b>{trans.__('%1 in cross-validation.', capitalise(label))}</b> {direction}
+        <b>{caption}</b> {direction}
       </figcaption>
       <ul>
         {models.map(({ name, mean, spread, isGuess, isChosen }, index) => (
           <li key={index} data-chosen={isChosen} data-guess={isGuess}>
             <span className="muse-Chart-name">
-              {name} {isChosen && <span className="muse-Chart-tag">{trans.__('chosen')}</span>}
+              {name} {isChosen && <span className="muse-Chart-tag">{tag}</span>}
             </span>{' '}
             <span className="muse-Chart-score">
               {scoreText(comparison, mean)}

@@ -42,12 +42,14 @@ export function resultText(trans: Words, headline: Headline): string {
   const { measure, label, score, guess, target } = headline;
   const shares = [share(score, guess), share(guess, score)] as const;
   const scores = [scoreText(headline, score), scoreText(headline, guess)] as const;
+  const name = target ? quote(target) : trans.__('the outcome');
   if (measure === 'accuracy')
     return trans.__('Right in %1 of the test cases, against %2 for the guess.', ...shares);
   if (measure === 'roc_auc') {
     return trans.__(
-      'Shown a case where it happened and one where it did not, it picks right %1 of the time, against %2 for the guess.',
-      ...shares
+      'Shown two cases that differ in %3, it tells which is which %1 of the time, against %2 for the guess.',
+      ...shares,
+      name
     );
   }
   if (measure === 'mae')
@@ -55,7 +57,6 @@ export function resultText(trans: Words, headline: Headline): string {
   if (measure === 'rmse')
     return trans.__('Its usual miss (RMSE) is %1, against %2 for the guess.', ...scores);
   if ((measure === 'r2' || measure === 'r2_log') && score > 0) {
-    const name = target ? quote(target) : trans.__('the outcome');
     const what = measure === 'r2' ? name : trans.__('%1 on a log scale', name);
     return guess > 0.0005
       ? trans.__(

@@ -2,6 +2,7 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import * as React from 'react';
 import type { Dossier, ShownCell } from '../../run/dossier';
 import type { Detail, Step } from '../../summary/card';
+import { list } from '../../summary/words';
 import { STANDINGS } from '../../run/overview/verdict';
 import { verdictsByCard } from '../verify/standing';
 import { cardsByCell, groupBy, isFlagged, worst } from '../warnings/select';
@@ -158,6 +159,16 @@ export function Cards({ trans, dossier }: Props): JSX.Element {
                       <Image key={at} picture={plot} alt={trans.__('Plot: %1', plot.title)} />
                     ))}
                   </div>
+                )}
+                {card.missingPlots.length > 0 && (
+                  <p className="quiet">
+                    {trans._n(
+                      '%1 plot of this part is not in this file, since it has no still picture (%2). It is in the notebook.',
+                      '%1 plots of this part are not in this file, since they have no still picture (%2). They are in the notebook.',
+                      card.missingPlots.length,
+                      list([...new Set(card.missingPlots)])
+                    )}
+                  </p>
                 )}
                 {card.steps.length > 0 && (
                   <ol className="l3 steps">

@@ -52,7 +52,8 @@ function FindingsView({ trans, dossier: { findings, cards } }: Props): JSX.Eleme
   );
 }
 
-function Pictures({ trans, dossier: { rows, comparison } }: Props): JSX.Element {
+function Pictures({ trans, dossier }: Props): JSX.Element {
+  const { rows, tested, comparison = tested } = dossier;
   return (
     <div className="pictures">
       {rows && (

@@ -1,12 +1,13 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import * as React from 'react';
-import type { Findings, Picture } from '../../run/dossier';
+import type { Findings } from '../../run/dossier';
+import { type Picture, pictureUrl } from '../../summary/plots';
 
 // Everything here becomes React elements and text, and never markup, so no content can add a tag.
 
 export function Image({ picture, alt }: { picture: Picture; alt: string }): JSX.Element {
-  return <img src={`data:${picture.mime};base64,${picture.base64.replace(/\s/g, '')}`} alt={alt} />;
+  return <img src={pictureUrl(picture)} alt={alt} />;
 }
 
 /** Wide content scrolls inside this, from the keyboard too. */
