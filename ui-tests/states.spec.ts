@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import type { Fault, ScriptReply } from '../tests/support/provider-server';
 import { addCell } from '../tests/support/scripted-analysis';
-import { audit } from './support/audit';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, markdown } from './support/lab';
 
@@ -78,7 +78,14 @@ test('a run that rests out of sight says so, and the keyboard keeps its place', 
     await reply({ calls: [addCell('Save a copy', 'open("copy.csv", "w").write("price")')] });
     await lab.panel.getByText('The code').click();
     await audit(lab, 'question-approval');
-    await lab.button('Allow').click();
+    await lab.command('muse:write-goal');
+    await lab.command('muse:allow-request');
+    await expect(lab.panel.getByRole('form', { name: /needs your approval/ })).toBeFocused();
+    await expect(lab.status).toHaveText('Waiting for your answer');
+    await lab.fromPalette('Allow What MUSE Asks');
+    await expect(lab.status).toHaveText('Working');
+    await expect(lab.chat).toContainText(/rows with no price be removed\?Your answerKeep the rows/);
+    await picture(lab, 'chat-answered');
   });
 
   await test.step('a failure, while another notebook is in front', async () => {

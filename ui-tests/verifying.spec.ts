@@ -1,6 +1,6 @@
 // Help me verify, in a person's own notebook and with no model.
 import fs from 'node:fs';
-import { audit } from './support/audit';
+import { audit, picture } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, markdown, RUN } from './support/lab';
 import { fromMenu } from './support/pointer';
@@ -59,6 +59,10 @@ test('an R² is verified, also while a cell trains, until an edit makes it stale
     await page.reload();
     await lab.restored();
     await expect(verdicts).toHaveText(/^Passed/);
+    await expect(lab.panel).toContainText('has not seen these run');
+    await expect(lab.chat).toBeHidden();
+    await picture(lab, 'notebook-reloaded');
+    await verdicts.getByRole('button').click();
     await lab.notebook.locator('.cm-line', { hasText: 'fitted = Linear' }).first().click();
     await page.keyboard.press('End');
     await page.keyboard.type('.fit(b, d)');

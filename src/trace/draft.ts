@@ -22,9 +22,15 @@ export class Draft {
     return this.state[key] as unknown as Writable<K>;
   }
 
-  say({ seq, time }: TraceEvent, from: ChatMessage['from'], text: string): void {
+  say({ seq, time }: TraceEvent, from: ChatMessage['from'], text: string, question?: string): void {
     if (this.state.chat === this.base.chat) this.state.chat = [...this.base.chat];
-    (this.state.chat as ChatMessage[]).push({ seq, time, from, text });
+    (this.state.chat as ChatMessage[]).push({
+      seq,
+      time,
+      from,
+      text,
+      ...(question && { question })
+    });
   }
 
   changeStages(change: (stage: StageState) => Partial<StageState> | false): void {

@@ -61,9 +61,10 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
       draft.map('answers').set(event.key, event.value);
       if (state.question?.key !== event.key) return;
       if (state.question.topic === 'analysis' || state.question.topic === 'approval') {
-        const { topic, options, details = [] } = state.question;
+        const { topic, text, options, details = [] } = state.question;
         const chosen = options.find(option => option.value === event.value)?.label ?? event.value;
-        draft.say(event, 'user', topic === 'approval' ? `${chosen}: ${details.join(' ')}` : chosen);
+        const answer = topic === 'approval' ? `${chosen}: ${details.join(' ')}` : chosen;
+        draft.say(event, 'user', answer, text);
       }
       return draft.setStatus('running');
     case 'correction':

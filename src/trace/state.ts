@@ -82,6 +82,8 @@ export interface ChatMessage {
   readonly from: 'user' | 'agent' | 'muse';
   /** Markdown, except from the user. */
   readonly text: string;
+  /** What the user answers with it, as plain text. */
+  readonly question?: string;
 }
 
 /** Everything known about a run. It is derived from the trace alone, and never changed in place. */

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import type { QuestionView } from '../../src/run/inquiry-view';
+import { reduce } from '../../src/trace/reduce';
 import { cardAnchor } from '../../src/ui/anchors';
 import { merge } from '../../src/ui/chat/log';
 import { mentionAt } from '../../src/ui/chat/mentions';
@@ -8,7 +9,7 @@ import { act, card, checks, fill, MODEL, run, show, warning } from './support';
 const withModel = { providers: [{ provider: 'anthropic' }] };
 
 const question = (changes: Partial<QuestionView> = {}): QuestionView => ({
-  ...{ kind: 'question', id: 'q', time: 5, status: 'done', cells: [] },
+  ...{ kind: 'question', id: 'q', time: Date.now(), status: 'done', cells: [] },
   ...{ text: 'Why?', anchors: [], answer: '', citations: [], ...changes }
 });
 
@@ -47,6 +48,23 @@ it("answers the agent's question, unless something was dragged in", async () => 
   await key('Enter');
   expect(session.send.mock.calls).toEqual([['The first', MODEL]]);
   expect(inquiry.ask.mock.calls).toEqual([['What is this?', [cardAnchor(card('a'))], MODEL]]);
+});
+
+it("shows the agent's question before the answer, and leaves the room to the cards", async () => {
+  const options = [{ value: 'a', label: 'Keep them' }];
+  const asking = { key: 'k', topic: 'analysis', text: 'Remove <b>returns</b>?', options };
+  const events = [
+    { type: 'question', question: asking },
+    { type: 'answer', key: 'k', value: 'a', time: Date.now() }
+  ];
+  const runs = [run('running', reduce(run('running').state, events as any))];
+  const { node, press, list } = await show({ runs });
+  await list(question({ time: performance.timeOrigin - 1000 }));
+  expect(node.querySelector('[role=log]')).toBeNull();
+  await press('Chat');
+  expect(node.querySelector('[role=log]')!.textContent).toMatch(
+    /You were askedRemove <b>returns<\/b>\?Your answerKeep them$/
+  );
 });
 
 it('completes after @ from the keyboard, and keeps the rest of the text', async () => {

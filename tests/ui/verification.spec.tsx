@@ -12,7 +12,15 @@ const result = (changes: Partial<Result>): Result => ({
 });
 
 const check = (id: string, changes: Partial<VerificationView>): VerificationView => ({
-  ...{ kind: 'verification', id, time: 1, status: 'done', cells: [], text: 'R² 0.69', plans },
+  ...{
+    kind: 'verification',
+    id,
+    time: Date.now(),
+    status: 'done',
+    cells: [],
+    text: 'R² 0.69',
+    plans
+  },
   ...{ anchor: { type: 'output', cellId: 'a', label: 'Output' }, chosen: plans[0], outcomes: [] },
   ...changes
 });
@@ -42,6 +50,11 @@ it('folds the passes among many results, and puts the worst nearest the foot', a
   expect(texts(node, 'details.muse-Result b')).toEqual(['Passed:', 'Passed:']);
   expect(texts(node, '.muse-Result h4')).toEqual(['Inconclusive', 'Failed']);
   expect(texts(node, '.muse-Tally')).toEqual(['Failed: 1 · Inconclusive: 1 · Passed: 2']);
+
+  const many = [...verdicts, ...verdicts].map(verdict => result({ verdict }));
+  await list(check('v', { outcomes: many }));
+  expect(texts(node, '.muse-Results:not([open]) .muse-Result b')).toEqual(Array(4).fill('Passed:'));
+  expect(texts(node, '.muse-Exchange > .muse-Result h4')).toHaveLength(4);
 });
 
 it('shows no verdict for a check that only informs', async () => {

@@ -31,19 +31,28 @@ export function merge(messages: readonly ChatMessage[], exchanges: readonly Exch
   return [...merged, ...exchanges.slice(next)];
 }
 
-const Message = React.memo(function Message({ message: { from, text } }: { message: ChatMessage }) {
+const Message = React.memo(function Message({ message }: { message: ChatMessage }) {
   const { trans } = useHost();
+  const { from, text, question } = message;
   const name = {
     user: trans.__('You, to the agent'),
     agent: trans.__('Agent'),
     muse: trans.__('MUSE')
   }[from];
   return (
-    <li className="muse-Message" data-from={from}>
-      <p className="muse-Label">{name}</p>
-      {from === 'user' ? text : <AgentText text={text} />}
-      {from === 'muse' && <SetUpLink after={text} />}
-    </li>
+    <>
+      {question && (
+        <li className="muse-Message" data-from="question">
+          <p className="muse-Label">{trans.__('You were asked')}</p>
+          {question}
+        </li>
+      )}
+      <li className="muse-Message" data-from={from}>
+        <p className="muse-Label">{question ? trans.__('Your answer') : name}</p>
+        {from === 'user' ? text : <AgentText text={text} />}
+        {from === 'muse' && <SetUpLink after={text} />}
+      </li>
+    </>
   );
 });
 
@@ -65,12 +74,15 @@ export const Log = React.memo(function Log(props: Props) {
   const foldedAt = useLive(chat, () => chat.value.foldedAt);
   const large = usePanel(all => !!all.chatLarge);
   const said = messages.filter(({ from }) => from === 'user').map(({ text }) => text);
-  // Whatever the user starts after a fold opens it again, to show the answer. The answer to a
-  // revision is on its card, which needs the room.
-  const asked = said
+  // Whatever the user starts in this page opens it, to show the answer. What follows from a revision
+  // or from their own answer is on the cards, which need the room.
+  const asked = messages
     .slice(isRequest ? 0 : 1)
-    .filter(text => !revisions.some(one => tellsOf(text, one)));
-  const started = exchanges.length + asked.length;
+    .filter(({ from, question }) => from === 'user' && !question)
+    .filter(({ text }) => !revisions.some(one => tellsOf(text, one)));
+  const started = [...exchanges, ...asked].filter(
+    ({ time }) => time > performance.timeOrigin
+  ).length;
   const open = large || (foldedAt ?? 0) !== started;
   const entries = merge(messages, exchanges);
   const last = entries.at(-1);

@@ -56,6 +56,9 @@ function Findings({ result, alone }: Props): JSX.Element {
   );
 }
 
+export const needsNoReading = (result: Result): boolean =>
+  result.stale || standingOf(result) === 'passed';
+
 /** What a check found about one claim. Among many, one that needs no reading is a folded row. */
 export function ResultView(props: Props): JSX.Element {
   const { trans } = useHost();
@@ -69,7 +72,7 @@ export function ResultView(props: Props): JSX.Element {
     'data-standing': standing,
     'data-kind': standing ? STANDING_MARKS[standing] : 'pending'
   };
-  return !alone && (standing === 'passed' || standing === 'stale') ? (
+  return !alone && needsNoReading(result) ? (
     <details {...box}>
       <summary>
         {mark}

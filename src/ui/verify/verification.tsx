@@ -4,11 +4,12 @@ import { type Result, standingOf, STANDINGS } from '../../run/overview/verdict';
 import { Chips } from '../chat/chips';
 import { Progress } from '../chat/progress';
 import { Button } from '../common/controls';
+import { Mark } from '../common/mark';
 import { useDocument, useFocusRequest, useHost } from '../hooks';
 import { Plans } from './plans';
-import { ResultView } from './result';
+import { needsNoReading, ResultView } from './result';
 import { ScratchCells } from './scratch-cells';
-import { standingName } from './standing';
+import { STANDING_MARKS, standingName } from './standing';
 
 /** The chat keeps its foot in view, so a failure must not be above a row of passes. */
 function worstLast(results: readonly Result[]): Result[] {
@@ -22,7 +23,42 @@ function Tally({ results }: { results: readonly Result[] }): JSX.Element {
     const count = results.filter(result => standingOf(result) === standing).length;
     return count > 0 ? trans.__('%1: %2', standingName(trans, standing), count) : [];
   });
-  return <p className="muse-Tally">{counts.join(' · ')}</p>;
+  const worst = STANDINGS.find(standing => results.some(one => standingOf(one) === standing));
+  return (
+    <p className="muse-Tally muse-Working">
+      {worst && <Mark kind={STANDING_MARKS[worst]} silent />}
+      {counts.join(' · ')}
+    </p>
+  );
+}
+
+/** More rows than this go under one fold. */
+const MOST_ROWS = 3;
+
+function Results({ results }: { results: readonly Result[] }): JSX.Element {
+  const { trans } = useHost();
+  const sorted = worstLast(results);
+  const rows = sorted.filter(needsNoReading);
+  const isFolded = rows.length > MOST_ROWS;
+  const view = (result: Result): JSX.Element => (
+    <ResultView key={results.indexOf(result)} result={result} alone={results.length === 1} />
+  );
+  return (
+    <>
+      {isFolded && (
+        <details className="muse-Fold muse-Results">
+          <summary>
+            {rows.length === results.length
+              ? trans.__('The %1 claims, one by one', rows.length)
+              : trans.__('%1 of the claims, one by one', rows.length)}
+          </summary>
+          {rows.map(view)}
+        </details>
+      )}
+      {sorted.filter(result => !(isFolded && needsNoReading(result))).map(view)}
+      {results.length > 1 && <Tally results={results} />}
+    </>
+  );
 }
 
 /** One check, from the plans on offer to its results. */
@@ -56,11 +92,15 @@ export const Verification = React.memo(function Verification(props: {
       </div>
       {text && !chosen && <p>{choosing ? trans.__('Choose how to check: %1', text) : text}</p>}
       {choosing && <Plans verification={verification} />}
-      <ScratchCells cells={cells} />
-      {worstLast(outcomes).map((result, index) => (
-        <ResultView key={index} result={result} alone={outcomes.length === 1} />
-      ))}
-      {outcomes.length > 1 && <Tally results={outcomes} />}
+      {outcomes.length > MOST_ROWS && cells.length > 0 ? (
+        <details className="muse-Fold muse-Results">
+          <summary>{trans.__('How they were worked out')}</summary>
+          <ScratchCells cells={cells} />
+        </details>
+      ) : (
+        <ScratchCells cells={cells} />
+      )}
+      <Results results={outcomes} />
       <Progress exchange={verification} />
       {!busy && repeatable && unsettled && (
         <div className="muse-Actions">
