@@ -1,7 +1,7 @@
 // With no key: the built-in analyst, and what MUSE does with bad input.
 import fs from 'node:fs';
 import { STAGES } from '../src/trace/stages';
-import { audit, picture } from './support/audit';
+import { audit, picture, setWidth } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, GOAL, RUN } from './support/lab';
 import { fromMenu, selectText } from './support/pointer';
@@ -87,12 +87,19 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await lab.button('Verify everything').click();
     await expect(lab.button('Allow')).toBeVisible();
     await picture(lab, 'verify-approval');
-    await lab.button('Allow').click();
+    await lab.button('Waiting for you').click();
+    await lab.command('muse:allow-request');
+    await expect(lab.chat.getByRole('group', { name: /^Run the cells again/ })).toBeFocused();
+    await lab.command('muse:allow-request');
     const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' });
     await expect(everything.locator('.muse-Tally')).toHaveText(/^Passed: \d+$/, RUN);
     await expect(lab.cards.getByRole('list', { name: 'Checks' }).first()).toHaveText(/^Passed/);
     await expect(result).toContainText('Score verified');
     await audit(lab, 'verify-everything');
+    const width = await setWidth(page, 250);
+    await lab.panel.locator('.muse-Scroll').evaluate(cards => cards.scrollTo(0, 0));
+    await expect(lab.cards.getByRole('heading').first()).toBeInViewport({ ratio: 1 });
+    await setWidth(page, width);
 
     const score = metrics().test.roc_auc.toFixed(3);
     await fromMenu('Help Me Verify', page.locator('.jp-MarkdownViewer p').first(), /0\.\d+/);
@@ -141,6 +148,12 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await dialog.getByRole('button', { name: 'Close' }).last().click();
     await score('new.csv');
     await expect(dialog).toContainText('(3 in all)', RUN);
+    const saved = page.waitForEvent('download');
+    await dialog.getByRole('button', { name: 'Download' }).click();
+    expect(fs.readFileSync(await (await saved).path(), 'utf8')).toBe(
+      lab.read('subscribers.muse/scored_new.csv')
+    );
+    await score('new.csv');
     await dialog.getByRole('button', { name: 'Open the predictions' }).click();
     await expect(page.getByRole('tab', { name: 'scored_new.csv' })).toBeVisible();
   });
@@ -163,6 +176,11 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await lab.request('Why do they cancel?');
     await expect(lab.panel.getByRole('log')).toContainText('needs a model');
     await picture(lab, 'chat-needs-model');
+    await lab.box.fill('Why do they cancel?');
+    await lab.box.press('Enter');
+    await expect(lab.chat.locator('.muse-Answer')).toContainText(
+      /analysis found:.*relies most on/s
+    );
   });
 });
 

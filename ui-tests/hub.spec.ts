@@ -9,6 +9,7 @@ import {
   type ScriptRequest
 } from '../tests/support/provider-server';
 import { PROSE, scriptedAnalysis, stageOf } from '../tests/support/scripted-analysis';
+import { picture } from './support/audit';
 import { signIn, startHub, type Hub } from './support/hub';
 import { Lab, RUN } from './support/lab';
 import { fromMenu } from './support/pointer';
@@ -176,6 +177,7 @@ test('one user is stopped by the quota while the other goes on', async () => {
   );
   await expect(bo.card('Objective')).toHaveAttribute('data-status', 'done');
   await expect(bo.panel.getByRole('option', { name: 'Built-in analyst' })).toBeAttached();
+  await picture(bo, 'run-failed-quota');
 
   await expect.poll(() => hers.asked, RUN).toBe(true);
   hers.release();

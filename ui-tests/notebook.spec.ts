@@ -15,7 +15,7 @@ const inTurn =
     schema ? { json: { summary: '', findings: [], steps: [] } } : replies[(turns.length - 1) / 2];
 
 async function startRequest(lab: Lab) {
-  await lab.button('Start an analysis or make a request').click();
+  await lab.button('New analysis or request…').click();
   await lab.panel.getByRole('textbox', { name: 'Goal' }).fill('Do something');
   await lab.button('Start').click();
   await lab.button('Continue').click();

@@ -7,6 +7,7 @@ import { audit, SHOTS } from './support/audit';
 import { expect, test } from './support/fixtures';
 import { code, Lab, markdown } from './support/lab';
 import { fromMenu } from './support/pointer';
+import { openExported } from './support/report';
 import { checkout, startLab, writeJson } from './support/server';
 
 const show = (lab: Lab, name: string) =>
@@ -44,6 +45,99 @@ test("the built-in analyst's questions and refusals", async ({ lab }) => {
     await expect(lab.panel).toContainText(state.startsWith('limit') ? '20,000' : 'A question');
     await audit(lab, state);
   }
+});
+
+test('columns in doubt, and a run that is slow to load', async ({ lab, page }) => {
+  const day = (count: number) => new Date(Date.UTC(2024, 0, count)).toISOString().slice(0, 10);
+  const rows = Array.from({ length: 300 }, (_, row) => {
+    const [opened, seats] = [(row * 37) % 300, 1 + ((row * 11) % 40)];
+    const revenue = 100 * seats + ((row * row * 53) % 1500);
+    const commission = Math.round(revenue / 10) + ((row * 29) % 90);
+    return [day(opened), day(opened + 5 + (row % 30)), seats, commission, revenue];
+  });
+  const table = ['opened,invoiced,seats,commission,revenue', ...rows];
+  fs.writeFileSync(lab.file('deals.csv'), table.join('\n'));
+  lab.writeNotebook('deals.ipynb', {
+    inputs: ['deals.csv'],
+    goal: 'Predict the revenue of a deal'
+  });
+  await lab.open('deals.ipynb');
+  await lab.button('Start').click();
+  await lab.finished();
+  await expect(lab.panel).toContainText('Would you know these when you predict?');
+  await audit(lab, 'setup-doubts');
+  await lab.button('Change').click();
+  await lab.panel.locator('[data-doubtful=true] input').first().focus();
+  await audit(lab, 'setup-change-doubts');
+
+  await closeNotebook(lab);
+  let release = () => {};
+  const released = new Promise<void>(resolve => (release = resolve));
+  await page.route(/muse\/run\/trace/, route => released.then(() => route.continue()));
+  await show(lab, 'deals.ipynb');
+  await expect(lab.panel).toContainText('Reading the notebook');
+  await audit(lab, 'loading');
+  release();
+  await lab.finished();
+});
+
+test("a person's models, notes and plots, and a renderer that fails", async ({ lab, page }) => {
+  const notebook = JSON.parse(fs.readFileSync(`${checkout}/examples/house-prices.ipynb`, 'utf8'));
+  const more = [
+    markdown('## Other models'),
+    code(`from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+for other in (DecisionTreeRegressor(max_depth=2), RandomForestRegressor(10, random_state=0)):
+    print(other.fit(X_train, y_train).score(X_test, y_test))`),
+    markdown('## A last look'),
+    code(`%config InlineBackend.figure_formats = ["svg"]
+homes.drop_duplicates()
+homes.plot.scatter("area_m2", "price");`)
+  ];
+  notebook.cells.push(...more.map((cell, at) => ({ id: `more-${at}`, metadata: {}, ...cell })));
+  writeJson(lab.file('houses.ipynb'), notebook);
+  await lab.open('houses.ipynb');
+  await expect(lab.card('Score')).toBeVisible();
+  await lab.command('notebook:run-all-cells');
+  await lab.panel.getByText('Compare 3 models').click();
+  await audit(lab, 'notebook-models');
+  await lab.setLevel(4);
+  await lab.card('A last look').getByRole('button', { name: 'Why this warning?' }).focus();
+  await expect(lab.card('A last look').getByRole('img', { name: /^Plot/ })).toBeVisible();
+  await audit(lab, 'notes-level-4');
+
+  const report = await openExported(page, () => lab.command('muse:export-report'));
+  const plot = report.getByRole('img', { name: /^Plot/ });
+  expect(await plot.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBeGreaterThan(0);
+  await report.setViewportSize({ width: 900, height: 700 });
+  await report.getByRole('slider').fill('2');
+  await report.evaluate(() => scrollTo(0, 0));
+  await report.screenshot({ path: path.join(SHOTS!, 'page-report.png'), fullPage: true });
+  await report.close();
+  await expect(page.locator('.Toastify__toast')).toHaveCount(0);
+
+  await lab.setLevel(2);
+  await lab.card('Other models').getByRole('heading').getByRole('link').click();
+  await lab.notebook.locator('.cm-line', { hasText: 'print(other' }).click();
+  await page.keyboard.type(' # (');
+  await expect(lab.panel).toContainText('A cell has been edited');
+  await lab.panel.getByRole('link', { name: /^A cell has been edited/ }).focus();
+  await audit(lab, 'notebook-edited');
+
+  // As another extension's renderer might.
+  await page.evaluate(() => {
+    const createRenderer = () => {
+      throw new Error('The renderer is not installed');
+    };
+    const { rendermime } = (window as any).jupyterapp.shell.currentWidget.content;
+    rendermime.addFactory({ safe: true, mimeTypes: ['text/markdown'], createRenderer }, 0);
+  });
+  await lab.setLevel(5);
+  await expect(lab.panel.getByRole('alert')).toContainText('not installed');
+  await audit(lab, 'drawing-fault');
+  await lab.setLevel(2);
+  await lab.button('Try again').press('Enter');
+  await expect(lab.card('Score')).toBeVisible();
 });
 
 test('a damaged key', async ({ lab }) => {

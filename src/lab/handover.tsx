@@ -7,18 +7,20 @@ import { messageOf } from '../trace/errors';
 import type { Host, NotebookDocument } from '../ui/host';
 import type { Services } from './controller';
 
+function download(href: string, name: string): void {
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+}
+
 /** It is downloaded, so it replaces nothing on the server and is where a mail can attach it. */
 export async function exportReport(
   { trans }: Services,
   { session, notebook }: NotebookDocument
 ): Promise<void> {
   const [{ reportPage }, dossier] = await Promise.all([import('../ui/share'), session.dossier()]);
-  const link = document.createElement('a');
-  link.download = `${placeOf(notebook.path).name}-report.html`;
-  link.href = URL.createObjectURL(new Blob([reportPage(trans, dossier)], { type: 'text/html' }));
-  link.click();
+  const href = URL.createObjectURL(new Blob([reportPage(trans, dossier)], { type: 'text/html' }));
+  download(href, `${placeOf(notebook.path).name}-report.html`);
   // A browser may ask where to save before it reads the address.
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
   Notification.success(
     trans.__(
       'The report is in your downloads. It holds the code and outputs, which may show rows of data.'
@@ -44,10 +46,10 @@ export async function scoreFile(
     filter: item => (item.type === 'notebook' ? null : {})
   });
   if (!value) return;
-  const tell = async (title: string, text: string, ...more: Dialog.IButton[]): Promise<boolean> => {
+  const tell = async (title: string, text: string, ...more: Dialog.IButton[]): Promise<string> => {
     const body = <p style={{ whiteSpace: 'pre-wrap', maxWidth: '60ch' }}>{text}</p>;
     const buttons = [Dialog.cancelButton({ label: trans.__('Close') }), ...more];
-    return (await showDialog({ title, body, buttons })).button.accept;
+    return (await showDialog({ title, body, buttons })).button.label;
   };
   const [file, other] = value;
   const failure = trans.__('No predictions were made');
@@ -62,7 +64,11 @@ export async function scoreFile(
     .catch(messageOf)
     .finally(() => Notification.dismiss(waiting));
   if (typeof scored === 'string') return void (await tell(failure, scored));
+  const save = Dialog.cancelButton({ label: trans.__('Download') });
   const open = Dialog.okButton({ label: trans.__('Open the predictions') });
-  if (await tell(trans.__('The predictions are ready'), scored.said, open))
-    await follow([{ type: 'file', path: scored.path }]);
+  const chosen = await tell(trans.__('The predictions are ready'), scored.said, save, open);
+  if (chosen === open.label) await follow([{ type: 'file', path: scored.path }]);
+  if (chosen !== save.label) return;
+  const href = await documents.services.contents.getDownloadUrl(PathExt.join(folder, scored.path));
+  download(href, PathExt.basename(scored.path));
 }

@@ -3,6 +3,8 @@ import { CardList } from './cards/card-list';
 import { LevelSlider } from './cards/level-controls';
 import { Chat } from './chat/chat';
 import { Choice } from './chat/choice';
+import { Working } from './chat/progress';
+import { Boundary } from './common/boundary';
 import { Button } from './common/controls';
 import { Notice } from './common/mark';
 import { FramingView } from './framing/framing';
@@ -21,7 +23,11 @@ import { OpenWarnings, ReviewOffer } from './warnings/overview';
 
 export function Loading(): JSX.Element {
   const { trans } = useHost();
-  return <p className="muse-Loading muse-Hint">{trans.__('Reading the notebook…')}</p>;
+  return (
+    <div className="muse-Loading" role="status">
+      <Working message={trans.__('Reading the notebook…')} />
+    </div>
+  );
 }
 
 /** The panel for one notebook: the run at the top, the cards, and the chat at the foot. */
@@ -74,7 +80,7 @@ export function NotebookView(): JSX.Element {
       ) : (
         <div className="muse-Run">
           <Button onClick={() => state.set({ composing: true, focus: 'goal' })}>
-            {trans.__('Start an analysis or make a request')}
+            {trans.__('New analysis or request…')}
           </Button>
         </div>
       )}
@@ -98,7 +104,9 @@ export function NotebookView(): JSX.Element {
             hasResult={hasResult}
           />
         )}
-        <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />
+        <Boundary trans={trans}>
+          <CardList cards={cards} runs={runs} warnings={checks.warnings} exchanges={exchanges} />
+        </Boundary>
         <Versions />
         {isAtRest && !hasResult && (
           <div className="muse-Review muse-Hint">
@@ -107,7 +115,9 @@ export function NotebookView(): JSX.Element {
         )}
         {isAtRest && <ReviewOffer reviewing={reviewing} />}
       </div>
-      <Chat run={run} exchanges={exchanges} />
+      <Boundary trans={trans}>
+        <Chat run={run} exchanges={exchanges} />
+      </Boundary>
     </Choice>
   );
 }

@@ -35,7 +35,7 @@ const Body = React.memo(function Body({
         </p>
       )}
       <Pictures card={card} inFull={level === 5} />
-      {card.findings.length > 0 && <LineList lines={card.findings} />}
+      {card.findings.length > 0 && <LineList lines={card.findings} under={card.summary} />}
       {level >= 3 && <Steps steps={card.steps} level={level} halted={halted} />}
       {level >= 4 && <Details details={card.files} />}
       {level === 5 && <Reasoning texts={card.reasoning} links={card.title.links} />}

@@ -44,10 +44,15 @@ export function LinkText({
   );
 }
 
-/** A line of a card. The text leads to its cells or first file, and each other file has a chip. */
-export function LineText({ line }: { line: Line }): JSX.Element {
+/**
+ * A line of a card. The text leads to its cells or first file, and each other file has a chip,
+ * unless the line that it stands `under` has that file.
+ */
+export function LineText({ line, under }: { line: Line; under?: Line }): JSX.Element {
   const files = line.links.filter(link => link.type === 'file');
-  const chips = files.length === line.links.length ? files.slice(1) : files;
+  const chips = (files.length === line.links.length ? files.slice(1) : files).filter(
+    ({ path }) => !under?.links.some(link => link.type === 'file' && link.path === path)
+  );
   // A line that ends in its file's name has the chip in that place.
   const ending = chips[0] && ` ${PathExt.basename(chips[0].path)}`;
   const text =
@@ -67,13 +72,13 @@ export function LineText({ line }: { line: Line }): JSX.Element {
   );
 }
 
-export function LineList({ lines }: { lines: readonly Line[] }): JSX.Element {
+export function LineList({ lines, under }: { lines: readonly Line[]; under?: Line }): JSX.Element {
   const anchorOf = useLineAnchor();
   return (
     <ul className="muse-Findings">
       {lines.map((line, index) => (
         <li key={index} {...anchorOf(line)}>
-          <LineText line={line} />
+          <LineText line={line} under={under} />
         </li>
       ))}
     </ul>

@@ -21,7 +21,7 @@ export class Boundary extends React.Component<Props, { problem?: string }> {
     return (
       <div className="muse-Problem">
         <Notice kind="failed">
-          <p>{trans.__('MUSE could not show this notebook (%1). Nothing is lost.', problem)}</p>
+          <p>{trans.__('MUSE could not show this (%1). Nothing is lost.', problem)}</p>
           <Button look="link" onClick={() => this.setState({ problem: undefined })}>
             {trans.__('Try again')}
           </Button>

@@ -67,7 +67,13 @@ export async function answerFromFacts(
     );
   }
 
-  if (parts.length === 0) parts.push(`${NEEDS_MODEL} ${WITHOUT_MODEL}`);
-  else if (!understood) parts.unshift(`${NEEDS_MODEL} This is what MUSE can say without one.`);
+  if (parts.length === 0) {
+    const last = bench.cards().findLast(({ stage }) => stage === 'report');
+    const found = last?.status === 'done' ? last.findings : [];
+    parts.push(
+      `${NEEDS_MODEL} ${WITHOUT_MODEL}`,
+      ...explainer.section('The analysis found:', found)
+    );
+  } else if (!understood) parts.unshift(`${NEEDS_MODEL} This is what MUSE can say without one.`);
   return { answer: parts.join('\n\n'), citations: citations.all };
 }
