@@ -7,11 +7,10 @@ import json
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from .new_rows_cases import are_cases
-from .new_rows_file import read_new_rows
+from .new_rows_file import read_new_rows, with_names
 from .new_rows_result import result_path, save_result
 from .new_rows_values import (
     Input,
@@ -42,6 +41,7 @@ def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any,
     inputs, seen = original.inputs, learnt["categories"]
     percents = [name for name, how in inputs.items() if how.percent]
     rows = read_new_rows(path, [*inputs], original.encoding, original.layout, percents)
+    rows = with_names(rows, [*inputs])
     texts = needed_as_text(rows, inputs, original.marks, seen)
     plain = with_decimal_points(texts, rows, inputs)
     data = read_values(plain, inputs)
@@ -52,8 +52,8 @@ def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any,
     texts, data = texts[cases], data[cases].copy()
     notes = check_kinds(texts, data, inputs)
     for name, how in inputs.items():
-        if how.kind == "number":
-            data[name] = data[name].mask(data[name].isin([*how.sentinels, np.inf, -np.inf]))
+        if how.sentinels:
+            data[name] = data[name].mask(data[name].isin(how.sentinels))
         if how.kind == "number" and name in learnt["ranges"]:
             given = (texts[name], data[name], rows[name][cases], learnt["ranges"][name])
             check_scale(*given, how.whole, how.percent)

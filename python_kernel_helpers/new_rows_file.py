@@ -21,11 +21,15 @@ class Percent(float):
     __repr__ = __str__
 
 
+def as_name(cell: Any) -> str:
+    return str(cell).strip().casefold()
+
+
 def header_of(lines: Any, needed: list[str]) -> tuple[int, int]:
     """How many of the needed names the likeliest of the first lines has, and where it is."""
     glance = 100
-    names = [{str(cell).strip() for cell in line} for line in islice(lines, glance)]
-    found = [len(line & {*needed}) for line in names] or [0]
+    names = [{*map(as_name, line)} for line in islice(lines, glance)]
+    found = [sum(as_name(name) in line for name in needed) for line in names] or [0]
     return max(found), found.index(max(found))
 
 
@@ -53,7 +57,7 @@ def sheet_lines(path: Path, needed: list[str], percents: list[str]) -> list[list
     for cells, line in zip(book[title].rows, lines):
         for at, cell in enumerate(cells):
             is_share = isinstance(line[at], (int, float)) and "%" in cell.number_format
-            if is_share and str(lines[top][at]).strip() in percents:
+            if is_share and as_name(lines[top][at]) in map(as_name, percents):
                 is_scaled = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
                 line[at] = Percent(round(float(line[at]) * (100 if is_scaled else 1), 10))
     return lines[top:]
@@ -89,6 +93,15 @@ def text_lines(path: Path, needed: list[str], opener: Any, encoding: str) -> lis
     return [header, *([*line, *[""] * len(header)][: len(header)] for line in below)]
 
 
+def with_names(rows: Any, needed: list[str]) -> Any:
+    """A needed column is found in other capitals too, if only one fits."""
+    spare = [name for name in rows if name not in needed]
+    for name in (name for name in needed if name not in rows):
+        fitting = [other for other in spare if as_name(other) == as_name(name)]
+        rows = rows.rename(columns={fitting[0]: name}) if len(fitting) == 1 else rows
+    return rows
+
+
 def read_new_rows(
     path: Path, needed: list[str], encoding: str, layout: list[list[str]], percents: list[str]
 ) -> Any:
@@ -103,7 +116,12 @@ def read_new_rows(
         grid = pd.DataFrame(sheet_lines(path, needed, percents), dtype=object)
     else:
         opener = gzip.open if start.startswith(b"\x1f\x8b") else open
-        encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else encoding
+        marked = {
+            codecs.BOM_UTF8: "utf-8-sig",
+            codecs.BOM_UTF32_LE: "utf-32",
+            codecs.BOM_UTF16_LE: "utf-16",
+        }
+        encoding = next((marked[bom] for bom in marked if start.startswith(bom)), encoding)
         grid = pd.DataFrame(text_lines(path, needed, opener, encoding), dtype=object)
     if grid.size == 0:
         raise ValueError(f"“{path.name}” is empty.")

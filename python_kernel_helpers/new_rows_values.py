@@ -25,6 +25,13 @@ class Input(NamedTuple):
     last_year: Optional[int] = None
 
 
+def plain_digits(text: str) -> str:
+    """A number with ordinary digits, and its minus in front."""
+    text = re.sub("[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    text = re.sub("[\u2212\u2013]", "-", text)
+    return re.sub(r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2", text)
+
+
 def needed_as_text(
     rows: Any, inputs: dict[str, Input], marks: list[str], seen: dict[str, Any]
 ) -> Any:
@@ -38,6 +45,9 @@ def needed_as_text(
     for name, how in inputs.items():
         text = rows[name].astype("string[python]").str.strip()
         text = text.str.replace(r'^="(.*)"$', r"\1", regex=True)
+        if how.kind == "number":
+            odd = text[text.str.contains(r"[^ -~]|[)-]$", na=False) & ~text.isin(how.blanks)]
+            text[odd.index] = odd.map(plain_digits).astype(text.dtype)
         labels = {str(label).strip() for label in seen.get(name, [])}
         texts[name] = text.mask(text.isin({*marks, *how.blanks} - labels))
     return pd.DataFrame(texts)
@@ -112,6 +122,7 @@ def read_values(texts: Any, inputs: dict[str, Input]) -> Any:
             text = text.str.replace(pattern, replacement, regex=True)
         if how.kind == "number":
             values[name] = pd.to_numeric(text, errors="coerce").astype(float)
+            values[name] = values[name].mask(values[name].abs() == float("inf"))
         elif how.kind == "duration":
             values[name] = pd.to_timedelta(text, errors="coerce").dt.total_seconds()
         elif how.kind == "date":
@@ -128,7 +139,9 @@ def check_kinds(texts: Any, data: Any, inputs: dict[str, Input]) -> list[str]:
     notes, wrong = [], []
     for name in texts:
         odd = texts[name][texts[name].notna() & data[name].isna()]
-        kind = "dates in the original file's form" if data[name].dtype.kind == "M" else "numbers"
+        kind = (
+            "dates like the original's or 2027-01-31" if data[name].dtype.kind == "M" else "numbers"
+        )
         if len(odd) > most_odd * texts[name].count():
             wrong.append(
                 f"“{name}” should hold {kind}, but row {odd.index[0] + 1} has “{odd.iloc[0]}”."

@@ -168,3 +168,12 @@ def test_predictions_follow_their_rows_and_none_may_be_lost(score):
     assert score(SHOPS, predict=ordered)["prediction"].tolist() == [10, 20, 45, 5, 8]
     with pytest.raises(TypeError, match="every row once"):
         score(SHOPS, predict=lambda rows: ordered(rows).head(3))
+
+
+def test_other_ways_to_save_a_file_give_the_same_predictions(score, capsys):
+    plain = SHOPS.replace(",20,", ",-20,")
+    others = [plain.upper(), plain.encode("utf-16"), plain.replace("45", "\uff14\uff15")]
+    for each in others + [plain.replace("-20", minus) for minus in ("\u221220", "(20)", "20-")]:
+        assert score(each)["prediction"].tolist() == [30.1, -19.9, 65.1, 5, 28]
+    score(SHOPS.replace("45", "inf"))
+    assert "“size” cannot be read in 1 of the rows" in capsys.readouterr().out
