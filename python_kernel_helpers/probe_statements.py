@@ -16,6 +16,15 @@ def first_line(code: CodeType) -> int:
     return min((line for _, line in dis.findlinestarts(code) if line), default=1)
 
 
+def _made_in_each_round(code: CodeType) -> set[str]:
+    """The names that a loop sets before anything has read them. They are no results."""
+    steps = [*dis.get_instructions(code)]
+    loops = [range(step.offset, step.argval) for step in steps if step.opcode == _LOOP]
+    first = {step.argval: step for step in reversed(steps) if step.opcode in (_LOAD, _STORE)}
+    stores = (step for step in first.values() if step.opcode == _STORE)
+    return {step.argval for step in stores if any(step.offset in loop for loop in loops)}
+
+
 class Statement:
     """It includes the notebook's own functions that the statement names."""
 
@@ -30,6 +39,12 @@ class Statement:
         self.given = names(_LOAD)
         self.reads = [*self.given]
         self.binds = names(_STORE)
+        if _LOOP in operations:
+            own = _made_in_each_round(code)
+            self.given, self.reads, self.binds = (
+                [name for name in each if name not in own]
+                for each in (self.given, self.reads, self.binds)
+            )
         # Names, attributes, keywords and texts: whatever could stand for a column or a method.
         self.words: set[str] = set()
         # Whether it may change a frame in place, and whether that frame may go by another name.
