@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import * as z from 'zod';
 import cleaning from '../../skills/ds-cleaning/SKILL.md';
+import comparison from '../../skills/ds-comparison/SKILL.md';
 import eda from '../../skills/ds-eda/SKILL.md';
 import features from '../../skills/ds-feature-engineering/SKILL.md';
 import largeData from '../../skills/ds-large-data/SKILL.md';
@@ -31,6 +32,7 @@ const BUILT_IN: readonly SkillFile[] = Object.entries({
   'ds-eda': eda,
   'ds-feature-engineering': features,
   'ds-modeling': modeling,
+  'ds-comparison': comparison,
   'ds-large-data': largeData,
   'ds-progress-checker': progress,
   'step-complete': stepComplete

@@ -24,6 +24,7 @@ import { stateFailures } from './reports';
 export interface Conclusion {
   readonly summary: string;
   readonly findings: readonly Finding[];
+  readonly unneeded?: boolean;
 }
 
 /** Starts the next pipeline stage, if none is running and one is left. */
@@ -114,7 +115,7 @@ async function endStage(
   desk: Desk,
   stage: StageState,
   type: 'stage-completed' | 'stage-failed',
-  { summary, findings }: Conclusion
+  { summary, findings, unneeded }: Conclusion
 ): Promise<void> {
   const known = findings.map(({ text, cellId }) =>
     cellId && desk.notebook.cell(cellId) ? { text, cellId } : { text }
@@ -130,7 +131,13 @@ async function endStage(
     }
     frame(desk, 'markdown', source, { stage: stage.id, role: 'findings', title: stage.title });
   }
-  desk.record('agent', { type, stage: stage.id, summary, findings: known });
+  desk.record('agent', {
+    type,
+    stage: stage.id,
+    summary,
+    findings: known,
+    ...(unneeded && { unneeded })
+  });
   advance(desk);
   try {
     if (pipelineStage(stage.id)) await writeProgress(desk);
@@ -194,13 +201,13 @@ export async function completeStage(
   const unsettled = unsettledCells(desk, stage).map(
     id => `the cell “${desk.state().cells.get(id)!.tag.title}” (${id}) has not run without an error`
   );
-  const expected = pipelineStage(stage.id);
+  const expected = conclusion.unneeded ? undefined : pipelineStage(stage.id);
   const faults = [...unsettled, ...(expected ? await outputFaults(desk, expected) : [])];
   if (faults.length > 0) {
     if (expected) await writeFiles(desk, 'muse', progressFiles(desk.state(), faults));
     return { text: await failAttempt(desk, `${faults.join('; ')}.`), isError: true };
   }
-  if (stage.id === 'modeling')
+  if (expected?.id === 'modeling')
     desk.record('muse', { type: 'metrics', metrics: await readMetrics(desk) });
   await endStage(desk, stage, 'stage-completed', conclusion);
   return { text: `Stage "${stage.id}" is complete. ${whatIsNext(desk)}`, isError: false };
@@ -229,8 +236,8 @@ export async function reopenIfIncomplete(desk: Desk): Promise<void> {
   const report = stages.find(({ id }) => id === 'report');
   // A follow-up may change the outputs as the user likes, and resuming one is about that request.
   if (over && request?.type === 'message' && report && request.seq > report.seq) return;
-  for (const { id, status } of stages) {
-    const stage = pipelineStage(id);
+  for (const { id, status, unneeded } of stages) {
+    const stage = unneeded ? undefined : pipelineStage(id);
     // While the pipeline goes on, a failed stage has had its retry.
     if (!stage || (status !== 'done' && !(over && status === 'failed'))) continue;
     const faults = await outputFaults(desk, stage);

@@ -228,7 +228,8 @@ const PAYLOADS = {
     'stage-started': { stage: z.string(), title: z.string() },
     /** An attempt failed, and the stage gets its one retry. */
     'stage-retried': { stage: z.string(), reason: z.string() },
-    'stage-completed': stageEnd,
+    /** `unneeded` is a stage that the goal has no use for, and that leaves no files. */
+    'stage-completed': { ...stageEnd, unneeded: z.boolean().optional() },
     'stage-failed': stageEnd,
     /** This stage and the later ones are to be done again. */
     'stage-reopened': { stage: z.string(), reason: z.string() },

@@ -143,7 +143,8 @@ function applyToStages(draft: Draft, event: TraceEvent): void {
         status: event.type === 'stage-failed' ? 'failed' : 'done',
         endedAt: event.time,
         summary: event.summary,
-        findings: event.findings
+        findings: event.findings,
+        ...('unneeded' in event && { unneeded: event.unneeded })
       }));
     case 'stage-reopened':
       return draft.reopen(event.stage, event.time);

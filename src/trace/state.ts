@@ -23,6 +23,8 @@ export interface StageState {
   readonly startedAt: number;
   readonly endedAt?: number;
   readonly retried: boolean;
+  /** It ended with no work, since the goal needs no model. */
+  readonly unneeded?: boolean;
   /** Cells that failed since the last one that ran well. */
   readonly errorsInARow: number;
   readonly summary: string;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MuseError } from '../../trace/errors';
 import { framingSchema } from '../../trace/events';
 import { STAGES, pipelineStage } from '../../trace/stages';
-import { runningStage } from '../../trace/state';
+import { type RunState, runningStage } from '../../trace/state';
 import { concludeStage } from '../alarms';
 import { rebuildVariables } from '../execution';
 import { INSPECTION } from '../observation';
@@ -13,6 +13,17 @@ const METRICS = {
   regression: ['r2', 'rmse', 'mae'],
   classification: ['roc_auc', 'balanced_accuracy', 'f1', 'accuracy']
 };
+
+/** A model cannot pass over work that the user asked for, or was shown as the plan. */
+function checkUnneeded({ framing, hints }: RunState, stage: string): void {
+  if (stage !== 'features' && stage !== 'modeling')
+    throw new MuseError('Only features and modeling can be unneeded.');
+  const target = hints.target ?? framing?.target;
+  if (target)
+    throw new MuseError(
+      `The user expects a prediction of ${JSON.stringify(target)}, so this stage is needed.`
+    );
+}
 
 export const PIPELINE_TOOLS = [
   tool({
@@ -71,9 +82,13 @@ export const PIPELINE_TOOLS = [
       impossible: z
         .boolean()
         .optional()
-        .describe('True if the stage cannot be done. Say why in the summary.')
+        .describe('True if the stage cannot be done. Say why in the summary.'),
+      unneeded: z
+        .boolean()
+        .optional()
+        .describe('True to pass over features or modeling, if the goal needs no model.')
     }),
-    async run(desk, { stage, summary, findings, impossible }) {
+    async run(desk, { stage, summary, findings, impossible, unneeded }) {
       const running = runningStage(desk.state());
       if (running?.id !== stage) {
         const ended = desk.state().stages.find(({ id, endedAt }) => id === stage && endedAt);
@@ -82,8 +97,9 @@ export const PIPELINE_TOOLS = [
         return { text: ended ? `That stage has ended. ${next}` : now, isError: !ended };
       }
       if (impossible) return { text: await failAttempt(desk, summary) };
+      if (unneeded) checkUnneeded(desk.state(), stage);
       const found = findings.map(({ text, cell_id: cellId }) => ({ text, cellId }));
-      return concludeStage(desk, { summary, findings: found });
+      return concludeStage(desk, { summary, findings: found, unneeded });
     }
   })
 ];

@@ -91,7 +91,8 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
         const finding = inconclusive(UNREAD, { claimed: claim.figure.text });
         outcomes.push(await outcome(work, wordingOf(claim), finding));
       }
-      if (!claims.some(({ kind }) => kind === 'score')) {
+      const hasModel = !run.state.stages.some(({ id, unneeded }) => id === 'modeling' && unneeded);
+      if (hasModel && !claims.some(({ kind }) => kind === 'score')) {
         const missing = inconclusive('MUSE found no score in the report that it could read.');
         outcomes.push(await outcome(work, 'The report’s headline score', missing));
       }
@@ -112,8 +113,10 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
           )
         );
       }
-      const saved = await attempt(bench, () => checkPredictions(work, predictions));
-      if (saved.verdict === 'failed')
+      const saved = hasModel
+        ? await attempt(bench, () => checkPredictions(work, predictions))
+        : undefined;
+      if (saved?.verdict === 'failed')
         outcomes.push(
           await outcomeOf(bench, subject, { ...origin, file: predictions }, PREDICTIONS, saved)
         );

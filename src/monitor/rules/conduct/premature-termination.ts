@@ -17,7 +17,7 @@ export const prematureTermination: Rule = {
     return subject.runs.flatMap(run => {
       const own = stages.filter(ended => ended.run === run);
       for (const { stage, cells, last } of own) {
-        const expected = pipelineStage(stage.id);
+        const expected = stage.unneeded ? undefined : pipelineStage(stage.id);
         const missing = expected
           ? [...expected.files, expected.report].filter(name => !run.state.files.get(name)?.size)
           : [];
