@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Collection
 from typing import Any
 
-from .probe_guesses import Guesses
+from .probe_guesses import Guesses, Maker, settings_of
 from .probe_report import Entry, Report, call_site, library_entry, remember
 from .probe_rows import FittedRows
 from .probe_spies import spy_on, spy_on_decorated, spy_on_method
@@ -33,6 +33,8 @@ _OF_QUANTITIES = (
 )
 # A longer fit's index and target are not kept, so a split of it that was made by hand goes unseen.
 _KEPT_ROWS = 200_000
+# Of a tuning loop's models only the first are scored, which leaves room for the final score.
+_RIVALS = 3
 
 
 class _Fit:
@@ -52,7 +54,7 @@ class Models:
         self._watched: weakref.WeakSet[Any] = weakref.WeakSet()
         self._numbers = itertools.count(1)
         self._fits: dict[int, _Fit] = {}
-        self._latest = ""
+        self._latest = Maker()
         self._guesses = Guesses()
         self._scores: dict[tuple[Any, ...], Entry] = {}
         self._sides: list[Any] = []
@@ -107,6 +109,7 @@ class Models:
         def finish(_: Any) -> None:
             remember(self._fits, id(estimator), fit)
             entry["predicts"] = hasattr(estimator, "predict")
+            entry["unsupervised"] = (entry["predicts"] and y is None) or None
             report.add("fits", entry)
             classify = hasattr(estimator, "classes_") if entry["predicts"] else None
             target = Target.of(y, classify)
@@ -119,14 +122,14 @@ class Models:
     def _use(
         self, method: str, report: Report, estimator: Any, /, *args: Any, **kwargs: Any
     ) -> Any:
-        name = self._latest = _name(estimator)
+        maker = self._latest = Maker(_name(estimator), settings_of(estimator))
         measure = self._measure_use(method, report, estimator, _pair(args, kwargs, "X", "y")[0])
 
         def finish(result: Any) -> None:
             if measure:
                 measure()
             if method in _PREDICTIONS:
-                self._guesses.add(name, method, result)
+                self._guesses.add(maker, method, result)
 
         return finish
 
@@ -135,7 +138,7 @@ class Models:
         rows = length(data)
         if fit is None or fit.estimator() is not estimator or rows is None:
             return None
-        entry = report.call("uses", self._latest, method, fit.number, rows)
+        entry = report.call("uses", self._latest.name, method, fit.number, rows)
         if entry is None:
             return None
         entry.update(estimator=type(estimator).__name__, fit=fit.number, method=method)
@@ -165,14 +168,19 @@ class Models:
         # A library that scores a model has only just used it.
         maker = self._latest if in_score or library_entry() else self._guesses.maker(guesses)
         identity = (name, maker, rows, call_site())
+        line, model = report.line(), maker.name.rpartition(" ")[2] or None
+        key = (line, *identity)
+        alike = {"line": line, "name": name, "model": model, "rows": rows}.items()
+        rivals = [one for one in report.lists.get("metrics", ()) if model and alike <= one.items()]
+        if len(rivals) >= _RIVALS and not any(one is self._scores.get(key) for one in rivals):
+            return None
         entry = report.call("metrics", *identity) if rows else None
-        key = (report.line(), *identity)
         if entry is None:
             return functools.partial(_average, self._scores[key]) if key in self._scores else None
         remember(self._scores, key, entry)
-        entry["model"] = maker.rpartition(" ")[2] or None
+        entry["model"] = model
         if in_score:
-            entry["estimator"] = maker.partition(" ")[0]
+            entry["estimator"] = maker.name.partition(" ")[0]
             entry["within"] = None if entry["within"] == "score" else entry["within"]
 
         def finish(value: Any) -> None:

@@ -19,6 +19,11 @@ _TRAITS = 12
 # Looking a label up in a longer index would first build a table of all its labels.
 _INDEXED_ROWS = 200_000
 _ISO_DATE = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d")
+# Ids and amounts can be as large as a Unix time, so the name has to say that it is one.
+_TIME_NAME = re.compile(r"\b(ts|epoch|unix\w*|(date)?time(stamp)?|date|created|updated|at)\b")
+_NO_TIME_NAME = re.compile(r"\b(id|key|no|to date|elapsed|duration|total|spent|amount|value)\b")
+# From 1990 to 2060, in seconds and in milliseconds.
+_UNIX_TIMES = [(6.3e8, 2.84e9), (6.3e11, 2.84e12)]
 _CODE = re.compile(r"\S*\d\S*")
 _KEY_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|no|nr|nbr)$|^id[\W_])|[a-z]I[Dd]$|"
@@ -98,7 +103,7 @@ def _promise(frame: Any) -> int:
     if len(frame) == 0:
         return 0
     columns = _named_columns(frame)
-    return sum(_is_date(one) or _is_key(name, one) for name, one in columns.items())
+    return sum(_is_date(name, one) or _is_key(name, one) for name, one in columns.items())
 
 
 def _named_columns(frame: Any) -> dict[str, Any]:
@@ -115,13 +120,25 @@ def _matches(column: Any, pattern: Any) -> bool:
     return all(isinstance(text, str) and pattern(text) for text in ends)
 
 
-def _is_date(column: Any) -> bool:
-    return kind_of(column.dtype) == "date" or _matches(column, _ISO_DATE.match)
+def _is_date(name: str, column: Any) -> bool:
+    kind = kind_of(column.dtype)
+    if kind == "number":
+        return _is_unix_time(name, column)
+    return kind == "date" or _matches(column, _ISO_DATE.match)
+
+
+def _is_unix_time(name: str, column: Any) -> bool:
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    if not _TIME_NAME.search(words) or _NO_TIME_NAME.search(words):
+        return False
+    values = pick(column, spread(len(column), _DATES))
+    known = values[~sys.modules["numpy"].isnan(values)]
+    return len(known) > 0 and any(a < known.min() and known.max() < b for a, b in _UNIX_TIMES)
 
 
 def _is_key(name: str, column: Any) -> bool:
     is_named = bool(_KEY_NAME.search(name))
-    return (is_named or _matches(column, _CODE.fullmatch)) and not _is_date(column)
+    return (is_named or _matches(column, _CODE.fullmatch)) and not _is_date(name, column)
 
 
 def _fingerprints(data: Any, positions: Any) -> set[tuple[int, ...]]:
@@ -141,7 +158,7 @@ def _fingerprints(data: Any, positions: Any) -> set[tuple[int, ...]]:
 def _compare(source: Any, train: Any, test: Any, outcome: tuple[Target, Any] | None) -> Entry:
     """`outcome` is the target, and the positions in it of the training rows."""
     columns = _named_columns(source)
-    dates = [(name, one) for name, one in columns.items() if _is_date(one)][:3]
+    dates = [(name, one) for name, one in columns.items() if _is_date(name, one)][:3]
     times = [_time(name, one, train, test) for name, one in dates]
     keys = [name for name, one in columns.items() if _is_key(name, one)]
     keys.sort(key=lambda name: not _KEY_NAME.search(name))

@@ -112,6 +112,8 @@ const fitSchema = z.object({
   fit: count,
   /** It predicts. Otherwise it only transforms. */
   predicts: z.boolean(),
+  /** It predicts, and was given no answers, as a clustering is. */
+  unsupervised: z.literal(true).optional(),
   rows: count,
   columns: count,
   /** Its columns that have the name of one that was `coded`. */

@@ -1,4 +1,4 @@
-import type { Cell } from './notebook';
+import { type Cell, isMeantToFail } from './notebook';
 
 /** `# %%` as editors write it, or `# In[3]:` as Jupyter exports it. */
 const SEPARATOR = /^#\s*(?:%%(?:\s.*)?|In\s?\[[\d *]*\]:?\s*)$/;
@@ -13,11 +13,11 @@ export interface ScriptCell extends Cell {
  * out: a script has no outputs, and runs from top to bottom.
  */
 export function scriptCells(script: string): ScriptCell[] {
-  const chunks = [{ lines: [] as string[], markdown: false, firstLine: 1 }];
+  const chunks = [{ lines: [] as string[], separator: '', firstLine: 1 }];
   script.split(/\r\n?|\n/).forEach((line, index) => {
     const current = chunks.at(-1)!;
     if (SEPARATOR.test(line)) {
-      chunks.push({ lines: [], markdown: /\[(markdown|md)\]/.test(line), firstLine: index + 2 });
+      chunks.push({ lines: [], separator: line, firstLine: index + 2 });
     } else if (current.lines.length > 0 || line.trim()) {
       current.lines.push(line);
     } else {
@@ -26,12 +26,19 @@ export function scriptCells(script: string): ScriptCell[] {
   });
   return chunks
     .filter((chunk, index) => index > 0 || chunk.lines.length > 0)
-    .map(({ lines, markdown, firstLine }, index) => ({
-      id: `cell-${index}`,
-      type: markdown ? 'markdown' : 'code',
-      source: (markdown ? lines.map(line => line.replace(/^# ?/, '')) : lines).join('\n').trimEnd(),
-      outputs: [],
-      executionCount: null,
-      firstLine
-    }));
+    .map(({ lines, separator, firstLine }, index) => {
+      const markdown = /\[(markdown|md)\]/.test(separator);
+      return {
+        id: `cell-${index}`,
+        type: markdown ? 'markdown' : 'code',
+        source: (markdown ? lines.map(line => line.replace(/^# ?/, '')) : lines)
+          .join('\n')
+          .trimEnd(),
+        outputs: [],
+        executionCount: null,
+        // Jupytext writes a cell's tags as `# %% tags=["a", "b"]`.
+        meantToFail: isMeantToFail(/\btags=\[(.*?)\]/.exec(separator)?.[1]?.match(/[\w-]+/g)),
+        firstLine
+      };
+    });
 }

@@ -195,6 +195,7 @@ both["amount"].sum()`;
   });
   write('meant.ipynb', JSON.stringify(fails(['raises-exception'])));
   write('unmeant.ipynb', JSON.stringify(fails(['other'])));
+  write('meant.py', '# %% tags=["other", "raises-exception"]\nint("x")\n# %%\nfloat("y")');
   write('dies.py', 'import os\nos._exit(1)');
   write('asks.py', 'name = input()');
   expect((await check('join.ipynb')).status).toBe(0);
@@ -215,9 +216,12 @@ both["amount"].sum()`;
     }
   ]);
   expect(read('join.ipynb')).toBe(notebookWith(join));
-  expect((await check('--execute', 'meant.ipynb', 'unmeant.ipynb')).entries).toMatchObject([
+  expect(
+    (await check('--execute', 'meant.ipynb', 'unmeant.ipynb', 'meant.py')).entries
+  ).toMatchObject([
     { warnings: [] },
-    { warnings: [{ rule: 'execution-error' }] }
+    { warnings: [{ rule: 'execution-error' }] },
+    { warnings: [{ rule: 'execution-error', line: 4 }] }
   ]);
 });
 

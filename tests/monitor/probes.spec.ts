@@ -317,6 +317,25 @@ r2_score(amounts[::-1], pd.Series(linear[::-1]))`
     );
   });
 
+  it('average the folds of a model, and not those of its rivals of the same class', async () => {
+    const { metrics, partial } = await measure(
+      `def folds(C, centred):
+    pipe = make_pipeline(StandardScaler(with_mean=centred), LogisticRegression(C=C))
+    return cross_val_score(pipe, X, y, cv=2).mean()
+means = [folds(*settings) for settings in [(1, True), (1e-4, True), (1, False)]]`
+    );
+    const means = JSON.parse((await space.python('print([float(one) for one in means])')).trim());
+    expect(metrics).toMatchObject(means.map(mean => ({ times: 2, mean: expect.closeTo(mean, 6) })));
+    expect(partial).toBeUndefined();
+  });
+
+  it('keep room for the score that follows a long tuning loop', async () => {
+    const { metrics } = await measure(
+      'for C in range(1, 19): LogisticRegression(C=C).fit(X, y).score(X, y)\nr2_score(X.a, X.b)'
+    );
+    expect(metrics!.map(({ line }) => line)).toEqual([1, 1, 1, 2]);
+  });
+
   it('trace a frame to the source of its rows', async () => {
     const { frames } = await measure(
       "train, test = df[:400], df[400:]\nplans = pd.DataFrame({'plan': list('xyz'), 'c': 1, 'd': 2, 'e': 3})",

@@ -11,6 +11,7 @@ from python_kernel_helpers import probe_report
 from python_kernel_helpers.probe_joins import _measure
 from python_kernel_helpers.probe_rows import FittedRows
 from python_kernel_helpers.probe_snapshots import Snapshot
+from python_kernel_helpers.probe_splits import _is_date
 from python_kernel_helpers.probe_tables import pick, spread
 
 
@@ -53,6 +54,21 @@ def test_nulls_are_counted_or_estimated_for_every_type(rows, estimated):
     snapshot = Snapshot(frame)
     assert snapshot.estimated == estimated
     assert snapshot.nulls == pytest.approx(frame.isna().sum().tolist(), abs=0.03 * rows * estimated)
+
+
+@pytest.mark.parametrize(
+    ("names", "values", "is_date"),
+    [
+        ("timestamp ts unixReviewTime created_at EVENT_TIME", [881250949, 1700000000], True),
+        ("time_ms updatedAt", [1.6e12, np.nan, 1.7e12], True),
+        ("order_id amount phone revenue tickets counts format", [1600000000, 1700000000], False),
+        ("time_id sales_to_date elapsed_time lifetime_value", [1600000000, 1700000000], False),
+        ("time", [4, 1700000000], False),
+        ("time", [np.nan, np.nan], False),
+    ],
+)
+def test_a_number_is_a_unix_time_by_both_its_name_and_its_size(names, values, is_date):
+    assert {_is_date(name, np.array(values)) for name in names.split()} == {is_date}
 
 
 def test_text_is_picked_across_chunks():

@@ -89,7 +89,7 @@ export function setColumns(
       direct.flatMap(input => inputs.derived.get(input)?.from ?? [])
     ).filter(input => input !== name);
     if (from.length > 0 && (direct.length > 1 || direct[0] !== name)) {
-      derived = new Map(derived).set(name, { place, from });
+      derived = new Map(derived).set(name, { place, from, shift: inputs.shift });
     }
   }
   table.columns = {

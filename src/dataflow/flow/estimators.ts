@@ -1,6 +1,6 @@
 import { CHAINS, MADE_WITH_DATA, ROLES, SEARCHES } from './libraries';
 import { hasRows } from './rows';
-import { argumentsOf, type Call, type Estimator, given, leavesOf, textOf } from './value';
+import { argumentsOf, type Call, type Estimator, given, leavesOf, numberOf, textOf } from './value';
 
 /** The estimator that a class or a function makes. */
 export function estimatorOf(call: Call): Estimator {
@@ -12,7 +12,13 @@ export function estimatorOf(call: Call): Estimator {
     const last = parts.at(-1);
     if (last?.role === 'model' || last?.role === 'cluster') {
       // A chain of steps that are already fitted predicts without a fit of its own.
-      return { name: last.name, role: last.role, search: last.search, fit: last.fit };
+      return {
+        name: last.name,
+        role: last.role,
+        search: last.search,
+        quantile: last.quantile,
+        fit: last.fit
+      };
     }
     const { name: by = name, role = 'inert' } =
       parts.find(part => part.role === 'transformer') ??
@@ -35,5 +41,7 @@ export function estimatorOf(call: Call): Estimator {
   const constant = call.keywords.get('strategy')?.constant === 'constant' && /Imputer/.test(name);
   const listed = given(call, undefined, 'vocabulary')?.marks.length === 0 && /^Count/.test(name);
   const role = constant || listed ? 'inert' : ROLES.find(([pattern]) => pattern.test(name))?.[1];
-  return { name, role: role ?? 'model' };
+  const byAlpha = textOf(given(call, undefined, 'loss', 'objective')) === 'quantile';
+  const level = given(call, undefined, 'quantile', 'quantile_alpha', ...(byAlpha ? ['alpha'] : []));
+  return { name, role: role ?? 'model', quantile: numberOf(level) };
 }

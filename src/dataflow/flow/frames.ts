@@ -1,6 +1,6 @@
 // What pandas, NumPy and polars do to rows and columns.
 import { choices } from './access';
-import { dropColumns, keepColumns, setColumns, spread } from './columns';
+import { ALL_COLUMNS, dropColumns, keepColumns, setColumns, spread } from './columns';
 import * as known from './libraries';
 import { combine, compare, condition } from './operators';
 import { type Runner } from './recorder';
@@ -218,6 +218,14 @@ export function tableMethod(runner: Runner, data: Value, call: Call): Value | un
       const rows = unpaired ? otherRows({ parts: [whole] }, { parts: [part] }) : data.rows;
       return derive(data, { rows: { ...rows, copied: undefined } });
     }
+    case 'shift': {
+      const shift = symbolOf(given(call, 0, 'periods'));
+      return call.subject && derive(data, { columns: data.columns && { ...data.columns, shift } });
+    }
+    case 'reset_index':
+      // The totals of groups become a table, with a column for each key.
+      if (!data.series || !data.summary || keywords.get('drop')?.constant) return undefined;
+      return derive(data, { table: true, series: false, columns: ALL_COLUMNS });
     case 'align':
       return first && listOf([derive(data), derive(first)]);
     case 'groupby':

@@ -83,7 +83,7 @@ export class Recorder {
   }
 
   fit(estimator: Estimator, x: Data, y?: Data): Mutable<Fit> {
-    const { name: model, inner = estimator, search: tuned = false } = estimator;
+    const { name: model, inner = estimator, search: tuned = false, quantile } = estimator;
     const baseline = BASELINES.test(model);
     if (this.loops > 0)
       for (const { split } of x.rows.parts.flatMap(pathOf)) this.rotated.add(split!);
@@ -92,6 +92,7 @@ export class Recorder {
       model,
       baseline,
       tuned,
+      quantile,
       x,
       y,
       used: false,

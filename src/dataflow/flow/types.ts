@@ -86,6 +86,7 @@ export interface Derivation {
   readonly place: Place;
   /** The columns that it is computed from, directly or through other computed columns. */
   readonly from: readonly string[];
+  readonly shift?: Columns['shift'];
 }
 
 /** What the code shows of a value's columns. */
@@ -96,6 +97,8 @@ export interface Columns {
   /** The columns that it is known to hold by name, the computed ones among them. */
   readonly named: readonly string[];
   readonly derived: ReadonlyMap<string, Derivation>;
+  /** The same for columns that were moved by the same number of rows. */
+  readonly shift?: string;
 }
 
 export interface Data {
@@ -115,6 +118,8 @@ export interface Fit {
   readonly baseline: boolean;
   /** Whether it runs a search of its own for its settings. */
   readonly tuned: boolean;
+  /** The quantile of the target that it predicts, if the code gives one. */
+  readonly quantile?: number;
   /** The features, and so the rows that it trained on. */
   readonly x: Data;
   readonly y?: Data;

@@ -37,6 +37,7 @@ export interface Estimator {
   readonly name: string;
   readonly role: Role;
   readonly search?: boolean;
+  readonly quantile?: Fit['quantile'];
   /** What its cross-validation is told to measure, and how to split. */
   readonly scoring?: string;
   readonly splitter?: Splitter;

@@ -16,6 +16,14 @@ onKernel(aggressiveDataRemoval, {
       '# %% [markdown]\n# Empty rows are removed.\n# %%\ndf = df.dropna() #!',
       /no reason/
     ],
+    'text about the gaps of another column': [
+      "# %% [markdown]\n# Some have no age.\n# %%\ndf = df.dropna(subset=['note']) #!",
+      /no reason/
+    ],
+    'text that says why of another group': [
+      "# %% [markdown]\n# Trial accounts were never billed.\n# %%\ndf = df[df.plan != 'plus'] #!",
+      /no reason/
+    ],
     'a new table that is modelled': [`kept = df[df.months > 29] #!\n${fit('kept')}`, /300 of/],
     'a cleaned table that takes over': [
       "clean = df.dropna() #!\n# %%\nclean.groupby('plan').spend.mean()",
@@ -65,6 +73,10 @@ onKernel(aggressiveDataRemoval, {
   quiet: {
     'text beside the cell that says what the rows lack':
       '# %% [markdown]\n# Many rows have no note. We need it.\n# %%\ndf = df[df.note.notna()]',
+    'text that names the column in its own words':
+      "df['CustomerID'] = df.note\n# %% [markdown]\n# Guests have no customer number.\n# %%\ndf = df.dropna(subset=['CustomerID'])",
+    'text that says why of the group that goes':
+      "# %% [markdown]\n# Plus accounts were never billed.\n# %%\ndf = df[df.plan != 'plus']",
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',

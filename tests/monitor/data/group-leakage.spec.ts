@@ -62,6 +62,8 @@ train, test = df.iloc[a], df.iloc[b]\n${SCORE}`,
       'one row each': `df['patient_id'] = range(1000)\n${SPLIT}\n${SCORE}`,
       'a split by time': `df['day'] = pd.date_range('2020', periods=1000)
 train, test = train_test_split(df, shuffle=False)\n${SCORE}`,
+      'a split by Unix time': `df['timestamp'] = 1_600_000_000 + 60 * df.index
+train, test = train_test_split(df, shuffle=False)\n${SCORE}`,
       'the last of a few cut-off dates': `df['day'] = pd.Timestamp('2020') + pd.to_timedelta(90 * df.groupby('patient_id').cumcount().clip(upper=2), 'D')
 train, test = df[df.day < df.day.max()], df[df.day == df.day.max()]\n${SCORE}`,
       'a kind of thing': `df = df.rename(columns={'patient_id': 'store_id'})\n${SPLIT}\n${SCORE}`,

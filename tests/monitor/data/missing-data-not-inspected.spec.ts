@@ -12,7 +12,7 @@ onKernel(missingDataNotInspected, {
   setup: `import numpy as np, pandas as pd\nexec(${JSON.stringify(FILES)}, {})`,
   fires: {
     'groups that skip the gaps': [
-      `${LOAD} #!\nt.groupby('tag').spend.sum()`,
+      `${LOAD} #!\n# Spend by tag. Some years are missing.\nt.groupby('tag').spend.sum()`,
       /“tag” is empty in 400 of 1,000 rows/,
       'medium'
     ],
@@ -31,6 +31,7 @@ onKernel(missingDataNotInspected, {
   },
   quiet: {
     counted: `${LOAD}\nt.isna().sum()\nt.groupby('tag').spend.sum()`,
+    'gaps that a comment explains': `${LOAD}\n# A tag exists only for those who called.\nt.groupby('tag').spend.sum()`,
     'an overview': `${LOAD}\nt.info()\nt.groupby('tag').spend.sum()`,
     'a column that is not used': `${LOAD}\nt.groupby('plan').spend.sum()`,
     'nothing analysed yet': `${LOAD}\nt.head()`,

@@ -8,6 +8,7 @@ const VISITS = `visits = pd.DataFrame({
     'who': np.arange(200) % 20, 'slot': pd.date_range('2024', periods=200), 'paid': 5, 'cost': 3})
 log = visits[['who', 'slot', 'cost']].rename(columns={'slot': 'past', 'cost': 'spent'})`;
 const TWICE = fees('basic', 'plus', 'trial', 'trial');
+const CALLS = "calls = pd.DataFrame({'id': np.arange(2700) % 900, 'minutes': 1})";
 
 onKernel(suspiciousJoin, {
   setup: `${CUSTOMERS}\ndf['id'] = range(1000)`,
@@ -60,6 +61,18 @@ def features(d):
   return d.merge(ages, on='paid'), p[p.past < p.slot]\n# %%\nboth = features(visits) #!`,
       /leaves 400 rows/
     ],
+    'a loss that a filter does not explain': [
+      `${CALLS}\nold = df[df.months > 1]\nboth = old.merge(calls.assign(id=calls.id + 500)) #!`,
+      /drops/
+    ],
+    'keys that went with their gaps': [
+      `${CALLS}\nfull = df.dropna()\nboth = full.merge(calls) #!`,
+      /drops/
+    ],
+    'totals of chosen rows, which not everyone has': [
+      `${CALLS}\nlate = calls[calls.id > 299]\nsums = late.groupby('id', as_index=False).sum()\nboth = df.merge(sums) #!`,
+      /drops 400 of/
+    ],
     'no match at all': [`${fees('BASIC')}\ndf = df.merge(fees, how='left') #!`, /None of the 1,000/]
   },
   quiet: {
@@ -68,6 +81,8 @@ def features(d):
     'unused rows in the lookup': `${fees('basic', 'plus', 'trial', 'gone')}\nall = fees.merge(df)`,
     'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
+    'the details of chosen rows': `${CALLS}\nbasic = df[df.plan == 'basic']\n# %%\nboth = basic.merge(calls)`,
+    'rows that are chosen in the join': `${CALLS}\nboth = calls.merge(df.query('months > 19'))`,
     'a short list': "top = pd.DataFrame({'id': range(10), 'rank': 1}).merge(df)",
     'pairs within one table': "pairs = df.merge(df, on='months')",
     'pairs of some columns':

@@ -53,6 +53,11 @@ fromCode(targetLeakage, {
       'df["trend"]',
       '“trend” is computed'
     ],
+    'a running total that holds the value to predict': [
+      homes('df["so_far"] = df.price.cumsum() - df["rooms"]', OTHERS),
+      'df["so_far"]',
+      '“so_far” is computed'
+    ],
     'one leak under two models': [
       homes(RATIO, OTHERS, 'print(cross_val_score(Ridge(), X, y))'),
       RATIO,
@@ -77,6 +82,10 @@ fromCode(targetLeakage, {
     ),
     'a ratio that is only explored': homes(RATIO, 'X, y = df[["rooms"]], df["price"]'),
     'a lag of the target': homes('df["before"] = df["price"].shift(1).rolling(7).mean()', OTHERS),
+    'a running mean of the earlier rows': homes(
+      'g = df.groupby("town").price\ndf["usual"] = (g.cumsum() - df.price) / df.earlier',
+      OTHERS
+    ),
     'arithmetic on a lag': homes(
       'before = df.price.shift(1)\ndf["lag"] = before * 2\ndf["rate"] = df.lag / df.rooms',
       OTHERS

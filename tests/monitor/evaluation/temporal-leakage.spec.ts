@@ -93,6 +93,11 @@ onKernel(temporalLeakage, {
       SPLIT,
       '% of the test rows are earlier by “date” than the last training row'
     ],
+    'a series with Unix times': [
+      notebook(DAYS, 'df["date"] = 1_600_000_000_000 + 86_400_000 * df.index', CHOOSE, SPLIT, FIT),
+      SPLIT,
+      'earlier by “date”'
+    ],
     'a forecast that is split by hand': [
       notebook(DAYS, `# Forecast the sales\n${CHOOSE}`, BY_SAMPLE, FIT),
       'X_train = X.sample',

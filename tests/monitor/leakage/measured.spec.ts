@@ -52,6 +52,16 @@ test('a training score beside a clean one stays quiet', async () => {
   expect(await messages(trainTestOverlap, code)).toEqual({ read: [], run: [] });
 });
 
+test('a clustering has no answers to memorise', async () => {
+  const code = 'from sklearn.cluster import KMeans\nKMeans(2).fit(df).score(df)';
+  expect(await messages(trainTestOverlap, code)).toEqual({ read: [], run: [] });
+});
+
+test('a variance inflation factor is no score of a model', async () => {
+  const code = 'fit = Ridge().fit(df[["a"]], df.b)\nvif = 1 / (1 - fit.score(df[["a"]], df.b))';
+  expect(await messages(trainTestOverlap, code)).toEqual({ read: [], run: [] });
+});
+
 test('a leak is confirmed with the number of rows', async () => {
   const code = `df[F] = StandardScaler().fit_transform(df[F])\ntrain, test = train_test_split(df)\n${SCORE}`;
   const { run } = await messages(preprocessingLeakage, code);

@@ -43,6 +43,12 @@ const THREE = 'a, b, c = [m.fit(train, train.y).predict(test) for m in [Ridge(),
 const submit = (guess: string) => `pd.DataFrame({"y": ${guess}}).to_csv("submission.csv")`;
 const each = (name: string, forms: string[], notebook: (form: string) => string) =>
   Object.fromEntries(forms.map(form => [`${name}: ${form}`, notebook(form)]));
+const NESTED = `for a, b in KFold().split(X):
+    GridSearchCV(Ridge(), grid).fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`;
+const REFIT = 'final = GridSearchCV(Ridge(), grid).fit(X, y)';
+const horizons = (steps: string, mark = '') => `for h, alpha in zip(${steps}, (1, 2)):
+    a, b = train_test_split(df.assign(later=df.y.shift(-h)), shuffle=False)
+    Ridge(alpha).fit(a[["y"]], a.later).score(b[["y"]], b.later)${mark}`;
 const SESSION_TEST = 'accuracy.eval({x: mnist.test.images, y: mnist.test.labels})';
 
 describe('fires', () =>
@@ -70,6 +76,11 @@ for i in range(5):
     rest = np.concatenate([X.values[:i * n], X.values[(i + 1) * n:]])
     Ridge().fit(rest, y).score(X.values[i * n:(i + 1) * n], y) # <-`,
       'a search that includes the test rows': `GridSearchCV(Ridge(), grid).fit(X, y) # <-\n${SCORE}`,
+      'a search that the nested folds did not test': `${NESTED}\nGridSearchCV(SVR(), grid).fit(X, y) # <-`,
+      'two models of one quantile': `for depth in [2, 3]:
+    m = GradientBoostingRegressor(loss="quantile", alpha=0.9, max_depth=depth)
+    m.fit(X_train, y_train).score(X_test, y_test) # <-`,
+      'two models of one horizon': horizons('(7, 7)', ' # <-'),
       'the tuned model and the first': `${SCORE}\nGridSearchCV(Ridge(), grid).fit(X_train, y_train).score(X_test, y_test) # <-`,
       'Keras validates on the test rows': `m = Sequential()\nm.fit(X_train, y_train, epochs=9, validation_data=(X_test, y_test)) # <-\nm.evaluate(X_test, y_test)`,
       'early stopping on the test rows': `XGBRegressor().fit(X_train, y_train, eval_set=[(X_train, y_train), (X_test, y_test)]) # <-`,
@@ -172,6 +183,19 @@ Ridge().fit(X.iloc[a], y[a]).score(X.iloc[b], y[b])`,
       'models that are only drawn':
         'for m in [Ridge(), Lasso()]:\n    plt.plot(m.fit(X_train, y_train).predict(X_test))',
       'nested cross-validation': 'cross_val_score(GridSearchCV(Ridge(), grid), X, y)',
+      'nested folds in a loop, then the search on all rows': `${NESTED}\n${REFIT}`,
+      'nested cross-validation, then the search on all rows': `cross_val_score(GridSearchCV(Ridge(), grid), X, y)\n${REFIT}`,
+      ...each(
+        'a model for each quantile',
+        ['QuantileRegressor(quantile=q)', 'LGBMRegressor(objective="quantile", alpha=q)'],
+        form => `for q in (0.1, 0.9):\n    ${form}.fit(X_train, y_train).score(X_test, y_test)`
+      ),
+      'a model for each horizon': horizons('(1, 7)'),
+      'a table of totals is tuned on folds, then tested': `w = df.groupby("week").y.sum().reset_index()
+dev, last = w[w.week < 40], w[w.week >= 40]
+for a, b in TimeSeriesSplit().split(dev):
+    Ridge().fit(dev.iloc[a][["week"]], dev.y[a]).score(dev.iloc[b][["week"]], dev.y[b])
+Ridge().fit(dev[["week"]], dev.y).score(last[["week"]], last.y)`,
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a pipeline of fitted steps is tested': `g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)

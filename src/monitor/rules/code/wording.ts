@@ -26,3 +26,22 @@ export function commentsAt(cell: Cell, first: number, last = first): string {
     .map(line => /(?:^|\s)#(?!\s*muse:)(.*)/.exec(line)?.[1] ?? '')
     .join(' ');
 }
+
+const wordsOf = (text: string): string[] =>
+  text
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .match(/[\p{L}\d]+/gu)
+    ?.map(word => word.replace(/(?<=...)s$/, '')) ?? [];
+
+/** The sentences that name one of these columns or groups, as “no customer” or “customer ids” names CustomerID. */
+export function sentencesAbout(text: string, labels: readonly string[]): string[] {
+  const names = labels
+    .map(label => wordsOf(label).join(' '))
+    .filter(name => name !== '')
+    .map(name => ` ${name.replace(/ (id|no|number|code)$/, '')} `);
+  return text.split(/[.!?]\s|\n/).filter(sentence => {
+    const words = ` ${wordsOf(sentence).join(' ')} `;
+    return names.some(name => words.includes(name));
+  });
+}

@@ -4,6 +4,7 @@ import type { MeasuredFrame } from '../../../trace/measurement';
 import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
+import { commentsAt, linesOf, sentencesAbout } from '../code/wording';
 import { holds } from '../evaluation/recipes';
 import { calledName, enclosing, receiverOf, remembered, sitesOf } from '../walk';
 import { partOf } from './counts';
@@ -63,9 +64,28 @@ function isAnalysed(
   return fits.some(({ x }) => !x.columns) && !code.constants.has(column) ? undefined : false;
 }
 
+const ADMITS_GAPS =
+  /\b(missing|empty|blank|nulls?|nans?|(exists?|known|recorded|set|filled|defined) only|only (exists?|known|recorded|set|filled|defined))\b/i;
+
+const proseOf = remembered(({ cells }: Subject) =>
+  cells
+    .flatMap(cell =>
+      cell.type === 'code' ? commentsAt(cell, 1, linesOf(cell).length) : cell.source
+    )
+    .join('\n')
+);
+
+/** Whoever writes that a column has gaps has seen them. */
+const isAdmitted = (subject: Subject, column: string): boolean =>
+  sentencesAbout(proseOf(subject), [column]).some(
+    sentence => ADMITS_GAPS.test(sentence) && !/\b(no|not|never|none)\b/i.test(sentence)
+  );
+
 function frameAlarm(subject: Subject, cell: CodeCell, frame: MeasuredFrame): Alarm | undefined {
   const { line, after, estimated, sentinels = [] } = frame;
-  const gaps = everLooksAtNulls(subject) ? [] : (frame.gaps ?? []);
+  const gaps = everLooksAtNulls(subject)
+    ? []
+    : (frame.gaps ?? []).filter(({ column }) => !isAdmitted(subject, column));
   if (gaps.length + sentinels.length === 0) return undefined;
   const code = codeOf(subject);
   const found = [
@@ -152,7 +172,7 @@ export const missingDataNotInspected: Rule = {
   firesWhen:
     'A column that is analysed has gaps or placeholder values, and nothing counts them. It is medium if nothing handles them either, and they are a twentieth of the rows, or a hundredth for a number such as -999. Before a run, it is a note when all gaps are filled or dropped uncounted.',
   quietWhen:
-    'The notebook counts or tests for missing values, names the placeholder, or does not use the column.',
+    'The notebook counts or tests for missing values, says that the column has gaps, names the placeholder, or does not use the column.',
   examples: {
     fires: { run: true, notebook: example('') },
     quiet: { run: true, notebook: example('\nprint(sales.isna().sum())') }

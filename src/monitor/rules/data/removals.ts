@@ -24,7 +24,7 @@ const rowsOf = (index: Expression): Expression =>
   index.kind === 'tuple' ? (index.items[0] ?? index) : index;
 
 /** The conditions by which a statement picks rows. */
-function conditionsIn({ nodes }: Act): Expression[] {
+function conditionsIn(nodes: readonly Node[]): Expression[] {
   return nodes.flatMap(node => {
     if (node.kind !== 'subscript') return [];
     const rows = rowsOf(node.index);
@@ -32,6 +32,10 @@ function conditionsIn({ nodes }: Act): Expression[] {
     return isMask || /^(compare|unary|binary|call)$/.test(rows.kind) ? [rows] : [];
   });
 }
+
+/** Whether this code chooses rows by a condition, unlike dropping those with gaps or copies. */
+export const choosesRows = (nodes: readonly Node[]): boolean =>
+  conditionsIn(nodes).length > 0 || nodes.some(node => calledName(node) === 'query');
 
 const isDate = (node: Node): boolean => /^\d{4}-\d\d\b/.test(stringIn(node) ?? '');
 
@@ -63,7 +67,7 @@ function removesRows(act: Act): boolean {
     const ofColumns = node.kind === 'call' && calledName(node) === 'drop' && dropsColumns(node);
     return DROPS.test(calledName(node)) && !ofColumns;
   });
-  const conditions = conditionsIn(act);
+  const conditions = conditionsIn(act.nodes);
   const filters = conditions.length === 0 && act.operations.some(({ kind }) => kind === 'filter');
   return filters || [...drops, ...conditions].some(node => !namesScope(node));
 }

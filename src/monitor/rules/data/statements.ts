@@ -1,8 +1,9 @@
 import type { Operation } from '../../../dataflow/operations';
 import { textsOf } from '../../../dataflow/values';
 import type { CodeCell, Subject } from '../../subject';
+import { stringsIn } from '../code/syntax';
 import { isRead, isWrite, type Step, stepsOf } from '../code/variables';
-import { commentsAt, proseAround } from '../code/wording';
+import { commentsAt, proseAround, sentencesAbout } from '../code/wording';
 import { calledName, codeOf, type Node, nodesIn, remembered } from '../walk';
 
 /** A statement at the top of a cell, which is the unit that the probes measure. */
@@ -58,18 +59,25 @@ export function hasReason(subject: Subject, act: Act, topic: RegExp): boolean {
     )
   );
   const aboutColumns = (text: string): string[] =>
-    text
-      .split(/[.!?]\s|\n/)
-      .filter(
-        sentence =>
-          GAPS.test(sentence) && sentence.split(/\W+/).some(word => columns.includes(word))
-      );
+    sentencesAbout(text, columns).filter(sentence => GAPS.test(sentence));
+  // "Cancelled orders were never shipped" is on the topic of a step that names that group.
+  const groups = act.nodes
+    .flatMap(node =>
+      node.kind === 'compare'
+        ? node.operands
+        : node.kind === 'call' && calledName(node) === 'isin'
+          ? node.args
+          : []
+    )
+    .flatMap(operand => stringsIn(operand) ?? []);
   const opening = stepsOf(act.cell.module)[0]!.statement.line;
   const heading = commentsAt(act.cell, opening);
   return (
     gives(commentsAt(act.cell, act.line, act.lastLine)) ||
     [heading, proseAround(subject, act.cell)].some(
-      text => (topic.test(text) && gives(text)) || aboutColumns(text).some(gives)
+      text =>
+        (topic.test(text) && gives(text)) ||
+        [...aboutColumns(text), ...sentencesAbout(text, groups)].some(gives)
     )
   );
 }

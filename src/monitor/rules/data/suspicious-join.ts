@@ -9,6 +9,7 @@ import type { CodeCell, Subject } from '../../subject';
 import { chainOf, stringsIn } from '../code/syntax';
 import { scenesOf } from '../code/tables';
 import { argumentOf, calledName, remembered, sitesOf } from '../walk';
+import { rowsBeforeChoice } from './chosen';
 import { partOf } from './counts';
 import { joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
 import { type Act, actAt, callIn, hasReason } from './statements';
@@ -42,7 +43,8 @@ const CHECK_KEYS = 'Check that the keys are spelt and typed the same way in both
 
 function unmatched(
   { left, right, how, manyToMany }: MeasuredJoin,
-  addsColumns: boolean
+  addsColumns: boolean,
+  chosenFrom: (side: 0 | 1) => number | undefined
 ): Fault | undefined {
   if (left.rows === 0 || right.rows === 0) return undefined;
   if (left.unmatched === left.rows && how !== 'outer') {
@@ -58,6 +60,9 @@ function unmatched(
   // Joining to a short list, or to nothing but keys, is a way to pick rows.
   const picks = !addsColumns || (share > 0.5 && other.unmatched === 0);
   if (how !== 'inner' || picks || share < MATERIAL.lost) return undefined;
+  // The lines of cancelled orders go with those orders, so about as many go as were left out.
+  const leftOut = 1 - other.rows / (chosenFrom(other === left ? 0 : 1) ?? other.rows);
+  if (share < 2 * leftOut && leftOut < 2 * share) return undefined;
   return {
     severity: 'high',
     message: `Joining these tables drops ${partOf(main.unmatched, main.rows, 'row')} that have no match, so the results leave them out without saying so.`,
@@ -102,11 +107,15 @@ function faultOf(
   const addsColumns = !frame?.before || frame.added !== undefined;
   // To count the rows that match is to ask how many do.
   const isCount = frame && onlyCounted(subject).get(frame.name);
+  const chosenFrom = (side: 0 | 1): number | undefined => {
+    const table = tablesOf(written[0]?.call)[side];
+    return table && rowsBeforeChoice(subject, act, table);
+  };
   return (
     (isMeant ? undefined : multiplied(join)) ??
     (isFlagged || isCount || hasReason(subject, act, TOPIC)
       ? undefined
-      : unmatched(join, addsColumns))
+      : unmatched(join, addsColumns, chosenFrom))
   );
 }
 
@@ -195,7 +204,7 @@ export const suspiciousJoin: Rule = {
   firesWhen:
     'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
-    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list.',
+    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list or by a table that was filtered.',
   examples: {
     fires: { run: true, notebook: example(`[('basic', 5), ('plus', 9), ('plus', 12)]`) },
     quiet: { run: true, notebook: example(`[('basic', 5), ('plus', 9)]`) }

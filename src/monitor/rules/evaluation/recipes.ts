@@ -12,6 +12,8 @@ export interface Recipe {
   /** The columns that its own statement names. */
   readonly uses: readonly string[];
   readonly calls: readonly NodeOf<'call'>[];
+  /** The columns that it subtracts from a running total, which leaves the earlier rows' total. */
+  readonly deducts: readonly string[];
 }
 
 function textIn({ facts }: CodeCell, node: Node): string | undefined {
@@ -42,9 +44,17 @@ export function recipeAt(
   const formula = formulaOf(cell, column, place.line);
   if (!formula) return undefined;
   const nodes = nodesIn(formula);
-  const texts = new Set(nodes.map(node => textIn(cell, node)));
+  const namedIn = (parts: readonly Node[]): string[] => {
+    const texts = new Set(parts.map(node => textIn(cell, node)));
+    return from.filter(name => texts.has(name));
+  };
+  const deducted = nodes.flatMap(node =>
+    node.kind === 'binary' && node.operator === '-' && calledName(node.left) === 'cumsum'
+      ? nodesIn(node.right)
+      : []
+  );
   const calls = nodes.filter(node => node.kind === 'call');
-  return { column, place, calls, uses: from.filter(name => texts.has(name)) };
+  return { column, place, calls, uses: namedIn(nodes), deducts: namedIn(deducted) };
 }
 
 /** A column's recipe and those of the computed columns behind it, as far as `follows` allows. */

@@ -38,6 +38,9 @@ function keepsOwnValue({ calls }: Recipe): boolean {
   return names.every(name => KEEPS_OWN_VALUE.test(name) || /^(apply|map)$/.test(name));
 }
 
+const carries = ({ uses, deducts }: Recipe, column: string): boolean =>
+  uses.includes(column) && !deducts.includes(column);
+
 interface Leak {
   readonly inputs: readonly string[];
   /** What is wrong, as the first half of a sentence. */
@@ -99,7 +102,7 @@ function leaksInCode(subject: Subject, fit: Fit): Leak[] {
 
   const computed = computedInputs(fit).flatMap(input => {
     const recipes = recipesBehind(subject, columns, input, keepsOwnValue);
-    const recipe = recipes.find(({ uses }) => uses.some(name => answers.includes(name)));
+    const recipe = recipes.find(one => answers.some(name => carries(one, name)));
     if (!recipe || answers.includes(input)) return [];
     return computedFrom(origin ?? target, input, recipe, training);
   });
@@ -135,8 +138,8 @@ function tracedLeaks(subject: Subject, fit: Measured<'fits'>): Leak[] {
     // A column that is set again may have been lagged or emptied since.
     if (input === target || storesOf(subject).get(input) !== 1) return [];
     const recipe = recipeAt(subject, input, { place, from: [target] });
-    const leaks = recipe?.uses.includes(target) && keepsOwnValue(recipe);
-    return leaks ? computedFrom(target, input, recipe!, fit) : [];
+    const leaks = recipe && carries(recipe, target) && keepsOwnValue(recipe);
+    return leaks ? computedFrom(target, input, recipe, fit) : [];
   });
 }
 

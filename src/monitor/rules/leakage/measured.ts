@@ -19,6 +19,8 @@ class Measured {
   /** The numbers of training rows of the splits that were seen, and their totals. */
   private readonly trainSizes = new Set<number>();
   private readonly totals = new Set<number>();
+  /** The numbers of the fits that had no answers to learn, such as a clustering's. */
+  private readonly unsupervised = new Set<number>();
   /** By the number of the fit. */
   readonly uses = new Map<number, MeasuredUse[]>();
 
@@ -26,6 +28,7 @@ class Measured {
     for (const { id, measured = {} } of subject.code) {
       for (const fit of measured.fits ?? []) {
         const key = `${id}:${fit.line}`;
+        if (fit.unsupervised) this.unsupervised.add(fit.fit);
         if (!fit.within) this.fits.set(key, [...(this.fits.get(key) ?? []), fit]);
       }
       for (const { trainRows, testRows } of measured.splits ?? []) {
@@ -33,12 +36,12 @@ class Measured {
         this.totals.add(trainRows + testRows);
       }
       for (const { overlap, ...use } of measured.uses ?? []) {
-        if (use.within ?? !overlap) continue;
+        if (use.within || !overlap || this.unsupervised.has(use.fit)) continue;
         const scored =
           use.method === 'score' ||
           (use.method !== 'transform' && !!measured.metrics?.some(({ rows }) => rows === use.rows));
         const uses = this.uses.get(use.fit) ?? [];
-        uses.push({ ...use, overlap: overlap!, cellId: id, scored });
+        uses.push({ ...use, overlap, cellId: id, scored });
         this.uses.set(use.fit, uses);
       }
     }

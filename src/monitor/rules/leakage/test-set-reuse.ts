@@ -22,19 +22,35 @@ const REPEATS = {
   epochs: 'The same held-out rows are scored after every round of training'
 };
 
-const targetOf = ({ y }: Fit): string | undefined =>
-  y?.columns?.rest === false
-    ? y.columns.named.flatMap(name => y.columns!.derived.get(name)?.from ?? name).join()
-    : undefined;
+/** A target and its logarithm are one target. Its values a day and a week ahead are two. */
+function targetOf({ y }: Fit): string | undefined {
+  if (y?.columns?.rest !== false) return undefined;
+  const { named, derived, shift } = y.columns;
+  return named
+    .flatMap(name => [derived.get(name)?.from ?? name, shift ?? derived.get(name)?.shift])
+    .join();
+}
 
-const modelOf = ({ evaluation, fit }: Look): unknown => evaluation?.blend ?? fit;
+/** Folds around a whole search are nested cross-validation, in which they choose nothing. */
+const isNested = ({ evaluation, fit }: Look): boolean =>
+  fit.tuned && !!evaluation?.crossValidated && evaluation.repeated !== 'search';
+
+function modelOf(look: Look): unknown {
+  const { evaluation, fit } = look;
+  const { cellId, line } = fit.place.caller;
+  // A loop over the outer folds makes the same search anew in each round.
+  if (isNested(look) && !evaluation!.repeated) return [cellId, line, fit.model].join();
+  return evaluation?.blend ?? fit;
+}
 
 function sameTarget(a: Fit, b: Fit): boolean {
   const [one, other] = [targetOf(a), targetOf(b)];
   return one === undefined || other === undefined || one === other;
 }
 
-const rivals = (a: Look, b: Look): boolean => modelOf(a) !== modelOf(b) && sameTarget(a.fit, b.fit);
+/** The two ends of an interval, or an end and its middle, are no candidates for one job. */
+const rivals = (a: Look, b: Look): boolean =>
+  modelOf(a) !== modelOf(b) && sameTarget(a.fit, b.fit) && a.fit.quantile === b.fit.quantile;
 
 /** Predictions that are only shown give no score to choose by. */
 const isScored = (look: Look): boolean => !!look.evaluation || (look.labelled && !!look.compared);
@@ -48,18 +64,17 @@ function mayBeTest({ heldOut, labelled, rows, written, fit }: Look): boolean {
   return !!written && picked && !within(fit.x.rows, rows);
 }
 
-function isRepeated({ evaluation, fit }: Look): boolean {
-  // Folds around a whole search are nested cross-validation, in which they choose nothing.
-  if (fit.tuned && evaluation?.repeated === 'folds') return false;
-  return !!evaluation && (!!evaluation.repeated || evaluation.crossValidated);
+function isRepeated(look: Look): boolean {
+  const { evaluation } = look;
+  return !!evaluation && !isNested(look) && (!!evaluation.repeated || evaluation.crossValidated);
 }
 
 /** The first look at which rows have served more than one model. */
 function firstReuse(looks: readonly Look[]): Look | undefined {
-  const firsts = new Map<string | undefined, Look>();
+  const firsts = new Map<string, Look>();
   return looks.find(look => {
     if (isRepeated(look) || [...firsts.values()].some(first => rivals(first, look))) return true;
-    firsts.set(targetOf(look.fit), look);
+    firsts.set([targetOf(look.fit), look.fit.quantile].join(), look);
     return false;
   });
 }
@@ -166,7 +181,7 @@ export const testSetReuse: Rule = {
   firesWhen:
     'Held-out rows are scored more than once by separately trained models (compared candidates, a tuning loop, cross-validation, a search, validation after each epoch), and no held-out rows remain that only one final model is scored on.',
   quietWhen:
-    'Such a final, independent test exists, or one model is scored once with several metrics. A constant baseline never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it, or is the only one to be saved. Predictions that are only shown are no score.',
+    'Such a final, independent test exists, one model is scored once with several metrics, or cross-validation is nested around the search. A constant baseline, or a model of another quantile or horizon, never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it, or is the only one to be saved. Predictions that are only shown are no score.',
   examples: {
     fires: {
       notebook: `${COMPARISON}    scores[k] = model.fit(X_train, y_train).score(X_test, y_test)
@@ -190,12 +205,17 @@ best.fit(X_train, y_train).score(X_test, y_test)`
         )
         .map(({ fit }) => fit.estimator)
     );
+    // Nested folds have tested the search itself, also where it is then run on all rows.
+    const nested = groupBy(looksOf(flow).filter(isNested), look => sourceOf(look.fit));
+    const isSettled = ({ fit }: Look): boolean =>
+      spoilt.has(fit.estimator) ||
+      !!nested.get(sourceOf(fit))?.some(outer => outer.fit.model === fit.model);
     const looks = looksOf(flow).filter(
       look =>
         mayBeTest(look) &&
         (look.fit.used || !look.labelled) &&
         !look.fit.baseline &&
-        !(look.evaluation?.repeated === 'search' && spoilt.has(look.fit.estimator))
+        !(look.evaluation?.repeated === 'search' && isSettled(look))
     );
     const uses = [...groupBy(looks, look => sourceOf(look.fit)).values()].map(usesOf);
     const finals = uses.flatMap(use => use.finals);

@@ -5,6 +5,7 @@ import { groupBy } from '../../../trace/groups';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
+import { cellAt } from '../evaluation/places';
 import { distinctLines, type Look, looksOf, sourceOf } from './looks';
 import { type MeasuredUse, measuredOf } from './measured';
 
@@ -51,6 +52,12 @@ function overlapOf(look: Look): Overlap {
     : { cause: 'training', place: look.place, look };
 }
 
+/** How well the other inputs explain one input is meant to be measured on the same rows. */
+function isInflationFactor(subject: Subject, { place }: Look): boolean {
+  const { source } = cellAt(subject, place);
+  return /(?<![a-z])vif|inflation/i.test(source) && /\b1\.?0? *\/ *\(1\.?0? *-/.test(source);
+}
+
 function overlapsOf(subject: Subject): Overlap[] {
   const looks = looksOf(subject.flow).filter(look => !look.fit.baseline);
   const clean = looks.filter(look => look.heldOut && look.labelled && !look.unread);
@@ -66,6 +73,7 @@ function overlapsOf(subject: Subject): Overlap[] {
       .usesOf(fit)
       .filter(use => use.scored);
     if (cause !== 'copies' && scores.some(use => use.overlap.seen < 0.02)) return true;
+    if (cause === 'training' && isInflationFactor(subject, look)) return true;
     // Folds of copied rows only guide the choice, if the choice is then tested on other rows.
     if (look.evaluation?.crossValidated) return tested.has(sourceOf(fit));
     const honest = cleanByObject.get(fit.estimator) ?? [];
@@ -172,7 +180,8 @@ export const trainTestOverlap: Rule = {
   why: 'A model can memorise the rows that it trained on. Scoring it on those rows, or on copies of them, is like setting an exam whose answers were handed out: the score says little about how it will do on new data.',
   firesWhen:
     'Every evaluation of some model uses rows that it trained on: it is scored on its training data only, it was fitted before the split, or rows were oversampled or duplicated before the split.',
-  quietWhen: 'A training score stands beside a clean held-out score.',
+  quietWhen:
+    'A training score stands beside a clean held-out score, the model is a clustering, or the score is a variance inflation factor.',
   examples: {
     fires: {
       notebook: `# %%
