@@ -212,6 +212,13 @@ def _unshare_memory() -> None:
         ctypes.memmove(start, content, length)
 
 
+def drop_freed_memory() -> None:
+    """Otherwise a frozen fork keeps what was in each free page that its parent uses again."""
+    # Only the GNU C library has this.
+    with contextlib.suppress(AttributeError):
+        linux.libc().malloc_trim(ctypes.c_size_t(0))
+
+
 def use_one_thread() -> None:
     """For libraries that are loaded already. Their pools of threads and processes are gone."""
     os.environ.update(ONE_THREAD)

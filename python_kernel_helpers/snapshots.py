@@ -21,7 +21,7 @@ from IPython.core.getipython import get_ipython
 
 from .scratch_confine import LEVELS
 from .scratch_copy import save, variables
-from .scratch_fork import can_fork, detach, fork, pause_threads, unwarned
+from .scratch_fork import can_fork, detach, drop_freed_memory, fork, pause_threads, unwarned
 from .scratch_processes import kill_family, remove_folder, room
 from .scratch_wire import LINUX, POINTER, WINDOWS, Channel, Message, dial, launch
 from .scratch_worker import describe, hold
@@ -192,6 +192,7 @@ class _Keeper:
             channel = dial(self.address, request)
             with Channel(parent) as kernel:
                 kernel.send(channel.receive() or {})
+            drop_freed_memory()
             if not hold(_shell, channel):
                 remove_folder(self.folder)
         finally:

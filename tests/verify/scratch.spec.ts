@@ -41,6 +41,15 @@ describe('snapshots', () => {
     expect((await ws.latest()).id).not.toBe(id);
   });
 
+  it('let go of the memory that the kernel had freed', async () => {
+    const held = `int(open('/proc/self/status').read().split('RssAnon:')[1].split()[0]) // 1024`;
+    const kernel = await ws.python(
+      `kept = [b'x' * size for size in [60_000] * 2000][::50]\n${held}`
+    );
+    expect(await ws.value(held)).toBeLessThan(Number(kernel) - 80);
+    expect(await ws.value(`kept == [b'x' * 60_000] * 40`)).toBe(true);
+  });
+
   it('fall between cells that are sent at once', async () => {
     void send('x = 4');
     markNext(ws.connection);
