@@ -178,8 +178,10 @@ def _output(run_dir: str, name: str) -> Path | None:
 def retire(run_dir: str, names: list[str]) -> None:
     for path in (_output(run_dir, name) for name in names):
         if path and path.is_file():
-            kept = path.replace(_versions(run_dir) / _hash(path)[0])
-            kept.touch()
+            kept = _versions(run_dir) / _hash(path)[0]
+            # ext4 first writes out a file that is moved over another.
+            kept.unlink(missing_ok=True)
+            path.replace(kept).touch()
 
 
 def bring_back(run_dir: str, files: list[dict[str, Any]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gzip
 import os
 import zipfile
@@ -15,13 +16,18 @@ def measure(path: str, kind: str, packed: bool) -> dict[str, float | str]:
     path = os.path.expanduser(path)
     stat = os.stat(path)
     stamp = f"{os.getpid()} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-    if kind == "text":
-        size, cells = _text(path, packed)
-    else:
-        size, cells = _workbook(path) if kind == "xlsx" else _parquet(path)
+    size, cells = _table(path, kind, packed, stamp)
     free = min(room()[1], allowed_memory())
     held = used_memory(os.getpid())
     return {"bytes": size, "cells": cells, "free": free, "held": held, "stamp": stamp}
+
+
+@functools.lru_cache
+def _table(path: str, kind: str, packed: bool, stamp: str) -> tuple[float, float]:
+    """A revision asks again, and only the stamp says whether the file has changed."""
+    if kind == "text":
+        return _text(path, packed)
+    return _workbook(path) if kind == "xlsx" else _parquet(path)
 
 
 def _text(path: str, packed: bool) -> tuple[float, float]:
