@@ -9,6 +9,7 @@ import contextlib
 import io
 import math
 import os
+import sys
 import uuid
 from typing import Any
 
@@ -113,6 +114,10 @@ def outcome(execution_id: str, with_outputs: bool) -> dict[str, Any] | None:
     """How the cell ended, or None if this kernel did not run it."""
     if _latest is None or _latest.id != execution_id or _latest.status is None:
         return None
+    # The cell's own request may ask, while the last of what it printed is still held back.
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):
+            stream.flush()
     # A secret that was printed in pieces shows only once they are joined.
     messages = _latest.messages()
     with_outputs = with_outputs or masker()(messages) != messages

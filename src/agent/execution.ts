@@ -6,6 +6,7 @@ import { LIMITS } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
 import { pipelineStage } from '../trace/stages';
 import type { RunState } from '../trace/state';
+import type { FileVersion } from '../workspace/files';
 import { inertOutputs } from '../workspace/inert';
 import { type Execution, KernelLost } from '../workspace/kernel';
 import type { Cell, Output } from '../workspace/notebook';
@@ -44,6 +45,20 @@ export function incarnation(desk: Desk): Promise<string> {
 function outcomeOf(desk: Desk, id: string, withOutputs: boolean): Promise<Outcome | null> {
   const args = { execution_id: id, with_outputs: withOutputs };
   return desk.kernel.call(EXECUTIONS, 'outcome', args, desk.signal);
+}
+
+type Aftermath = Promise<[Outcome | null, Measurement | undefined, FileVersion[] | undefined]>;
+
+/** Nobody waits for it if the cell is lost. */
+function aftermathOf(desk: Desk, id: string, cell: Cell): Aftermath {
+  const asked = Promise.all([
+    outcomeOf(desk, id, false),
+    desk.probes.take(cell),
+    // What went wrong shows when the files are listed again, after a look at the disk.
+    desk.files.snapshot(desk.runDir).catch(() => undefined)
+  ]);
+  asked.catch(() => undefined);
+  return asked;
 }
 
 /** What the kernel saw overrides what the page saw. */
@@ -156,13 +171,10 @@ export async function execute(
   let stopped: boolean;
   let files: string[];
   try {
-    execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs });
-    const [outcome, measured, listed] = await Promise.all([
-      outcomeOf(desk, ids.executionId, false),
-      desk.probes.take(cell),
-      // After a failure the disk is looked at first.
-      execution.status === 'ok' ? desk.files.snapshot(runDir) : undefined
-    ]);
+    let aftermath!: Aftermath;
+    const afterwards = (): void => void (aftermath = aftermathOf(desk, ids.executionId, cell));
+    execution = await kernel.execute(source, { cellId: cell.id, signal, onOutputs, afterwards });
+    const [outcome, measured, listed] = await aftermath;
     run = { ...withOutcome(execution, outcome), measured };
     if (run.status === 'error' && diskFault(outputText(run.outputs))) {
       // If the fault is the disk's and not the cell's, this throws, and Resume runs the cell again.

@@ -35,8 +35,9 @@ export function recordResult(desk: Desk, call: ToolCall, result: ToolResult): vo
  * call open for the resumed run to finish.
  */
 export async function callTool(desk: Desk, call: ToolCall): Promise<ToolResult> {
-  // A call that has had effects must be found again, so what asked for it is stored first.
-  await desk.log.flush();
+  // A call that has had effects must be found again, so what asked for it is stored first. A new
+  // cell needs no more than that, since all that went before is stored with the intent to run it.
+  if (call.name !== 'add_cell' || desk.log.isUnstored('reply')) await desk.log.flush();
   desk.signal.throwIfAborted();
   desk.record('agent', { type: 'call', call });
   desk.show({ doing: 'tool', subject: call.name });

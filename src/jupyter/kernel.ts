@@ -129,13 +129,27 @@ export class JupyterKernel implements Kernel {
     }
   }
 
-  async execute(source: string, { cellId, signal, onOutputs }: ExecuteOptions): Promise<Execution> {
+  async execute(source: string, options: ExecuteOptions): Promise<Execution> {
+    const { cellId, signal, onOutputs, afterwards } = options;
     const collector = new OutputCollector();
     const showing = paced(() => onOutputs(collector.outputs));
-    const reply = await this.request({ code: source }, { cellId }, signal, message => {
+    const request = { code: source, user_expressions: {} };
+    const replied = this.request(request, { cellId }, signal, message => {
       const content = message.content as Record<string, unknown>;
       if (collector.add({ type: message.header.msg_type, content })) showing.ask();
-    }).finally(showing.finish);
+    });
+    if (afterwards) {
+      const expressions = request.user_expressions;
+      // The kernel evaluates nothing after a cell that fails.
+      const done = replied.then(reply =>
+        reply?.status === 'ok' ? reply : this.requestValues(expressions, signal)
+      );
+      done.catch(() => undefined);
+      this.batch = { expressions, signal, done };
+      afterwards();
+      this.batch = undefined;
+    }
+    const reply = await replied.finally(showing.finish);
     const interrupted = !reply || (reply.status === 'error' && reply.ename === 'KeyboardInterrupt');
     return {
       status: interrupted ? 'interrupted' : reply.status === 'ok' ? 'ok' : 'error',
@@ -175,9 +189,12 @@ export class JupyterKernel implements Kernel {
     // This comes before the request has its connection.
     queueMicrotask(() => (this.batch = undefined));
     const expressions = {};
-    const request = { code: '', silent: true, user_expressions: expressions };
-    const done = this.request(request, {}, signal);
+    const done = this.requestValues(expressions, signal);
     return (this.batch = { expressions, signal, done });
+  }
+
+  private requestValues(expressions: Batch['expressions'], signal?: AbortSignal): Batch['done'] {
+    return this.request({ code: '', silent: true, user_expressions: expressions }, {}, signal);
   }
 
   /**

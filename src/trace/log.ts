@@ -57,6 +57,11 @@ export class TraceLog {
     return last !== undefined && last.type !== 'result';
   }
 
+  /** Whether such an event has yet to be stored. */
+  isUnstored(type: EventBody['type']): boolean {
+    return this.all.slice(this.stored).some(event => event.type === type);
+  }
+
   /** The state as it was after that event. */
   stateAt(seq: number): RunState | undefined {
     return stateAfter(this.all.slice(0, seq + 1));
@@ -94,6 +99,8 @@ export class TraceLog {
     this.all.push(event);
     this.advance([event]);
     this.due ??= setTimeout(() => void this.settle(), GATHER_MS);
+    // Files have to go first, so they do not wait for the flush. That reports any failure.
+    if (this.unstoredFiles.size > 0) void this.inTurn(() => this.writeFiles());
   }
 
   /** Keeps JSON text beside the trace. It is stored before any event appended later. */
@@ -123,7 +130,11 @@ export class TraceLog {
   flush(): Promise<void> {
     clearTimeout(this.due);
     this.due = undefined;
-    const written = this.writing.then(() => this.write());
+    return this.inTurn(() => this.write());
+  }
+
+  private inTurn(write: () => Promise<void>): Promise<void> {
+    const written = this.writing.then(write);
     this.writing = written.catch(() => undefined);
     return written;
   }
@@ -143,10 +154,7 @@ export class TraceLog {
       this.acknowledge(finish(parsing(this.id, (await this.store.read(from)).lines, from)));
       this.unsure = false;
     }
-    for (const [name, json] of this.unstoredFiles) {
-      await this.store.put(name, json);
-      this.unstoredFiles.delete(name);
-    }
+    while (this.unstoredFiles.size > 0) await this.writeFiles();
     const from = this.stored;
     const lines = this.all.slice(from).map(event => JSON.stringify(event));
     if (lines.length === 0) return;
@@ -154,6 +162,13 @@ export class TraceLog {
     await this.store.append(from, lines);
     this.unsure = false;
     this.stored = Math.max(this.stored, from + lines.length);
+  }
+
+  private async writeFiles(): Promise<void> {
+    for (const [name, json] of this.unstoredFiles) {
+      await this.store.put(name, json);
+      this.unstoredFiles.delete(name);
+    }
   }
 
   /** `known` is the state that they lead to, if that has been worked out. */

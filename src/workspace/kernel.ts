@@ -32,6 +32,8 @@ export interface ExecuteOptions {
   readonly signal: AbortSignal;
   /** Called with all outputs so far whenever they change. */
   onOutputs(outputs: readonly Output[]): void;
+  /** Called at once. The calls that it makes with `signal` travel with the cell, and run after it. */
+  afterwards?(): void;
 }
 
 export interface Execution {

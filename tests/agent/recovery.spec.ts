@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Outage } from '../../src/trace/errors';
 import { call, inTurn, notebookWith, until, useAgent } from '../support/agent';
 import { addCell, scriptedAnalysis, stageOf } from '../support/scripted-analysis';
 
@@ -82,6 +83,25 @@ it('after a reload in mid-cell, opens without a change, and resumes without runn
       .filter(cell => cell.muse?.role === 'step')
       .map(cell => cell.outputs.length)
   ).toEqual([1, 1, 1]);
+});
+
+it.each([
+  ['reply', [], '[]'],
+  ['result', ['First', 'Second'], '[1]']
+])('goes no further than is safe if a %s cannot be stored', async (type, added, ran) => {
+  await agent.python('ran = []');
+  const { store } = agent.server;
+  const stores = jest.spyOn(agent.server, 'store').mockImplementation(folder => {
+    const real = store(folder);
+    const append: typeof real.append = (from, lines) =>
+      lines.some(line => JSON.parse(line).type === type)
+        ? Promise.reject(new Outage('Refused'))
+        : real.append(from, lines);
+    return { ...real, append };
+  });
+  const calls = [addCell('First', 'ran.append(1)'), addCell('Second', 'ran.append(2)')];
+  const page = await play(inTurn({ calls }), []).finally(() => stores.mockRestore());
+  expect([titles(page), await agent.python('ran')]).toEqual([added, ran]);
 });
 
 it('repeats no finished work in the same kernel', async () => {

@@ -86,6 +86,7 @@ it('masks secrets in the notebook, the trace and the requests', async () => {
     'import os\nprint(dict(os.environ))',
     'os.environ["DB_PASSWORD"]',
     'for letter in os.environ["LATE_TOKEN"]: print(letter, end="", flush=True)',
+    'for letter in os.environ["LATE_TOKEN"]: print(end="", flush=True); print(letter, end="")',
     '!env',
     'kept = os.environ["ANTHROPIC_API_KEY"]'
   ];
@@ -102,8 +103,8 @@ it('masks secrets in the notebook, the trace and the requests', async () => {
   );
   await allowAll({ session, run, notebook });
   await session.send(`My key is ${agent.provider.keys.gemini}`, agent.claude);
-  expect(agent.results()).toHaveLength(8);
-  expect(agent.results()[2].text).toMatch(/ran\.\n\[secret\]$/);
+  expect(agent.results()).toHaveLength(9);
+  for (const { text } of agent.results().slice(2, 4)) expect(text).toMatch(/ran\.\n\[secret\]$/);
   const kept = [
     agent.read(notebook.path),
     everythingIn(run().dir),

@@ -93,6 +93,27 @@ it('sends calls that are made together as one request, in order and each with it
   expect(taken).toEqual(['call', 'cell']);
 });
 
+it.each([
+  ['pass', 'ok', 1],
+  ['1 / 0', 'error', 2]
+])('runs calls after a cell that ends in %s, in its request if it can', async (end, status, n) => {
+  const { kernel, connection } = workspace;
+  await kernel.call(NOTES, 'note');
+  await workspace.python('pass');
+  const requests = jest.spyOn(connection, 'requestExecute');
+  const { signal } = new AbortController();
+  let taken;
+  const execution = await kernel.execute(`notes.append("cell"); ${end}`, {
+    cellId: '',
+    signal,
+    onOutputs() {},
+    afterwards: () => void (taken = kernel.call(NOTES, 'take', {}, signal))
+  });
+  expect([execution.status, await taken]).toEqual([status, ['first', 'cell']]);
+  expect(requests).toHaveBeenCalledTimes(n);
+  requests.mockRestore();
+});
+
 it('queues a helper without its source, unless the kernel has lost it', async () => {
   const { kernel, connection } = workspace;
   const requests = jest.spyOn(connection, 'requestExecute');

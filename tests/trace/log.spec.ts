@@ -94,6 +94,22 @@ it('gives a reader the state that the writer had, and never changes an earlier s
     { seed: 11, numRuns: 60 }
   ));
 
+it('stores a blob before its event, at whatever moment they come', async () => {
+  for (let ticks = 0; ticks < 20; ticks++) {
+    const store = memoryStore();
+    const log = open(store);
+    const [put, append] = [jest.spyOn(store, 'put'), jest.spyOn(store, 'append')];
+    log.append('user', GOAL);
+    log.putBlob('earlier');
+    const flushed = log.flush();
+    for (let tick = 0; tick < ticks; tick++) await undefined;
+    log.append('muse', { type: 'note', text: log.putBlob('later') });
+    await Promise.all([flushed, log.flush()]);
+    expect(put).toHaveBeenCalledTimes(2);
+    expect(put.mock.invocationCallOrder[1]).toBeLessThan(append.mock.invocationCallOrder.at(-1)!);
+  }
+});
+
 describe('when the store fails', () => {
   async function behind() {
     const store = memoryStore();
