@@ -35,7 +35,7 @@ print(df.groupby("left").months.mean().round(2).to_dict())`;
           .at(-1)!
           .results.at(-1)!
           .text.match(/(?<=': )[\d.]+/g)!;
-        const report = `“months” averages ${yes} where “left” is “yes”, against ${Number(no) + 1} where it is “no”.`;
+        const report = `They stay.\n\n“months” averages ${yes} where “left” is “yes”, against ${Number(no) + 1} where it is “no”.`;
         const rest = [end('features', unneeded), end('modeling', unneeded)];
         return {
           calls: [

@@ -168,13 +168,17 @@ describe('before a run ends', () => {
     expect(uncheckableIn(`${GOOD} ${text}`, state)).toEqual([expect.stringMatching(reason)]));
 });
 
-test('every number of a report’s opening is a headline number', () => {
-  const report = '# Save $2 million\n\nWe can keep 400 customers.\n\nThe mean age is 41.';
-  expect(unreadIn(readProse(report)).map(({ figure }) => figure.text)).toEqual([
-    '2 million',
-    '400'
-  ]);
-});
+test.each(['', '?', '.', '\n\nIs it worth it?'])(
+  'every number of a report’s opening is a headline number, after a title%j',
+  end => {
+    const report =
+      '# Save $2 million' + end + '\n\nWe can keep 400 customers.\n\nThe mean age is 41.';
+    expect(unreadIn(readProse(report)).map(({ figure }) => figure.text)).toEqual([
+      '2 million',
+      '400'
+    ]);
+  }
+);
 
 const claimOf = (text: string, more = {}) =>
   ({

@@ -3,6 +3,7 @@ import type { Outcome } from '../../trace/inquiry';
 import { type Bench, Declined } from '../bench';
 import type { Claim } from '../claims/claim';
 import { isPredictions, readFile, select, type Selected } from '../claims/selection';
+import { statementOf } from '../claims/statements';
 import { unreadIn } from '../claims/unread';
 import type { Verifier } from '../verifier';
 import { Case } from './case';
@@ -78,7 +79,11 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
     'predictions.csv'
   ].map(name => `${run.dir}/${name}`) as [string, string, string];
   const report = await readFile(bench, file);
-  const claims = report.claims.filter(({ kind }) => kind !== 'number');
+  const hasModel = !run.state.stages.some(({ id, unneeded }) => id === 'modeling' && unneeded);
+  // With no score, the figures about the data are the result, wherever they stand.
+  const claims = report.claims.filter(
+    claim => claim.kind !== 'number' || (!hasModel && statementOf(claim)?.complete)
+  );
   const unread = unreadIn(report);
   if (claims.length + unread.length === 0)
     throw new MuseError(`${file} states no score or count of rows that MUSE could check.`);
@@ -91,7 +96,6 @@ async function verifyReport(bench: Bench): Promise<Outcome[]> {
         const finding = inconclusive(UNREAD, { claimed: claim.figure.text });
         outcomes.push(await outcome(work, wordingOf(claim), finding));
       }
-      const hasModel = !run.state.stages.some(({ id, unneeded }) => id === 'modeling' && unneeded);
       if (hasModel && !claims.some(({ kind }) => kind === 'score')) {
         const missing = inconclusive('MUSE found no score in the report that it could read.');
         outcomes.push(await outcome(work, 'The report’s headline score', missing));

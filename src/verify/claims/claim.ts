@@ -39,6 +39,8 @@ export interface Claim extends Said {
 export interface Reading {
   readonly lines: readonly string[];
   readonly claims: readonly Claim[];
+  /** The line of a text's first paragraph. */
+  readonly opening?: number;
 }
 
 /** Sums taken in another order, or in single precision, differ by this much. */

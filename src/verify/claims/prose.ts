@@ -13,6 +13,7 @@ export function readProse(source: string, isPlain = false): Reading {
   let header: string[] = [];
   let heading = '';
   let fenced = false;
+  let opening: number | undefined;
   // A paragraph's lines are one text, since a sentence may run over several.
   const blocks = source
     .replace(/\r/g, '')
@@ -32,6 +33,8 @@ export function readProse(source: string, isPlain = false): Reading {
       : plain(block.replace(/^\s*(?:#+|>|[-*+]|\d+[.)]) /, '').replace(/\$R\^\{?2\}?\$/g, 'R²'));
     const line = lines.push(isRow ? cells.join('\t') : text) - 1;
     if (/^\s*#/.test(block)) heading = text;
+    // A question only leads up to the answer.
+    else if (/[.!]["”)]?\s*$/.test(text)) opening ??= line;
     if (!isRow) header = [];
     if (fenced) continue;
     if (isRow && header.length === 0) header = cells;
@@ -46,5 +49,5 @@ export function readProse(source: string, isPlain = false): Reading {
       }
     }
   }
-  return { lines, claims };
+  return { lines, claims, opening };
 }

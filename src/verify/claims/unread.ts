@@ -34,9 +34,8 @@ export interface Unread extends Claim {
  * What else a reader takes for a headline number: one in the opening paragraph, in a table of
  * scores, or in a sentence that says how good a model is.
  */
-export function unreadIn({ lines, claims }: Reading): Unread[] {
+export function unreadIn({ lines, claims, opening = -1 }: Reading): Unread[] {
   const read = claims.filter(({ kind }) => kind !== 'number');
-  const opening = lines.findIndex(text => /[.!?]\s*$/.test(text));
   const tableOf = (line: number): number =>
     lines.findLastIndex((text, at) => at <= line && !text.includes('\t'));
   const scoreTables = new Set(read.filter(({ row }) => row).map(({ line }) => tableOf(line)));
