@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -58,6 +59,27 @@ class Text:
         text = self.data[-2 * _BLOCK :].replace(b"\0", b"").decode(errors="ignore")
         rows = list(self._reader(io.StringIO(text.partition("\n")[2])))
         return list(enumerate(rows, self.sample[-1][0] + 1 - len(rows)))
+
+    def frame(self, start: int, stop: int, columns: list[int]) -> Any:
+        """Some columns, far sooner than by `rows`. ValueError if many rows end before them."""
+        import pandas as pd
+
+        mark = self.delimiter or "\2"
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            frame = pd.read_csv(
+                io.BytesIO(self.data),
+                sep=mark,
+                skipinitialspace=self.spaced,
+                decimal="," if mark != "," and re.search(rb"\d,\d", self.data[:_BLOCK]) else ".",
+                names=range(columns[-1] + 1),
+                usecols=columns,
+                index_col=False,
+                skiprows=start,
+                nrows=stop - start,
+                skip_blank_lines=False,
+            )
+        return frame.set_axis(frame.index + start)
 
     def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         # With no delimiter in the file, a line is one cell whatever it holds.

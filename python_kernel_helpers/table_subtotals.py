@@ -40,6 +40,19 @@ def number_in(cell: Any, mark: str) -> float:
     return -digits if re.search(r"[-\u2212(]", cell) else digits
 
 
+def readings(cells: list[Any]) -> Iterator[Any]:
+    """A column's numbers by each decimal mark that it may have. The file's is not known yet."""
+    import numpy as np
+
+    distinct = set(cells)
+    other = _OTHER_MARK.search(" ".join(map(str, cells[:200] + cells[-200:])))
+    for mark in ".," if other else ".":
+        read = {cell: number_in(cell, mark) for cell in distinct}
+        values = np.array([read[cell] for cell in cells], float)
+        values[np.isinf(values)] = math.nan
+        yield values
+
+
 class _Grouping(NamedTuple):
     score: float
     # Each group's count of rows, where that is more than one.
@@ -75,13 +88,7 @@ class Figures:
         self._marked = np.array([shape in odd for shape in self._shapes])
         self._columns: list[tuple[int, Column]] = []
         for at, column in zip(columns, cells):
-            distinct = set(column)
-            # The file's own decimal mark is not known yet.
-            other = _OTHER_MARK.search(" ".join(map(str, column[:200] + column[-200:])))
-            for mark in ".," if other else ".":
-                read = {cell: number_in(cell, mark) for cell in distinct}
-                values = np.array([read[cell] for cell in column], float)
-                values[np.isinf(values)] = math.nan
+            for values in readings(column):
                 if (values == values).sum() > 3:
                     self._columns.append((at, Column(values)))
 
@@ -147,6 +154,11 @@ class Figures:
                     counts = [size for size in totals.values() if size is not None]
                     sizes = [size for size in counts if size > 1]
                     if len(sizes) < max(1 if averages else 2, len(counts) / 2):
+                        continue
+                    # In 1, 2, 3, 1, 2, 3 and so on, no 3 is a total.
+                    cycle = column.values[::step][way.start : way.stop]
+                    period = len(cycle) // len(totals)
+                    if len(sizes) > 3 and (cycle[period:] == cycle[:-period]).all():
                         continue
                     ends = [0] if way.start and whole else []
                     places = tuple(sorted(order[::step][each] for each in [*totals, *ends]))

@@ -6,12 +6,14 @@ import math
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from .table_groups import REACH, TOLERANCE
 from .table_rows import Cells, Row, Text, filled
-from .table_subtotals import Figures, Found, number_in
+from .table_strays import find_strays
+from .table_subtotals import Figures, Found, number_in, readings
 
 # A column, and a decimal mark. The file's own is not known yet, so both are tried.
 Key = tuple[int, str]
@@ -19,6 +21,8 @@ Numbers = dict[Key, float]
 
 # How many rows at each end of a large file are searched for the start of subtotals.
 _WINDOW = 1500
+# How many of the first columns may hold a total's label.
+_LABELS = 5
 # Counts below this often add up by chance.
 _SMALL = 10
 
@@ -54,7 +58,7 @@ def find_totals(table: Text | Cells, start: int, stop: int, header: list[Any], w
     pattern = re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])", re.IGNORECASE)
 
     def label_of(cells: list[Any]) -> str | None:
-        texts = (cell for cell in cells[:5] if isinstance(cell, str) and len(cell) <= 60)
+        texts = (cell for cell in cells[:_LABELS] if isinstance(cell, str) and len(cell) <= 60)
         return next(filter(pattern.search, texts), None)
 
     def rows(whole: bool) -> Iterator[Row]:
@@ -79,19 +83,58 @@ def find_totals(table: Text | Cells, start: int, stop: int, header: list[Any], w
     body = ((n, row, label_of(row)) for n, row in rows(True) if n < stop and row != header)
     found = _add_up(body, stop, columns, pattern) if columns else {}
 
+    numeric = sorted({at for at, _ in peaks})[-6:]
+
     def figures(rows: Iterable[Row]) -> Figures:
         rest = (
             (n, row)
             for n, row in rows
             if start <= n < stop and filled(row) and row != header and not found.get(n)
         )
-        return Figures(rest, sorted({at for at, _ in peaks})[-6:], words)
+        return Figures(rest, numeric, words)
 
+    is_grouped = True
     if isinstance(table, Text) and table.sampled:
         ends = (islice(table.rows(True), start + _WINDOW), table.last_rows()[::-1][:_WINDOW])
-        if not any(figures(end).may_start_groups() for end in ends):
-            return found
-    return found | figures(table.rows(True)).subtotals()
+        is_grouped = any(figures(end).may_start_groups() for end in ends)
+    found |= figures(table.rows(True)).subtotals() if is_grouped else {}
+    if not numeric:
+        return found
+    frame = _frame(table, start, stop, sorted({*every[:_LABELS], *numeric}))
+    rest = frame.drop(index=list(found), errors="ignore").dropna(how="all")
+    return dict.fromkeys(_strays(rest, numeric, len(found)), False) | found
+
+
+def _frame(table: Text | Cells, start: int, stop: int, columns: list[int]) -> Any:
+    """Some columns by the rows' numbers, with blanks as missing."""
+    import pandas as pd
+
+    if isinstance(table, Text) and table.sampled:
+        with suppress(ValueError):
+            return table.frame(start, stop, columns)
+    rows = {
+        number: [row[at] if filled(row[at : at + 1]) else None for at in columns]
+        for number, row in table.rows(True)
+        if start <= number < stop
+    }
+    return pd.DataFrame(list(rows.values()), list(rows), columns, dtype=object)
+
+
+def _strays(frame: Any, numeric: list[int], known: int) -> list[int]:
+    """The numbers of the rows that may be totals, though not every group has one."""
+    import numpy as np
+
+    amounts = []
+    for cells in (frame[at] for at in numeric):
+        if cells.dtype.kind in "iuf":
+            amounts.append(cells.mask(np.isinf(cells)).to_numpy(float))
+        else:
+            codes, distinct = cells.factorize()
+            amounts += [np.append(each, math.nan)[codes] for each in readings(distinct.tolist())]
+    amounts = [each for each in amounts if 2 * (each == each).sum() > len(each)]
+    labels = [frame[at].factorize()[0] for at in frame if at < _LABELS]
+    places = find_strays(np.array(amounts).T, labels, known) if amounts else []
+    return [int(number) for number in frame.index[places]]
 
 
 def _add_up(

@@ -101,3 +101,64 @@ def test_data_without_subtotals_is_not_asked_about(totals):
         size = chance.choice([40, 300, 1500])
         rows = [[chance.choice(["A"] * 20 + [""]), a(n), b(n)] for n in range(size)]
         assert totals(rows) == [[], []], rows[:9]
+
+
+def patchy(chance, lacking, count, size, average=False, above=False, label="name", narrow=False):
+    """Like `report`, but the groups in `lacking` have no subtotal."""
+    made = []
+    for group in range(count):
+        figures = [
+            [chance.randint(1, 5), chance.randint(0, 3)]
+            if narrow
+            else [chance.randint(1, 90), round(chance.uniform(1, 900), 2)]
+            for _ in range(chance.randint(size, 2 * size))
+        ]
+        divisor = len(figures) if average else 1
+        total = [round(sum(c) / divisor, None if narrow else 2) for c in zip(*figures, strict=True)]
+        own = f"area {group}"
+        name = {"blank": "", "same": own, "all": "All", "name": f"{own}s"}.get(label)
+        rows = [([own if name is not None else chance.random(), *each], False) for each in figures]
+        totals = (
+            []
+            if group in lacking
+            else [([chance.random() if name is None else name, *total], True)]
+        )
+        made += totals + rows if above else rows + totals
+    return made
+
+
+def expect_found(totals, made):
+    rows, marks = zip(*made, strict=True)
+    sure, doubtful = totals(rows)
+    assert sorted(sure + doubtful) == [at for at, mark in enumerate(marks) if mark]
+
+
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize("lacking", [{0, 5}, {1, 4}, {0, 2, 3, 5}])
+@pytest.mark.parametrize(
+    ("label", "average"),
+    [*itertools.product(["blank", "same", "all", "name"], [False, True]), (None, False)],
+)
+def test_they_are_found_though_some_groups_have_none(totals, label, average, lacking, above):
+    expect_found(totals, patchy(random.Random(1), lacking, 6, 4, average, above, label))
+
+
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize("label", ["same", "all", "name"])
+def test_whole_averages_of_a_narrow_range_are_found_by_their_place(totals, label, above):
+    expect_found(totals, patchy(random.Random(1), {}, 15, 5, True, above, label, narrow=True))
+
+
+@pytest.mark.parametrize(("label", "average"), [(None, False), ("same", True)])
+def test_they_are_found_in_the_middle_of_a_skimmed_file(totals, label, average):
+    expect_found(totals, patchy(random.Random(1), {0, 7}, 8, 6000, average, label=label))
+    assert any(table.sampled for table in tables._tables.values())
+
+
+def test_values_that_come_round_again_are_no_totals(totals):
+    chance = random.Random(0)
+    for cycle in ([1, 2, 3], [0, 0.2, 0.4, 0.6], [-2, -1, 0, 1], range(7)):
+        rows = [[f"visit {n}", n, who] for who in range(150) for n in cycle]
+        assert totals(rows) == [[], []], cycle
+    thirds = [[n // 5, chance.randint(1, 20) / 3, chance.randint(1, 20) / 7] for n in range(900)]
+    assert totals(thirds) == [[], []]

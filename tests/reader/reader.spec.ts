@@ -96,7 +96,11 @@ describe('the table among the rows', () => {
     ['a repeated header', lines(HEADER, ANN, HEADER, BO, CY), /1 repeat/],
     ['many empty rows', lines(HEADER, ANN, ...Array(30).fill(',,'), BO, CY), /30 empty rows/],
     ['a delimiter after each value', lines(HEADER, `${ANN},`, `${BO},`, `${CY},`)],
-    ['an empty first column', lines(...[HEADER, ANN, BO, CY].map(row => `,${row}`))],
+    [
+      'an empty first column',
+      lines(...[HEADER, ANN, BO, CY].map(row => `,${row}`)),
+      /empty column.*"column 1"/
+    ],
     [
       'aligned columns',
       lines('name | age | pay', 'Ann  | 31  | 1.5', 'Bo   | 45  | 2', 'Cy   | 7   | 3')
@@ -168,6 +172,12 @@ describe('the table among the rows', () => {
     ]
   ])('may have %s', async (_, text, expected) => {
     expect((await csv(text)).columns).toEqual(expected);
+  });
+
+  test('an empty column that is left out is named, also without a header', async () => {
+    const { frame, decisions } = await csv(lines('5,,x', '9,,y'));
+    expect(frame.map(([name]) => name)).toEqual(['column_1', 'column_3']);
+    expect(decisions).toContain('Left out 1 empty column ("column_2").');
   });
 
   describe('a row at either end', () => {
@@ -357,10 +367,13 @@ describe('values', () => {
   });
 
   test('numbers are dates in a column that is named so', async () => {
-    const { columns } = await csv(lines('order_date,ShipDate,candidate', '20240131,45322,45322'));
+    const { columns } = await csv(
+      lines('order_date,ShipDate,Day,candidate', '20240131,45322,45322,45322')
+    );
     expect(columns).toEqual({
       order_date: ['2024-01-31'],
       ShipDate: ['2024-01-31'],
+      Day: ['2024-01-31'],
       candidate: [45322]
     });
   });
@@ -419,6 +432,11 @@ describe('a large file', () => {
     )
       .with(0, 'n,day,land,note')
       .join('\n');
+
+  test('may have a header that is longer than all its rows', async () => {
+    const { columns } = await csv(large({ 1: '1,13/02/2024,DE,x' }).replace('note', 'note,spare'));
+    expect([columns.n!.length, columns.spare![0]]).toEqual([ROWS, null]);
+  });
 
   test('is not judged by a sample where single rows matter', async () => {
     const text = large({

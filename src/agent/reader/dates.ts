@@ -8,7 +8,7 @@ import { counted, listed, quoted } from './words';
 const MOSTLY = 0.8;
 /** Bare numbers are dates only in a column whose name says so. */
 const DATE_NAME =
-  /(?<!\p{L})(?:date|fecha|dob)(?!\p{L})|(?<!candi|man|vali)date$|datum|timestamp/iu;
+  /(?<!\p{L})(?:date|fecha|dob)(?!\p{L})|(?<!candi|man|vali)date$|^day$|datum|timestamp/iu;
 const ORDERS: Record<DateOrder, string> = {
   'day-first': 'day, month, year',
   'month-first': 'month, day, year',

@@ -1,6 +1,7 @@
 import columns from '../../../python_kernel_helpers/table_columns.py';
 import groups from '../../../python_kernel_helpers/table_groups.py';
 import rows from '../../../python_kernel_helpers/table_rows.py';
+import strays from '../../../python_kernel_helpers/table_strays.py';
 import subtotals from '../../../python_kernel_helpers/table_subtotals.py';
 import totals from '../../../python_kernel_helpers/table_totals.py';
 import source from '../../../python_kernel_helpers/tables.py';
@@ -14,6 +15,7 @@ export const TABLES: Helper = {
     { name: 'table_rows', source: rows },
     { name: 'table_columns', source: columns },
     { name: 'table_groups', source: groups },
+    { name: 'table_strays', source: strays },
     { name: 'table_subtotals', source: subtotals },
     { name: 'table_totals', source: totals }
   ]
