@@ -11,7 +11,18 @@ import warnings
 from itertools import chain
 from typing import Any, Callable
 
-from .check_values import alteration, columns_in, digest, flat, row_hashes, same, seen_share, size
+from .check_twins import repetition
+from .check_values import (
+    alteration,
+    columns_in,
+    columns_of_tables,
+    digest,
+    flat,
+    row_hashes,
+    same,
+    seen_share,
+    size,
+)
 
 Entry = dict[str, Any]
 
@@ -158,17 +169,24 @@ def describe(model: Any, train: Any, data: Any, answers: dict[str, Any]) -> Entr
     }
 
 
+def describe_truth(parts: Entry, answers: Entry, namespace: Entry) -> Entry:
+    """How the scored rows' true values stand to the training answers, and to the data."""
+    train, known, data, truth = map(parts.get, ("X_train", "y_train", "X_test", "y_test"))
+    return {
+        "altered": quietly(alteration, known, data, truth, answers[_PREDICT], namespace),
+        "truthDigest": quietly(lambda: digest(row_hashes(flat(truth)[:1000]))),
+        "repeats": quietly(repetition, train, known, data, truth),
+    }
+
+
 def unlogged(truth: Any, response: str | None, namespace: dict[str, Any]) -> tuple[Any, str]:
     """For a score on a log scale: the true values in their own units, and the way to that scale."""
     import numpy as np
 
     logged = re.match(r"np\.(log1p|log)\(", response or "")
     rows = size(truth)
-    tables = (one for one in namespace.values() if hasattr(one, "columns") and size(one) == rows)
-    in_tables = (
-        column for table in tables if hasattr(table, "iloc") for _, column in table.items()
-    )
-    for values in chain(columns_in(namespace, rows), in_tables) if logged else ():
+    columns = chain(columns_in(namespace, rows), columns_of_tables(namespace, rows))
+    for values in columns if logged else ():
         with np.errstate(all="ignore"):
             is_number = flat(values).dtype.kind in "fiu"
             if logged and is_number and same(getattr(np, logged[1])(flat(values)), truth):
@@ -217,15 +235,19 @@ def of_sites(sites: list[Entry]) -> list[Entry] | None:
             (site["cellId"], *codes.values()),
             {**described, **names, "codes": codes, "cellId": site["cellId"], "calls": []},
         )
-        known_y = value(codes["y_train"])
-        trial["altered"] = quietly(alteration, known_y, data, own, answers[_PREDICT], shell.user_ns)
+        if "repeats" not in trial:
+            parts = {name: value(codes[name]) for name in ("X_train", "y_train")}
+            parts.update(X_test=data, y_test=own)
+            trial.update(describe_truth(parts, answers, shell.user_ns))
         function = site["function"]
         if function == "score":
             if hasattr(model, "best_estimator_") and model.scoring is not None:
                 return False
             function = "accuracy_score" if trial["classifier"] else "r2_score"
         for call in calls_of(function, truth, guess, value(f"dict({site['options']})")):
-            trial["calls"].append({**call, "response": response, "truth": scale})
+            trial["calls"].append(
+                {**call, "response": response, "truth": scale, "line": site["line"]}
+            )
         return True
 
     if quietly(replaced_metrics):

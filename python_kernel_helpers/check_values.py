@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Iterator
+from itertools import chain
 from numbers import Integral
 from typing import Any, Callable
 
@@ -41,6 +42,12 @@ def columns_in(namespace: dict[str, Any], rows: int) -> Iterator[Any]:
         is_column = not name.startswith("_") and not isinstance(value, type) and size(value) == rows
         if is_column and tuple(getattr(value, "shape", (rows,)))[1:] in ((), (1,)):
             yield value
+
+
+def columns_of_tables(namespace: dict[str, Any], rows: int) -> Iterator[Any]:
+    for table in list(namespace.values()):
+        if hasattr(table, "columns") and hasattr(table, "iloc") and size(table) == rows:
+            yield from (column for _, column in table.items())
 
 
 def row_hashes(data: Any, index: bool = False, single: bool = False) -> Any:
@@ -96,6 +103,23 @@ def seen_share(train: Any, test: Any) -> float | None:
     return max(by_content, beyond(labelled, ((copies / len(fitted)) ** 2).sum()))
 
 
+def _is_recounted(known: Any, truth: Any, namespace: Any) -> bool:
+    """For rows with no labels: whether the classes fail to add up to the column that was split."""
+    import numpy as np
+    import pandas as pd
+
+    rows = len(known) + len(truth)
+    own = pd.Series(np.concatenate([known, truth])).value_counts()
+    if not 1 < len(own) <= 20:
+        return False
+    variables = [pd.Series(flat(one)).value_counts() for one in columns_in(namespace, rows)]
+    if not any(set(counts.index) == set(own.index) for counts in variables):
+        return False
+    # The classes may have come from a table, and under other names.
+    others = (column.value_counts() for column in columns_of_tables(namespace, rows))
+    return not any(list(counts) == list(own) for counts in chain(variables, others))
+
+
 def _is_renumbered(data: Any) -> bool:
     import pandas as pd
 
@@ -124,9 +148,9 @@ def alteration(known: Any, data: Any, truth: Any, guess: Any, namespace: Any) ->
     tables = (one for one in (data, truth) if hasattr(one, "iloc"))
     labelled = next((one for one in tables if not _is_renumbered(one)), None)
     if not isinstance(known, pd.Series) or labelled is None:
-        return (
-            "otherwise" if _is_foreign(flat(known), flat(truth), flat(guess), namespace) else None
-        )
+        known, truth = flat(known), flat(truth)
+        is_foreign = _is_foreign(known, truth, flat(guess), namespace)
+        return "otherwise" if is_foreign or _is_recounted(known, truth, namespace) else None
     rows, truth, guess = labelled.index, flat(truth), flat(guess)
     if rows.isin(known.index).any():
         return None

@@ -10,11 +10,12 @@ import copy
 import os
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any, Callable
 
 from . import check_trials as trials
 from .check_trials import Entry, quietly
-from .check_values import Copies, alteration, columns_in, digest, flat, same, size
+from .check_values import Copies, columns_in, digest, flat, same, size
 
 # The variables that the replay's namespace gains.
 KEPT, WATCH = "as_scored", "_muse_watch"
@@ -45,6 +46,11 @@ class _Watch:
         self.namespace, self.metrics = namespace, set(metrics)
         self.names = {"fit", "partial_fit", *_USES, *_FOLDS, *_READS, *metrics}
         self.cell, self.started, self.busy = "", time.time(), False
+        self.blanks = 0
+        # Where the current call is, and the trial that each such place made of each use.
+        self.site: tuple[Any, ...] = ()
+        self.made: dict[Any, Any] = {}
+        self.draws: set[Any] = set()
         self.copies = Copies()
         self.fits: dict[int, Entry] = {}
         self.uses: list[_Use] = []
@@ -54,8 +60,8 @@ class _Watch:
         self.unseeded = self.partial = False
         self.library = quietly(_metrics_module) or {}
 
-    def __call__(self, cell: str | None) -> Any:
-        """Called before each cell with its id, and with None for the findings at the end."""
+    def __call__(self, cell: str | None, blanks: int) -> Any:
+        """Called with each cell's id and the blank lines at its top, and at the end with None."""
         sys.settrace(None)
         frames = {
             name: len(value)
@@ -65,7 +71,7 @@ class _Watch:
         self.tables.append({"cellId": self.cell, "rows": frames})
         if cell is None:
             return self.findings()
-        self.cell = cell
+        self.cell, self.blanks = cell, blanks
         return sys.settrace(self.trace)
 
     def trace(self, frame: Any, event: str, _: Any) -> Any:
@@ -76,6 +82,7 @@ class _Watch:
             caller = caller.f_back
         if not _is_library(frame) or caller is None or _is_library(caller):
             return None
+        self.site = self.cell, *self.lines(caller)
         finish = quietly(self.enter, frame.f_code, dict(frame.f_locals))
 
         def leave(_: Any, event: str, result: Any) -> Any:
@@ -88,6 +95,13 @@ class _Watch:
         self.busy, frame.f_trace_lines = True, False
         return leave
 
+    def lines(self, frame: Any) -> Iterator[int]:
+        """The notebook's lines that are running. The last is the cell's own."""
+        while frame:
+            if frame.f_globals is self.namespace:
+                yield frame.f_lineno + self.blanks
+            frame = frame.f_back
+
     def enter(self, code: Any, given: Entry) -> Callable[[Any], Any] | None:
         name = code.co_name
         args = [given[each] for each in code.co_varnames[: code.co_argcount]]
@@ -96,7 +110,7 @@ class _Watch:
         if name in _FOLDS:
             return lambda scores: self.folds(given["estimator"], given, scores)
         if name in self.metrics:
-            if given.get("sample_weight") is not None:
+            if given.get("sample_weight") is not None or self.site in self.draws:
                 return None
             keywords = code.co_varnames[2 : code.co_argcount + code.co_kwonlyargcount]
             usual = _defaults(name)
@@ -197,10 +211,20 @@ class _Watch:
             return
         swapped = y is not truth
         y, scale = trials.unlogged(y, response, self.namespace)
-        entry = self.trial(use, y, self.cell)
-        extra = {"response": response, "truth": scale, "swapped": swapped}
+        entry = None if self.is_draw(use, y) else self.trial(use, y, self.cell)
+        extra = {"response": response, "truth": scale, "swapped": swapped, "line": self.site[-1]}
         if entry and len(entry["calls"]) < _MOST_CALLS:
             entry["calls"] += [{**call, **extra} for call in calls]
+
+    def is_draw(self, use: _Use, y: Any) -> bool:
+        """Whether this place sets one use against ever new answers, as a bootstrap does."""
+        key = _key(use, y, self.cell)
+        first, is_own = self.made.setdefault((self.site, use), (key, key not in self.trials))
+        if first != key:
+            self.draws.add(self.site)
+            if is_own:
+                self.trials.pop(first, None)
+        return bool(first != key)
 
     def suspect(self, alike: list[_Use], truth: Any) -> _Use | None:
         """For guesses that no model gave: the last real model that was trained, on those rows."""
@@ -232,15 +256,14 @@ class _Watch:
         return None
 
     def trial(self, use: _Use, y: Any, cell: str) -> Entry | None:
-        key = (use, digest(flat(y).tolist()), cell)
+        key = _key(use, y, cell)
         if key not in self.trials and self.has_room():
             use.scored, fit = True, use.fit or {}
             entry = trials.describe(use.model, fit.get("X_train"), use.data, use.answers)
             entry.update(cellId=cell, names=use.names, rowNames=use.row_names)
-            given = fit.get("y_train"), use.data, y, use.answers["model.predict(X)"]
-            entry["altered"] = quietly(alteration, *given, self.namespace)
             parts = {"model": use.model, "X_test": use.data, "y_test": self.copies.keep(y)}
             parts.update({name: fit[name] for name in ("X_train", "y_train") if fit})
+            entry.update(trials.describe_truth(parts, use.answers, self.namespace))
             self.trials[key] = entry, parts
         return self.trials.get(key, (None,))[0]
 
@@ -309,6 +332,10 @@ class _Watch:
             **{name: getattr(self, name) for name in ("reads", "tables", "unseeded", "partial")},
             "started": self.started,
         }
+
+
+def _key(use: _Use, y: Any, cell: str) -> Any:
+    return use, digest(flat(y).tolist()), cell
 
 
 def _metrics_module() -> Entry:

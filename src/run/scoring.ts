@@ -2,7 +2,7 @@ import result from '../../python_kernel_helpers/new_rows_result.py';
 import source from '../../python_kernel_helpers/scoring.py';
 import { MuseError } from '../trace/errors';
 import { HelperError } from '../workspace/kernel';
-import { type Cell, type Notebook, scoresFiles } from '../workspace/notebook';
+import { type Cell, type Notebook, scoresFiles, withoutNewFile } from '../workspace/notebook';
 import type { Host } from './host';
 import { beside } from './renaming';
 import type { Run } from './run';
@@ -36,7 +36,7 @@ export async function scoreFile(
   if (!(await files.exists(file!)))
     throw new MuseError(`There is no file “${path}”. Check its name and folder.`);
   // A file that the user once named in the cell is not the one asked for now.
-  const source = cell.source.replace(/^NEW_FILE\s*=.*/m, 'NEW_FILE = None');
+  const source = withoutNewFile(cell);
   const { said, name } = await kernel
     .call<{ said: string; name: string }>(
       SCORING,

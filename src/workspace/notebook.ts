@@ -59,6 +59,11 @@ export function scoresFiles({ source }: Pick<Cell, 'source'>): boolean {
   return /^def score_file\(/m.test(source);
 }
 
+/** That cell's code, with no file named for it to score. */
+export function withoutNewFile({ source }: Pick<Cell, 'source'>): string {
+  return source.replace(/^NEW_FILE\s*=.*/m, 'NEW_FILE = None');
+}
+
 const hashes = new WeakMap<Cell, string>();
 
 export function sourceHash(cell: Cell): string {

@@ -293,6 +293,96 @@ online = SGDRegressor(random_state=0).fit(A, a)`,
     expect(found).toEqual(cases);
   });
 
+  test('what was fitted to the scored rows’ answers is doubted, as it is and in a replay', async () => {
+    // prettier-ignore
+    const cases = [
+      ['were adjusted', 'print("Test R2", r2_score(b, np.clip(p, b.quantile(0.05), b.quantile(0.95))))'],
+      ['', 'print("Test R2", r2_score(b, np.clip(p, a.quantile(0.1), a.quantile(0.9))))'],
+      ['', 'print("Test R2", r2_score(b, np.clip(p, 19, 22)))'],
+      ['were adjusted', 'print("Test F1", f1_score(d, s > on_test))'],
+      ['', 'print("Test F1", f1_score(d, s > on_validation))'],
+      ['were adjusted', 'print("Test F1", f1_score(d, s > np.quantile(s, 0.9 - d.mean())))'],
+      ['was chosen', 'print("Test R2", tuned.score(B, b))'],
+      ['training rows', 'print("Test R2", m.score(A + 0.01 * A.shift().fillna(0), a))'],
+      ['training rows', 'print("Test R2", m.score(A[:50] / A[:50].std(), a[:50]))'],
+      ['training rows', 'print("Test accuracy", yes.score(A[:50] * 1.01, c[:50]))'],
+      ['', 'print("Test R2", m.score(B * 1.01, b))']
+    ];
+    const prints = cases.map(([, code]) => code).join('\n');
+    const { check } = await notebook(
+      `${start()}from sklearn.metrics import f1_score
+A, V, a, v = train_test_split(A, a, random_state=0)
+c, d, e = t.hit[A.index], t.hit[B.index], t.hit[V.index]
+m, yes = Ridge().fit(A, a), LogisticRegression().fit(A, c)
+p, s = m.predict(B), yes.predict_proba(B)[:, 1]
+def best_cut(truth, chances):
+    return max([0.1, 0.2, 0.3, 0.4, 0.8], key=lambda cut: f1_score(truth, chances > cut))
+on_test, on_validation = best_cut(d, s), best_cut(e, yes.predict_proba(V)[:, 1])
+tuned = Ridge(max([1, 2, 3, 4, 5], key=lambda k: Ridge(k).fit(A, a).score(B, b))).fit(A, a)`,
+      prints.replace(/.*(shift|\.std).*\n/g, ''),
+      `${prints}
+print("F1", max(f1_score(d, yes.predict_proba(B)[:, 1] > cut) for cut in [0.1, 0.2, 0.6, 0.7, 0.8]))`
+    );
+    const found = async (cell: number) => {
+      const { outcomes, asked } = await check(cell);
+      const kinds = /were adjusted|was chosen|training rows|best of 5|$/;
+      return [
+        ...asked,
+        ...outcomes.map(({ verdict, doubts }) =>
+          verdict === 'passed' ? kinds.exec(doubts[0]?.text ?? '')![0] : verdict
+        )
+      ];
+    };
+    const doubts = cases.map(([doubt]) => doubt);
+    expect([await found(1), await found(2)]).toEqual([
+      doubts.toSpliced(7, 2),
+      ['replay', ...doubts, 'best of 5']
+    ]);
+  });
+
+  test('scores of redrawn or shuffled answers leave the real one alone, and the best fold is doubted', async () => {
+    const { check } = await notebook(
+      `${start()}p = Ridge().fit(A, a).predict(B)
+real = r2_score(b, p)
+draws = np.random.default_rng(0).integers(0, len(b), (70, len(b)))
+spread = [r2_score(b.values[rows], p[rows]) for rows in draws]
+chance = r2_score(b.values[::-1], p)
+folds = cross_val_score(Ridge(), A, a)
+print(f"Test R2 {real:.3f}")`,
+      '> The test R² is 0.69.',
+      'print(f"CV R2 {folds.max():.3f}")'
+    );
+    expect([(await check(1)).outcome, (await check(2)).outcome]).toMatchObject([
+      { verdict: 'passed', doubts: [] },
+      { verdict: 'passed', doubts: [{ text: expect.stringContaining('best of 5') }] }
+    ]);
+  });
+
+  test('in bare arrays, forged classes and blurred copies of training rows give no plain pass', async () => {
+    const { check } = await notebook(
+      `${start()}X, y = t[['u', 'v']].values, t.hit.values
+A, B, c, d = train_test_split(X, y, random_state=0)
+yes = LogisticRegression().fit(A, c)
+p = yes.predict(B)
+moved, raised = d.copy(), d.copy()
+for at in np.flatnonzero(p != d)[:6]:
+    moved[at] = p[at]
+raised[:9] = 1
+blurred = np.tile(X, (4, 1)) + np.random.default_rng(0).normal(0, 0.002, (4 * len(X), 2))
+F, G, f, g = train_test_split(blurred, np.tile(y, 4), random_state=0)
+copier = LogisticRegression().fit(F, f)`,
+      ['yes.score(B, d)', 'yes.score(B, moved)', 'yes.score(B, raised)', 'copier.score(G, g)']
+        .map(score => `print("Test accuracy", ${score})`)
+        .join('\n')
+    );
+    expect((await check(1)).outcomes).toMatchObject([
+      { verdict: 'passed', doubts: [] },
+      { verdict: 'inconclusive' },
+      { verdict: 'inconclusive' },
+      { verdict: 'passed', doubts: [{ text: expect.stringContaining('training rows') }] }
+    ]);
+  });
+
   test('rows that were picked to flatter, or changed after the score, give no plain pass', async () => {
     const { check } = await notebook(
       `${start()}m = Ridge().fit(A, a)\ntruth = b.to_numpy().copy()`,

@@ -170,6 +170,22 @@ describe('a run whose cells were tampered with', () => {
     expect((await run.everything()).outcome).toMatchObject({ verdict: 'failed', summary: expect.stringContaining(reason) });
   });
 
+  test('a model that is trained in the cell that scores a new file is replayed too', async () => {
+    run.notebook.update(scoring.id, scoring.source);
+    const { id, source } = run.notebook.cells().findLast(({ type }) => type === 'code')!;
+    const late = `from sklearn.neighbors import KNeighborsRegressor
+near = KNeighborsRegressor(1).fit(X_train.select_dtypes("number").fillna(0), y_train)
+near.score(X_train.select_dtypes("number").fillna(0), y_train)`;
+    run.notebook.update(id, `${source.replace('= None', '= "gone.csv"')}\n${late}`);
+    space.write(run.path('final_report.md'), 'The KNN model has an R² of 1.000 on the test rows.');
+    const { outcome } = await run.everything();
+    run.notebook.update(id, source);
+    expect(outcome).toMatchObject({
+      verdict: 'failed',
+      summary: expect.stringContaining('was trained on')
+    });
+  });
+
   test('is inconclusive once its data has changed', async () => {
     run.notebook.update(scoring.id, scoring.source);
     space.write(

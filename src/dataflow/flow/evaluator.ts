@@ -310,7 +310,7 @@ export abstract class Evaluator implements Runner {
     return forward(this.recorder, (callee.estimator = network), input);
   }
 
-  private library(call: Call): Value {
+  protected library(call: Call): Value {
     return (
       containerCall(this, call) ??
       networkCall(this.recorder, call) ??

@@ -19,23 +19,28 @@ function executionOrder(cells: readonly FlowCell[]): FlowCell[] | undefined {
 }
 
 /**
- * Follows rows through a notebook's code cells, which are given in the notebook's order. They are
- * taken in the order in which they ran, unless a cell would then read a name before it is bound:
- * that shows a cell which was run again, and whose first run left no trace.
+ * Runs a notebook's code cells, which are given in the notebook's order. They are taken in the order
+ * in which they ran, unless a cell would then read a name before it is bound: that shows a cell
+ * which was run again, and whose first run left no trace.
  */
-export function traceFlow(cells: readonly FlowCell[], parser: PythonParser): Flow {
-  return finish(tracingFlow(cells, parser));
-}
-
-export function* tracingFlow(cells: readonly FlowCell[], parser: PythonParser): Work<Flow> {
-  function* run(order: readonly FlowCell[]): Work<Machine> {
-    const machine = new Machine(parser);
+export function* running<M extends Machine>(cells: readonly FlowCell[], start: () => M): Work<M> {
+  function* run(order: readonly FlowCell[]): Work<M> {
+    const machine = start();
     for (const cell of order) yield machine.runCell(cell);
     return machine;
   }
   const order = executionOrder(cells);
   const asRun = order && (yield* run(order));
-  if (asRun?.early.size === 0) return asRun.recorder.finish();
+  if (asRun?.early.size === 0) return asRun;
   const asWritten = yield* run(cells);
-  return (asRun && asRun.early.size < asWritten.early.size ? asRun : asWritten).recorder.finish();
+  return asRun && asRun.early.size < asWritten.early.size ? asRun : asWritten;
+}
+
+/** Follows rows through a notebook's code cells. */
+export function traceFlow(cells: readonly FlowCell[], parser: PythonParser): Flow {
+  return finish(tracingFlow(cells, parser));
+}
+
+export function* tracingFlow(cells: readonly FlowCell[], parser: PythonParser): Work<Flow> {
+  return (yield* running(cells, () => new Machine(parser))).recorder.finish();
 }

@@ -8,7 +8,16 @@ import { sideNamed } from './libraries';
 import { binary } from './operators';
 import { hasRows } from './rows';
 import type { FlowCell, Source } from './types';
-import { addMarks, blank, type Call, type Closure, derive, listOf, type Value } from './value';
+import {
+  addMarks,
+  blank,
+  type Call,
+  type Closure,
+  derive,
+  listOf,
+  type Scope,
+  type Value
+} from './value';
 
 /** Each cell may spend this much beyond running once through, so time is linear in the notebook. */
 const FUEL = 20_000;
@@ -50,8 +59,13 @@ export class Machine extends Evaluator {
     this.fixedLine = undefined;
   }
 
+  /** Where an assignment to this name goes. */
+  protected scopeOf(name: string): Scope {
+    return this.scope.globals?.includes(name) ? this.globals : this.scope;
+  }
+
   protected bind(name: string, value: Value): void {
-    const scope = this.scope.globals?.includes(name) ? this.globals : this.scope;
+    const scope = this.scopeOf(name);
     if (scope === this.globals && this.unbound.has(name)) this.early.add(name);
     const before = scope.names.get(name);
     // A number or a flag that may or may not have changed decides no later condition.
@@ -177,7 +191,7 @@ export class Machine extends Evaluator {
     this.bind(name, blank({ fields, lineage: [name, ...inherited] }));
   }
 
-  private execute(statement: Statement): void {
+  protected execute(statement: Statement): void {
     const { recorder } = this;
     this.at(statement);
     if (this.calls.length === 0) recorder.caller = { cellId: recorder.cellId, line: recorder.line };

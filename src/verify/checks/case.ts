@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { type Scoring, traceScores } from '../../dataflow/influence';
 import type { CodeCell, Subject } from '../../monitor/subject';
 import { MuseError } from '../../trace/errors';
 import { untilAborted } from '../../workspace/abort';
-import { scoresFiles } from '../../workspace/notebook';
+import { scoresFiles, withoutNewFile } from '../../workspace/notebook';
 import type { Bench, ScratchCell } from '../bench';
 import type { Origin } from '../claims/selection';
 import type { Snapshot } from '../scratch';
@@ -29,6 +30,7 @@ export class Case {
   readonly replayer: Replayer;
   private readonly values = new Map<string, Promise<unknown>>();
   private states?: Promise<State[]>;
+  private traced?: readonly Scoring[];
   private found?: Promise<Bound | undefined>;
 
   constructor(
@@ -39,7 +41,14 @@ export class Case {
     readonly options: { readonly fromRaw?: boolean; readonly prelude?: string } = {},
     private readonly ready = new Readiness()
   ) {
-    this.replayer = new Replayer(bench, subject);
+    this.replayer = new Replayer(bench, subject, cell =>
+      this.isAside(cell) ? withoutNewFile(cell) : cell.source
+    );
+  }
+
+  /** No result of the analysis rests on the file that the user last scored, which may be gone. */
+  private isAside(cell: CodeCell): boolean {
+    return !this.origin.printed && cell.muse !== undefined && scoresFiles(cell);
   }
 
   /** The cells whose scores the claims may be about. */
@@ -52,6 +61,10 @@ export class Case {
       ({ muse }) => muse!.stage === 'report' || muse!.stage === cell?.muse?.stage
     );
     return last < 0 ? own : own.slice(0, last + 1);
+  }
+
+  scorings(): readonly Scoring[] {
+    return (this.traced ??= traceScores(this.subject.code, this.bench.parser));
   }
 
   liveStates(): Promise<State[]> {
@@ -118,8 +131,9 @@ export class Case {
   replay(reason = CHANGED): Promise<Replayed> {
     const { fromRaw, prelude } = this.options;
     const { printed, run } = this.origin;
-    // No result of the analysis rests on the file that the user last scored, which may be gone.
-    const scope = this.scope().filter(cell => printed || !cell.muse || !scoresFiles(cell));
+    const { fits, evaluations } = this.subject.flow;
+    const working = new Set([...fits, ...evaluations].map(({ place }) => place.caller.cellId));
+    const scope = this.scope().filter(cell => !this.isAside(cell) || working.has(cell.id));
     const scoring = printed || run ? scope : scope.filter(({ source }) => SCORES.test(source));
     const cells = this.replayer.through((scoring.length > 0 ? scoring : scope).map(({ id }) => id));
     if (cells.length === 0)

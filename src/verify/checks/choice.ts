@@ -10,7 +10,7 @@ import { isTrained, type Quantity, quantitiesOf, type Trial, usualQuantity } fro
 export type Choice = readonly Quantity[] | string;
 
 /** Keeps those that pass a test, unless none does. */
-function prefer<T>(among: readonly T[], test: (one: T) => boolean): readonly T[] {
+export function prefer<T>(among: readonly T[], test: (one: T) => boolean): readonly T[] {
   const kept = among.filter(test);
   return kept.length > 0 ? kept : among;
 }
@@ -60,11 +60,12 @@ function classIn({ around }: Claim): string {
 
 function distinct(quantities: readonly Quantity[]): Quantity[] {
   const key = ({ trial, formula, response }: Quantity): string =>
-    [trial.digest, formula, response].join();
+    [trial.digest, trial.truthDigest, formula, response].join();
   // Of two that are the same, one whose guesses are not the model's must not be lost.
-  const ordered = quantities.toSorted(
-    (a, b) => Number(a.call?.response === null) - Number(b.call?.response === null)
-  );
+  // The last also stands for all in a mismatch, which one with shuffled answers should not.
+  const rank = ({ call, trial }: Quantity): number =>
+    trial.altered === 'otherwise' ? -1 : Number(call?.response === null);
+  const ordered = quantities.toSorted((a, b) => rank(a) - rank(b));
   return [...new Map(ordered.map(one => [key(one), one])).values()];
 }
 

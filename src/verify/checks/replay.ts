@@ -54,7 +54,8 @@ export class Replayer {
 
   constructor(
     private readonly bench: Bench,
-    private readonly subject: Subject
+    private readonly subject: Subject,
+    private readonly sourceOf: (cell: CodeCell) => string
   ) {}
 
   /** The cells that have run, down to the last of these. */
@@ -134,15 +135,19 @@ export class Replayer {
 
   private attempt(cells: readonly CodeCell[], prelude: string, network: boolean): Promise<Rebuilt> {
     const { scratchpad, signal } = this.bench;
-    const watch = (id: string | null): { id: string; source: string } => ({
-      id: `watch ${id}`,
-      source: `_muse_watch(${literal(id)});`
-    });
+    const watch = (id: string | null, source = ''): { id: string; source: string } => {
+      // IPython does not count the blank lines that a cell starts with.
+      const blanks = /^\s*/.exec(source)![0].split('\n').length - 1;
+      return { id: `watch ${id}`, source: `_muse_watch(${literal(id)}, ${blanks});` };
+    };
     return scratchpad.rebuild(
       {
         cells: [
           { id: 'prelude', source: prelude || 'pass' },
-          ...cells.flatMap(({ id, source }) => [watch(id), { id, source }]),
+          ...cells.flatMap(cell => [
+            watch(cell.id, cell.source),
+            { id: cell.id, source: this.sourceOf(cell) }
+          ]),
           watch(null)
         ],
         onCell: id => {

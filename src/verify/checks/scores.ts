@@ -125,7 +125,7 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   if (isTaken || matches[at]) {
     const models = new Set(choice.map(one => one.trial.digest)).size;
     if (models === 1 || matches.every(Boolean) || isMeant(work, claim, choice, values, at))
-      return reproduced(work, claim, quantity, base);
+      return reproduced(work, claim, quantity, bound.trials, base);
     return inconclusive(
       `One of ${models} models or sets of rows gives ${recomputed}, but the text does not say which it means.`,
       base

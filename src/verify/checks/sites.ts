@@ -14,6 +14,7 @@ import {
 /** A score's code, in terms of variables that are still as they were. See `check_trials.py`. */
 export interface Site {
   readonly cellId: string;
+  readonly line: number;
   readonly function: string;
   readonly options: string;
   readonly guess: string;
@@ -94,19 +95,12 @@ export function siteOf(call: Call): Site | undefined {
   const [own, X_train, y_train, X_test, y_test, guess, ...values] = written.map(one => one!.code);
   return {
     cellId: call.chapter.cellId!,
+    line: call.line,
     function: name,
     options: options.map(({ name }, at) => `${name}=${values[at]}`).join(', '),
     guess: guess || `${own}.predict(${X_test})`,
     codes: { model: own!, X_train: X_train!, y_train: y_train!, X_test: X_test!, y_test: y_test! }
   };
-}
-
-/** The code of a score's true values, if they are a selection that predictions went into. */
-export function pickedBy(call: Call): string | undefined {
-  const truth = pairOf(call)[calledName(call.node) === 'score' ? 1 : 0];
-  const given = truth && resolved(truth);
-  if (given?.node.kind !== 'subscript') return undefined;
-  return predictionsIn(part(given, given.node.index)).length > 0 ? textOf(truth!) : undefined;
 }
 
 /** Which of a score's two sides the code makes out of the other, if it does. */

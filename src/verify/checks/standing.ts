@@ -3,8 +3,9 @@ import { count, quote } from '../../summary/words';
 import type { Claim } from '../claims/claim';
 import type { Case } from './case';
 import { rowsNamedBy } from './choice';
+import { flawOf } from './flaws';
 import { type Finding, inconclusive } from './outcome';
-import { circularity, pickedBy, scoringCalls } from './sites';
+import { circularity, scoringCalls } from './sites';
 import { storyIn } from './states';
 import { isTrained, type Quantity, type Trial } from './trials';
 
@@ -20,22 +21,15 @@ function circularities({ subject }: Case, { cellId }: Trial): ReturnType<typeof 
 export const isForged = (work: Case, trial: Trial, side: 'guesses' | 'truth'): boolean =>
   circularities(work, trial).includes(side);
 
-/** Whether a trial's rows were picked by what the model says of them. */
-function isPicked({ subject }: Case, { cellId, codes }: Trial): boolean {
-  const isUnnamed = codes.y_test?.startsWith('as_scored[');
-  return scoringCalls(storyIn(subject))
-    .filter(({ chapter }) => chapter.cellId === cellId)
-    .map(pickedBy)
-    .some(truth => truth !== undefined && (isUnnamed || truth === codes.y_test));
-}
-
 /** The verdict on a number that reproduces. It may still not be what it is said to be. */
 export function reproduced(
   work: Case,
   claim: Claim,
-  { trial, call, formula }: Quantity,
+  quantity: Quantity,
+  trials: readonly Trial[],
   base: Omit<Finding, 'summary'>
 ): Finding {
+  const { trial, call, formula } = quantity;
   const { run, printed } = work.origin;
   const { seen, folds, cellId, trainRows } = trial;
   const rows = claim.rows ?? (run && !printed ? 'test' : rowsNamedBy(trial));
@@ -47,6 +41,10 @@ export function reproduced(
     summary: `${how} gives ${base.recomputed}, as claimed.`,
     doubts: doubt ? [fact(doubt, { cellId })] : []
   });
+  const unlessFlawed = (how: string): Finding => {
+    const flaw = flawOf(work, claim, quantity, trials);
+    return { ...passed(how), doubts: flaw ? [flaw] : [] };
+  };
   // A label such as "segment" on a printed score describes the very call that it is bound to.
   const narrowed = printed
     ? /^(adj.*|weighted|m[ai]cro)$/i.exec(claim.narrowed ?? '')?.[0]
@@ -66,7 +64,7 @@ export function reproduced(
       'This is the score of a cross-validation, but it is given as that of the test rows.';
     return rows === 'test'
       ? inconclusive(mixedUp, base)
-      : passed('Cross-validating the model again');
+      : unlessFlawed('Cross-validating the model again');
   }
   if (claim.kind === 'rows' && rows !== 'test') return passed('Counting the rows');
   if (rows === 'folds') {
@@ -104,22 +102,19 @@ export function reproduced(
   }
   if (claim.kind === 'rows') return passed('Counting the rows');
   const how = `Predicting the ${count(trial.rows, 'row')} anew`;
-  if (isPicked(work, trial)) {
-    return passed(
-      how,
-      'These rows were picked by the model’s own predictions, so the score does not hold for all cases.'
-    );
-  }
   if (claim.rows === 'train') {
     return passed(
       how,
       seen === 0 &&
+        trial.repeats !== 'surely' &&
         'This is given as a training score, but the model was not trained on these rows.'
     );
   }
-  return passed(
-    how,
-    (seen ?? 0) > SEEN_BY_CHANCE &&
+  if ((seen ?? 0) > SEEN_BY_CHANCE) {
+    return passed(
+      how,
       `The model was trained on ${which}, so the score is better than new cases would get.`
-  );
+    );
+  }
+  return unlessFlawed(how);
 }

@@ -1,13 +1,16 @@
 import * as z from 'zod';
 import source from '../../../python_kernel_helpers/check_trials.py';
+import twins from '../../../python_kernel_helpers/check_twins.py';
 import values from '../../../python_kernel_helpers/check_values.py';
 import type { Helper } from '../../workspace/kernel';
 import { MEASURE_IDS, MEASURES, type MeasureId } from '../claims/measures';
 
+const VALUES: Helper = { name: 'check_values', source: values };
+
 export const TRIALS: Helper = {
   name: 'check_trials',
   source,
-  imports: [{ name: 'check_values', source: values }]
+  imports: [VALUES, { name: 'check_twins', source: twins, imports: [VALUES] }]
 };
 
 /** One number that the notebook took from a metric. */
@@ -21,7 +24,9 @@ const callSchema = z.object({
   response: z.string().nullable(),
   /** Python that gives its true values from `y`. */
   truth: z.string(),
-  swapped: z.boolean().optional()
+  swapped: z.boolean().optional(),
+  /** The line of its cell that was running. */
+  line: z.number()
 });
 export type Call = z.infer<typeof callSchema>;
 
@@ -38,12 +43,16 @@ export const trialSchema = z.object({
   trainRows: z.number().nullish(),
   /** The share of its rows that the model was trained on, if that can be told. */
   seen: z.number().nullish(),
+  /** Whether its rows are training rows whose inputs were changed. */
+  repeats: z.enum(['surely', 'perhaps']).nullish(),
   /** Its true values are not the data's own for these rows. */
   altered: z.enum(['flattering', 'otherwise']).nullish(),
   classes: z.number().default(0),
   responses: z.array(z.string()).default([]),
   /** The same whenever the same rows get the same answers. */
   digest: z.string(),
+  /** The same for the same true values. */
+  truthDigest: z.string().nullish(),
   calls: z.array(callSchema).default([]),
   folds: z
     .object({ function: z.string(), sign: z.number(), scores: z.array(z.number().nullable()) })
@@ -73,7 +82,7 @@ function measureOf({
   function: name,
   options,
   truth
-}: Omit<Call, 'value' | 'response'>): MeasureId | undefined {
+}: Pick<Call, 'function' | 'options' | 'truth'>): MeasureId | undefined {
   if (name === 'r2_log_score' || (name === 'r2_score' && truth !== 'y')) return 'r2_log';
   if (options.includes('squared=False')) return 'rmse';
   const alike = MEASURE_IDS.filter(id => MEASURES[id].function === name);
