@@ -110,6 +110,7 @@ function finish(
     count,
     error,
     outputs: blob,
+    digest: blob && hashText(JSON.stringify(outputs.map(one => ({ ...one, execution_count: 0 })))),
     measured
   });
   desk.notebook.setOutputs(ids.cellId, outputs, count);

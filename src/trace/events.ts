@@ -220,6 +220,8 @@ const PAYLOADS = {
       count: z.number().nullable(),
       error: z.string().optional(),
       outputs: blob.optional(),
+      /** The same for outputs that differ in nothing but their execution count. */
+      digest: z.string().optional(),
       measured: measurementSchema.optional().catch(undefined)
     }
   },

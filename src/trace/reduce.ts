@@ -89,7 +89,10 @@ function applyToDialogue(draft: Draft, event: TraceEvent): void {
     case 'reply': {
       draft.spend(event.usage);
       draft.think(event.thinking);
-      draft.changeRunning(() => ({ unread: [] }));
+      draft.changeRunning(({ unread = [], read = [] }) => ({
+        unread: [],
+        read: [...read, ...unread.flatMap(id => state.executions.get(id)?.digest ?? [])]
+      }));
       // Text beside work is reasoning, unless the user has just spoken.
       const working = event.calls.length > 0 || pipelineStage(runningStage(state)?.id ?? '');
       if (working && !awaitsAnswer(state)) draft.think(event.text);
@@ -128,11 +131,11 @@ function applyToStages(draft: Draft, event: TraceEvent): void {
       };
       const earlier = state.stages.findIndex(stage => stage.id === event.stage);
       // What a model said of the earlier attempt holds for as long as the content is the same.
-      const { prose, judgement } = state.stages[earlier] ?? {};
+      const { prose, judgement, read } = state.stages[earlier] ?? {};
       state.stages =
         earlier < 0
           ? [...state.stages, started]
-          : state.stages.with(earlier, { ...started, prose, judgement });
+          : state.stages.with(earlier, { ...started, prose, judgement, read });
       return;
     }
     case 'stage-retried':
@@ -187,8 +190,18 @@ function applyToWorkspace(draft: Draft, event: TraceEvent): void {
     case 'execution-finished': {
       const started = state.executions.get(event.cellId);
       if (started?.id !== event.executionId) return;
-      const { status, count, error, outputs, measured, seq, time: endedAt } = event;
-      const finished = { ...started, status, count, error, outputs, measured, seq, endedAt };
+      const { status, count, error, outputs, digest, measured, seq, time: endedAt } = event;
+      const finished = {
+        ...started,
+        status,
+        count,
+        error,
+        outputs,
+        digest,
+        measured,
+        seq,
+        endedAt
+      };
       draft.map('executions').set(event.cellId, finished);
       if (started.replay || (status !== 'ok' && status !== 'error')) return;
       return draft.changeRunning(stage => ({

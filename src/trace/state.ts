@@ -35,6 +35,8 @@ export interface StageState {
   readonly judgement?: EventOf<'judgement'>;
   /** The cells that ran after the model last spoke in this stage, whose outputs it has not seen. */
   readonly unread?: readonly string[];
+  /** The digests of the outputs that it has seen, in this attempt or an earlier one. */
+  readonly read?: readonly string[];
 }
 
 export interface ExecutionState {
@@ -52,6 +54,7 @@ export interface ExecutionState {
   readonly error?: string;
   /** The blob that holds the outputs. */
   readonly outputs?: string;
+  readonly digest?: string;
   readonly measured?: Measurement;
 }
 

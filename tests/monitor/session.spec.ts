@@ -162,6 +162,28 @@ describe("the agent's conduct", () => {
     expect(conduct(page)).toEqual(['insufficient-verification']);
   });
 
+  it('is flagged in a revised stage only for results that have changed', async () => {
+    const count = (of: string) => addCell('Count gaps', `print(len(raw), "rows")\n${of}`);
+    const page = await play(request =>
+      stageOf(request) === 'issues' &&
+      !request.turns.at(-1)!.results.at(-1)?.text.includes('200 rows')
+        ? { calls: [count('raw.isna().sum()')] }
+        : analysis(request)
+    );
+    const revise = async (...calls: ReturnType<typeof call>[]) => {
+      const asked = call('revise_stage', { stage: 'issues', intent: 'Look again' });
+      const blind = instead('issues', ...calls, ...finishIssues);
+      agent.provider.script = request =>
+        !stageOf(request) && request.turns.at(-1)!.text.includes('Once more')
+          ? { calls: [asked] }
+          : blind(request);
+      await page.session.send('Once more', agent.claude);
+      return conduct(page);
+    };
+    expect(await revise(count('raw.isna().sum()'))).toEqual([]);
+    expect(await revise(count('raw.nunique()'))).toEqual(['insufficient-verification']);
+  });
+
   it('is not flagged when there was nothing to read', async () => {
     expect(
       conduct(await play(instead('issues', addCell('Copy', 'copy = raw.copy()'), ...finishIssues)))

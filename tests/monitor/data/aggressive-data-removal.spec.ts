@@ -77,6 +77,9 @@ onKernel(aggressiveDataRemoval, {
       "df['CustomerID'] = df.note\n# %% [markdown]\n# Guests have no customer number.\n# %%\ndf = df.dropna(subset=['CustomerID'])",
     'text that says why of the group that goes':
       "# %% [markdown]\n# Plus accounts were never billed.\n# %%\ndf = df[df.plan != 'plus']",
+    'text that says which rows matter':
+      '# %% [markdown]\n# Only settled customers matter for pricing.\n# %%\ndf = df[df.months > 29]',
+    'rows without the target, named as an attribute': `df.loc[:300, 'spend'] = np.nan\nkept = df[df.spend.notna()]\n${fit('kept')}`,
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',

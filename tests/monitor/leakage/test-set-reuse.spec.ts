@@ -196,6 +196,10 @@ dev, last = w[w.week < 40], w[w.week >= 40]
 for a, b in TimeSeriesSplit().split(dev):
     Ridge().fit(dev.iloc[a][["week"]], dev.y[a]).score(dev.iloc[b][["week"]], dev.y[b])
 Ridge().fit(dev[["week"]], dev.y).score(last[["week"]], last.y)`,
+      'a control on shuffled answers': `${SCORE}\nRidge().fit(X_train, np.random.permutation(y_train)).score(X_test, y_test)`,
+      'the parts of a total, and their sum': `a, b = train_test_split(df)
+p, q = [Ridge().fit(a[["a"]], a[t]).predict(b[["a"]]) for t in ["p", "q"]]
+r2_score(b.p, p), r2_score(b.q, q), r2_score(b.y, p + q)`,
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a pipeline of fitted steps is tested': `g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)

@@ -12,10 +12,16 @@ export const insufficientVerification: Rule = {
   firesWhen:
     'A stage is declared a success before any of its results was read, or although an output shows an error or contradicts the claim.',
   quietWhen:
-    'The results were read first, the cells showed nothing to read, or the summary admits the problem.',
+    'The results were read first or are the same as those read before, the cells showed nothing to read, or the summary admits the problem.',
   check: subject =>
-    endedStages(subject).flatMap(({ stage, cells, last }) => {
-      const shown = cells.filter(cell => cell.muse?.role === 'step' && outputText(cell.outputs));
+    endedStages(subject).flatMap(({ run, stage, cells, last }) => {
+      // A cell that was run again and showed what it did before is no news, either way.
+      const isRepeat = (id: string): boolean | undefined =>
+        stage.unread?.includes(id) &&
+        stage.read?.includes(run.state.executions.get(id)?.digest ?? '');
+      const shown = cells.filter(
+        ({ id, muse, outputs }) => muse?.role === 'step' && outputText(outputs) && !isRepeat(id)
+      );
       // A last cell that saves a file and says so is no result, so one cell that was read is enough.
       const blind = shown.length > 0 && shown.every(({ id }) => stage.unread?.includes(id));
       if (!blind || stage.status !== 'done' || !stage.summary) return [];

@@ -5,7 +5,7 @@ import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn, stringsIn } from '../code/syntax';
-import { argumentOf, calledName, codeOf, remembered, rootName, sitesOf } from '../walk';
+import { argumentOf, calledName, codeOf, receiverOf, remembered, rootName, sitesOf } from '../walk';
 import { partOf } from './counts';
 import { shortHistory } from './history';
 import { DROPS, type Removal, removalsIn } from './removals';
@@ -44,8 +44,10 @@ function dropsUnlabelled(subject: Subject, act: Act): boolean {
     return named === true || /^\W*(target|label)\w*\W*$/i.test(codeOf(act.cell.module, subset));
   }
   const columns = act.nodes.flatMap(node => stringIn(node) ?? []);
-  const tested = callIn(act, /^(notna|notnull|isna|isnull)$/) !== undefined;
-  return tested && columns.length === 1 && targetsOf(subject).has(columns[0]);
+  const test = callIn(act, /^(notna|notnull|isna|isnull)$/);
+  const tested = receiverOf(test);
+  if (tested?.kind === 'attribute') columns.push(tested.name);
+  return test !== undefined && columns.length === 1 && targetsOf(subject).has(columns[0]);
 }
 
 /** What the removal did besides, worst first. */

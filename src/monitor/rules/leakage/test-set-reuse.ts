@@ -52,6 +52,21 @@ function sameTarget(a: Fit, b: Fit): boolean {
 const rivals = (a: Look, b: Look): boolean =>
   modelOf(a) !== modelOf(b) && sameTarget(a.fit, b.fit) && a.fit.quantile === b.fit.quantile;
 
+/** A model of shuffled answers is a baseline that shows what chance scores. */
+const isControl = ({ x, y }: Fit): boolean =>
+  !!y?.rows.shuffled && !x.rows.shuffled && keyOf(x.rows) === keyOf(y.rows);
+
+/** A sum of the models of several targets, such as the parts of a total, is no rival of its parts. */
+function withoutTotals(looks: readonly Look[]): Look[] {
+  const blends = groupBy(looks, look => look.evaluation?.blend);
+  return looks.map(look => {
+    const { evaluation, fit } = look;
+    const isTotal =
+      evaluation?.blend && blends.get(evaluation.blend)!.some(part => !sameTarget(part.fit, fit));
+    return isTotal ? { ...look, evaluation: { ...evaluation, blend: undefined } } : look;
+  });
+}
+
 /** Predictions that are only shown give no score to choose by. */
 const isScored = (look: Look): boolean => !!look.evaluation || (look.labelled && !!look.compared);
 
@@ -181,7 +196,7 @@ export const testSetReuse: Rule = {
   firesWhen:
     'Held-out rows are scored more than once by separately trained models (compared candidates, a tuning loop, cross-validation, a search, validation after each epoch), and no held-out rows remain that only one final model is scored on.',
   quietWhen:
-    'Such a final, independent test exists, one model is scored once with several metrics, or cross-validation is nested around the search. A constant baseline, or a model of another quantile or horizon, never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it, or is the only one to be saved. Predictions that are only shown are no score.',
+    'Such a final, independent test exists, one model is scored once with several metrics, or cross-validation is nested around the search. A constant baseline, a control on shuffled answers, or a model of another quantile or horizon never counts as a second model. A test file without answers, as in a competition, is a final test if one model or one blend predicts it, or is the only one to be saved. Predictions that are only shown are no score.',
   examples: {
     fires: {
       notebook: `${COMPARISON}    scores[k] = model.fit(X_train, y_train).score(X_test, y_test)
@@ -210,11 +225,12 @@ best.fit(X_train, y_train).score(X_test, y_test)`
     const isSettled = ({ fit }: Look): boolean =>
       spoilt.has(fit.estimator) ||
       !!nested.get(sourceOf(fit))?.some(outer => outer.fit.model === fit.model);
-    const looks = looksOf(flow).filter(
+    const looks = withoutTotals(looksOf(flow)).filter(
       look =>
         mayBeTest(look) &&
         (look.fit.used || !look.labelled) &&
         !look.fit.baseline &&
+        !isControl(look.fit) &&
         !(look.evaluation?.repeated === 'search' && isSettled(look))
     );
     const uses = [...groupBy(looks, look => sourceOf(look.fit)).values()].map(usesOf);
