@@ -144,7 +144,8 @@ def train(threads=None, rows=None, trees=60):
 const BUSY = 'while True: print(train(1, 2000, 5), flush=True)';
 
 async function* trainings(rows, rounds) {
-  const workspace = await muse.startScratch();
+  // The tests keep a kernel to one thread, and a user does not.
+  const workspace = await muse.startScratch({ OMP_NUM_THREADS: undefined });
   const train = async (threads = 'None') => Number(await workspace.python(`train(${threads})`));
 
   async function besideCheck() {
