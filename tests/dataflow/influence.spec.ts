@@ -92,6 +92,7 @@ const OTHERS: [string, string[]][] = [
   ['g = np.clip(p, a.min(), a.max())', []],
   ['g = np.clip(p, y.min(), y.max())', ['adjusted']],
   ['print(b.max())\ng = np.clip(p, 0, 100)\nprint(r2_score(b, g))', []],
+  ['import helpers\nprint(helpers.sum_up(b, np.minimum(p, b.max())))', ['adjusted']],
   ['g = p > np.quantile(p, 0.9)', []],
   ['g = np.minimum(p, B.max())', []],
   ['g = pd.Series(p, index=b.index).clip(0, 9)[: len(b)]', []],

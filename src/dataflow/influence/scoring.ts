@@ -1,5 +1,5 @@
 // What the influences on the two sides of a score say of it.
-import { SCORES } from '../flow/libraries';
+import { isForeign, PLOTS, SCORES } from '../flow/libraries';
 import type { Recorder } from '../flow/recorder';
 import { hasRows, overlaps, touches, within } from '../flow/rows';
 import type { Columns, Fit, Place } from '../flow/types';
@@ -79,7 +79,9 @@ function flawsOf(ledger: Ledger, truth: Value, guess: Influences, fit?: Fit): Sc
 /** The two things that a score compares. For a model's own `score`, they are its inputs and answers. */
 function pairOf({ node, parts, call }: Step): readonly (Value | undefined)[] {
   if (call) {
-    return isScore(call)
+    // A module of the user's own may take the score.
+    const mayScore = isForeign(call.path) && !PLOTS.test(call.path) && parts.some(isPredicted);
+    return isScore(call) || mayScore
       ? [given(call, 0, 'y_true', 'X'), given(call, 1, 'y_pred', 'y_score', 'y_proba', 'y')]
       : [];
   }
