@@ -57,8 +57,11 @@ test('a leak is previewed, repaired and undone with no key', async ({ lab }) => 
     await lab.fromPalette('Apply This MUSE Repair');
     await expect(repair).toBeFocused();
     await expect(revision).toHaveAttribute('data-status', 'choosing');
+    await expect(repair).toHaveAccessibleDescription(/^Nothing is done yet/);
+    await picture(lab, 'command-waits');
     await lab.fromPalette('Apply This MUSE Repair');
     await expect(revision).toContainText('The warning is gone.', RUN);
+    await expect(revision).toBeFocused();
     await expect(score).toHaveText(`${flattering} → ${honest}`);
     await expect(badge).toHaveCount(0);
     await expect(result).toContainText(

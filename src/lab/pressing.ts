@@ -1,4 +1,3 @@
-import { Notification } from '@jupyterlab/apputils';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { NotebookDocument, PanelState } from '../ui/host';
 import { type Press, waitingFor } from '../ui/presses';
@@ -7,9 +6,12 @@ import type { Spot } from './spots';
 
 /** A repair or an approval, which holds its buttons and says what they do. */
 const OFFER = '.muse-Repair, .muse-Offer, .muse-Question';
+/** It shows inside the offer, which a notification would cover. */
+const HINT = 'aria-description';
 
 const offerOf = (button: Element): HTMLElement => button.closest(OFFER)!;
 const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
+const drawn = (): Promise<number> => nextFrame().then(nextFrame);
 
 /** Whether its middle is on the screen, with nothing over it. */
 function isInSight(node: Element): boolean {
@@ -22,8 +24,6 @@ function isInSight(node: Element): boolean {
  * If that is out of sight, or one of several, the user is taken to it instead.
  */
 export class Pressing {
-  private notice?: string;
-
   constructor(
     private readonly node: HTMLElement,
     private readonly state: Store<PanelState>,
@@ -32,15 +32,19 @@ export class Pressing {
   ) {}
 
   async press(press: Press, { node }: Spot, { session, chat }: NotebookDocument): Promise<void> {
-    // Its toast may lie over the button.
-    if (this.notice) Notification.dismiss(this.notice);
+    // The palette hands the keyboard to the notebook as it closes.
+    await drawn();
+    this.node.querySelector(`:is(${OFFER})[${HINT}]`)?.removeAttribute(HINT);
     const buttons = (): HTMLElement[] => [
       ...this.node.querySelectorAll<HTMLElement>(`[data-muse-press=${press}]`)
     ];
     const own = (): HTMLElement | undefined => buttons().find(one => offerOf(one).contains(node));
     const [only, other] = buttons();
     const meant = own() ?? (only && !other && isInSight(offerOf(only).firstElementChild!) && only);
-    if (meant && isInSight(meant)) return meant.click();
+    if (meant && isInSight(meant)) {
+      if (own()) offerOf(meant).focus({ preventScroll: true });
+      return meant.click();
+    }
 
     const place = waitingFor(session, press);
     if (!place) return;
@@ -51,18 +55,18 @@ export class Pressing {
       const chatLarge = inChat && this.state.value.chatLarge;
       this.state.set({ composing: false, settingUp: false, chatLarge, focus: place });
     } else if (!own()!.offsetParent) this.state.set({ chatLarge: false });
-    await nextFrame().then(nextFrame);
+    await drawn();
     const button =
       own() ?? buttons().find(one => document.activeElement?.contains(one)) ?? buttons()[0];
     if (!button) return;
+    const offer = offerOf(button);
+    if (press !== 'preview') {
+      const hint = this.trans.__('Nothing is done yet. If you mean this, run the command again.');
+      offer.setAttribute(HINT, hint);
+    }
     // Not the button, which an Enter that is still held down would press.
-    offerOf(button).focus();
-    offerOf(button).scrollIntoView({ block: 'nearest' });
-    button.scrollIntoView({ block: 'nearest' });
-    if (press === 'preview') return button.click();
-    this.notice = Notification.info(
-      this.trans.__('Nothing has been done yet. If you mean this one, run the command again.'),
-      { autoClose: 6000 }
-    );
+    offer.focus();
+    for (const part of [offer, button]) part.scrollIntoView({ block: 'nearest' });
+    if (press === 'preview') button.click();
   }
 }
