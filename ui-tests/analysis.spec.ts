@@ -87,11 +87,15 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await lab.button('Verify everything').click();
     await expect(lab.button('Allow')).toBeVisible();
     await picture(lab, 'verify-approval');
+    await lab.command('muse:refuse-request');
+    await expect(lab.chat).toContainText('The cells were not run again');
+    await picture(lab, 'verify-refused');
+    await lab.button('Verify everything').click();
     await lab.button('Waiting for you').click();
     await lab.command('muse:allow-request');
     await expect(lab.chat.getByRole('group', { name: /^Run the cells again/ })).toBeFocused();
     await lab.command('muse:allow-request');
-    const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' });
+    const everything = lab.chat.getByRole('listitem', { name: 'Verify everything' }).last();
     await expect(everything.locator('.muse-Tally')).toHaveText(/^Passed: \d+$/, RUN);
     await expect(lab.cards.getByRole('list', { name: 'Checks' }).first()).toHaveText(/^Passed/);
     await expect(result).toContainText('Score verified');

@@ -55,6 +55,16 @@ it('folds the passes among many results, and puts the worst nearest the foot', a
   await list(check('v', { outcomes: many }));
   expect(texts(node, '.muse-Results:not([open]) .muse-Result b')).toEqual(Array(4).fill('Passed:'));
   expect(texts(node, '.muse-Exchange > .muse-Result h4')).toHaveLength(4);
+
+  const refused = [...Array(4).fill('Refused.'), 'Unread.'].map(summary =>
+    result({ verdict: 'inconclusive', summary })
+  );
+  await list(check('v', { outcomes: refused }));
+  expect(texts(node, '.muse-Exchange > :is(p, .muse-Result)')).toEqual([
+    '4 claims were left open. Refused.',
+    expect.stringContaining('Unread.'),
+    'Inconclusive: 5'
+  ]);
 });
 
 it('shows no verdict for a check that only informs', async () => {

@@ -33,6 +33,7 @@ function setTheme(page: Page, theme: string) {
       await new Promise(loaded => (sheet.onload = loaded));
     }
     for (const sheet of sheets) sheet.media = sheet.href === href ? 'all' : 'not all';
+    document.documentElement.style.colorScheme = theme === 'light' ? 'light' : 'dark';
     document.body.dataset.jpThemeLight = String(theme === 'light');
   }, theme);
 }
@@ -56,13 +57,18 @@ export function setWidth(page: Page, width: number) {
 
 /** What reaches past the panel's side, or past that of its card, and cannot be scrolled to. */
 function cutOff(page: Page) {
-  return page
-    .locator(APP)
-    .evaluate(app =>
-      [app, ...app.querySelectorAll('.muse-Scroll, .muse-Chat-log, article, section, form')]
-        .filter(box => box.scrollWidth > box.clientWidth + 1 && !box.matches('.muse-Markdown *'))
-        .map(box => `${box.className} is ${box.scrollWidth - box.clientWidth} px too wide`)
-    );
+  return page.locator(APP).evaluate(app => {
+    const boxes = [
+      app,
+      ...app.querySelectorAll('.muse-Scroll, .muse-Chat-log, article, section, form')
+    ];
+    const excess = (box: Element) => box.scrollWidth - box.clientWidth;
+    // What is in a closed fold has its old width until it has been measured once.
+    boxes.forEach(excess);
+    return boxes
+      .filter(box => excess(box) > 1 && !box.matches('.muse-Markdown *'))
+      .map(box => `${box.className} is ${excess(box)} px too wide`);
+  });
 }
 
 async function violations(page: Page) {

@@ -1,6 +1,7 @@
 import * as React from 'react';
 import type { VerificationView } from '../../run/inquiry-view';
 import { type Result, standingOf, STANDINGS } from '../../run/overview/verdict';
+import { groupBy } from '../../trace/groups';
 import { Chips } from '../chat/chips';
 import { Progress } from '../chat/progress';
 import { Button } from '../common/controls';
@@ -38,14 +39,19 @@ const MOST_ROWS = 3;
 function Results({ results }: { results: readonly Result[] }): JSX.Element {
   const { trans } = useHost();
   const sorted = worstLast(results);
-  const rows = sorted.filter(needsNoReading);
-  const isFolded = rows.length > MOST_ROWS;
+  // A cause that has left many claims open, such as a refusal, is told once.
+  const open = sorted.filter(one => standingOf(one) === 'inconclusive');
+  const causes = [...groupBy(open, ({ summary }) => summary)].filter(
+    ([, own]) => own.length > MOST_ROWS
+  );
+  const quiet = [...sorted.filter(needsNoReading), ...causes.flatMap(([, own]) => own)];
+  const rows = quiet.length > MOST_ROWS ? quiet : [];
   const view = (result: Result): JSX.Element => (
     <ResultView key={results.indexOf(result)} result={result} alone={results.length === 1} />
   );
   return (
     <>
-      {isFolded && (
+      {rows.length > 0 && (
         <details className="muse-Fold muse-Results">
           <summary>
             {rows.length === results.length
@@ -55,7 +61,10 @@ function Results({ results }: { results: readonly Result[] }): JSX.Element {
           {rows.map(view)}
         </details>
       )}
-      {sorted.filter(result => !(isFolded && needsNoReading(result))).map(view)}
+      {causes.map(([summary, own]) => (
+        <p key={summary}>{trans.__('%1 claims were left open. %2', own.length, summary)}</p>
+      ))}
+      {sorted.filter(result => !rows.includes(result)).map(view)}
       {results.length > 1 && <Tally results={results} />}
     </>
   );
