@@ -33,6 +33,15 @@ function breathe(): Promise<void> {
   });
 }
 
+/**
+ * Lets keys and frames through, but not the tasks that JupyterLab has queued. After a long notebook
+ * opens, those take as long as all of MUSE's own work.
+ */
+function breatheBriefly(): Promise<void> {
+  if (!('scheduler' in globalThis)) return breathe();
+  return scheduler.postTask(() => undefined, { priority: 'user-blocking' });
+}
+
 /** What the documents need of the panel. */
 interface Panel {
   settings(): Settings;
@@ -111,13 +120,14 @@ export class Documents {
     const views = (): NotebookWidget[] =>
       notebooks.filter(view => view.context === context).map(view => view.content);
     const notebook = new LiveNotebook(context, views);
+    let isOpening = true;
     const session = openSession({
       server: this.server,
       notebook,
       parser,
       settings: this.panel.settings,
       attended: true,
-      breathe,
+      breathe: () => (isOpening ? breatheBriefly() : breathe()),
       kernel: async () => {
         // `ready` would wait for ever if the user has chosen no kernel.
         await context.sessionContext.initialize();
@@ -165,6 +175,7 @@ export class Documents {
     };
     this.opened.set(context, document);
     await session.load();
+    isOpening = false;
     return document;
   }
 }

@@ -49,7 +49,7 @@ export class Commentary {
 
   private async judge(card: Card, stage: StageState): Promise<void> {
     const { desk, model } = this;
-    const chunk = this.monitor.chunk(card);
+    const chunk = await this.monitor.chunk(card);
     const digest = digestOf(card, cellsOf(card, chunk.cells));
     if (stage.judgement?.digest === digest && !stage.judgement.failure) return;
     const skill = (await desk.skills()).get(pipelineStage(stage.id)?.skill ?? '');

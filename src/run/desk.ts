@@ -8,7 +8,7 @@ import { MuseError } from '../trace/errors';
 import type { EventBody, Question } from '../trace/events';
 import { LIMITS, tooManyCells, TRACE_FULL } from '../trace/limits';
 import type { TraceLog } from '../trace/log';
-import { inSlices } from '../trace/slices';
+import { type Work, finish, inSlices } from '../trace/slices';
 import type { RunState } from '../trace/state';
 import { uncheckableIn } from '../verify/proofread';
 import { ABANDONED } from '../workspace/kernel';
@@ -40,14 +40,20 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
   let marked: Promise<void> | undefined;
   let skills: Promise<Skills> | undefined;
   const trace = { events: 0, bytes: 0 };
+  function* weighing(): Work<number> {
+    for (const event of log.events.slice(trace.events)) {
+      trace.events++;
+      yield void (trace.bytes += new TextEncoder().encode(JSON.stringify(event)).length);
+    }
+    return trace.bytes;
+  }
+  await inSlices(weighing(), host.breathe);
   /** Asked before each tool call, so that a limit never cuts one short. */
   const expectRoom = (): void => {
-    const added = log.events.slice(trace.events);
-    trace.events += added.length;
-    for (const event of added)
-      trace.bytes += new TextEncoder().encode(JSON.stringify(event)).length;
     const refusal =
-      trace.bytes > LIMITS.traceBytes ? TRACE_FULL : tooManyCells(host.notebook.cells().length);
+      finish(weighing()) > LIMITS.traceBytes
+        ? TRACE_FULL
+        : tooManyCells(host.notebook.cells().length);
     if (refusal) throw new MuseError(refusal);
   };
   const findSkills = async (): Promise<Skills> => {
@@ -80,7 +86,7 @@ export async function openDesk(options: DeskOptions): Promise<Desk> {
     codeOf: cell => monitor.codeOf(cell),
     alarms: async thorough => {
       if (thorough) monitor.refresh();
-      const { checks, everyWarning } = await inSlices(monitor.checking(), host.breathe);
+      const { checks, everyWarning } = await monitor.checked();
       return alarmsAmong(thorough ? everyWarning : checks.warnings);
     },
     uncheckable: report => uncheckableIn(report, state()),

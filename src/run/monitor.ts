@@ -12,7 +12,7 @@ import { cellsOf, digestOf } from '../summary/content';
 import type { Opinion } from '../trace/events';
 import { tooManyCells } from '../trace/limits';
 import type { Measurement } from '../trace/measurement';
-import { type Work, finish } from '../trace/slices';
+import { type Work, finish, inSlices } from '../trace/slices';
 import { runningStage } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import type { Host } from './host';
@@ -37,7 +37,7 @@ export class Monitor {
   readonly measurements: Measurements;
   private readonly checker: Checker;
   /** Replaced at each refresh, so that a check which one has overtaken is not kept. */
-  private latest: { result?: Checked } = {};
+  private latest: { work?: Work<Checked>; result?: Checked; promised?: Promise<Checked> } = {};
   private measuring?: Promise<void>;
   private timer?: ReturnType<typeof setTimeout>;
   /** What a model made of chunks outside a run, by their content. It lasts as long as the page. */
@@ -61,10 +61,23 @@ export class Monitor {
     return finish(this.checking()).everyWarning;
   }
 
+  /** All who wait for one check share its steps. */
   *checking(): Work<Checked> {
     const { latest } = this;
-    const result = latest.result ?? (yield* this.check());
-    return (latest.result ??= result);
+    while (!latest.result) {
+      const work = latest.work ?? this.check();
+      // If a step throws, the next reader starts again.
+      latest.work = undefined;
+      const step = work.next();
+      if (step.done) latest.result = step.value;
+      else yield void (latest.work = work);
+    }
+    return latest.result;
+  }
+
+  /** The check, for one who can wait while the page breathes. */
+  checked(): Promise<Checked> {
+    return (this.latest.promised ??= inSlices(this.checking(), this.host.breathe));
   }
 
   subject(): Subject {
@@ -121,9 +134,9 @@ export class Monitor {
     clearTimeout(this.timer);
   }
 
-  chunk(card: Card): Chunk {
-    const cells = this.host.notebook.cells();
-    return { card, cells, goal: '', measured: this.measured(), known: this.checks.warnings };
+  async chunk(card: Card): Promise<Chunk> {
+    const now = { card, cells: this.host.notebook.cells(), goal: '', measured: this.measured() };
+    return { ...now, known: (await this.checked()).checks.warnings };
   }
 
   /** Has a model judge each chunk that it has not yet seen as it now stands. */
@@ -131,7 +144,7 @@ export class Monitor {
     const queue = [...cards];
     const lane = async (): Promise<void> => {
       for (let card = queue.shift(); card; card = queue.shift()) {
-        const chunk = this.chunk(card);
+        const chunk = await this.chunk(card);
         const own = cellsOf(card, chunk.cells);
         const digest = digestOf(card, own);
         if (this.reviewed.has(digest) || !own.some(cell => cell.type === 'code')) continue;

@@ -3,7 +3,6 @@ import type { Approval } from '../llm/setup';
 import { alarmsAmong } from '../monitor/warning';
 import type { EventBody } from '../trace/events';
 import type { TraceLog } from '../trace/log';
-import { inSlices } from '../trace/slices';
 import type { Host } from './host';
 import type { Monitor } from './monitor';
 
@@ -21,8 +20,7 @@ export class Pauses {
 
   /** To be awaited before the drive changes anything. */
   async begin(): Promise<void> {
-    const { host, monitor } = this.around;
-    const { checks } = await inSlices(monitor.checking(), host.breathe);
+    const { checks } = await this.around.monitor.checked();
     this.known = new Set(alarmsAmong(checks.warnings).map(({ key }) => key));
   }
 

@@ -70,7 +70,7 @@ export class NotebookSession implements Session {
       monitor: this.monitor,
       runs: () => this.runs,
       cards: () => this.cards(),
-      shownWarnings: () => (this.shown.latest ?? this.monitor).everyWarning,
+      shownWarnings: () => (this.latest ?? this.monitor).everyWarning,
       changed: () => this.changed(),
       setApart: () => this.setApart()
     };
@@ -96,7 +96,7 @@ export class NotebookSession implements Session {
   get view(): SessionView {
     if (!this.current) {
       const { reviewing } = this;
-      const shown = this.loading ? undefined : this.shown.latest;
+      const shown = this.latest;
       const { cards, checks, rows, unmeasured } = shown ?? NOTHING;
       const loading = !shown;
       const problem = this.problem ?? tooManyCells(this.host.notebook.cells().length);
@@ -128,6 +128,11 @@ export class NotebookSession implements Session {
     return this.starting || this.steering.busy || this.runs.some(run => run.busy);
   }
 
+  /** Nothing is worked out before the traces are read, since it would stand until the next is ready. */
+  private get latest(): Shown | undefined {
+    return this.loading ? undefined : this.shown.latest;
+  }
+
   private get runs(): readonly Run[] {
     return this.roster.runs;
   }
@@ -147,13 +152,16 @@ export class NotebookSession implements Session {
 
   load(): Promise<void> {
     return this.attempt(async () => {
+      // Asked for with the runs, since a later reply would wait behind all that the page has queued.
+      const checks = this.inquiry.archive.load();
       try {
         await this.roster.read();
       } finally {
+        await checks;
         this.loading = false;
         this.changed();
         await this.caughtUp();
-        await this.inquiry.load();
+        await this.inquiry.refresh();
       }
     });
   }

@@ -60,11 +60,6 @@ export class Inquiries implements Inquiry {
     return () => this.listeners.delete(listener);
   }
 
-  async load(): Promise<void> {
-    await this.archive.load();
-    await this.refresh();
-  }
-
   /** To be called when the notebook, its warnings or a trace has changed. */
   recheck(): void {
     const files = this.around.runs().at(-1)?.log.state?.files;
