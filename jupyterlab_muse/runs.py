@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import json
 import os
 import posixpath
 from collections.abc import Callable, Iterator
@@ -66,13 +67,15 @@ class TraceHandler(RunHandler):
     @web.authenticated
     @authorized
     def get(self) -> None:
+        """A line about the trace, and then its own lines as they are, which saves quoting them."""
         with self.trace() as trace:
             if trace.size > float(self.get_query_argument("most", "inf")):
                 raise web.HTTPError(413, "trace")
             start = int(self.get_query_argument("from"))
             lines = trace.read(start)
-            foreign = trace.foreign if lines else None
-            self.finish({"lines": lines, "leased": trace.leased, "foreign": foreign})
+            about = {"leased": trace.leased, "foreign": trace.foreign if lines else None}
+            self.write(f"{json.dumps(about)}\n")
+            self.finish(lines, set_content_type="application/x-ndjson")
 
     @web.authenticated
     @authorized

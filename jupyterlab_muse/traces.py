@@ -87,14 +87,14 @@ class Trace:
         self._starts = [0, *(end.end() for end in re.finditer(b"\n", whole))]
         self._left_as = stamp
 
-    def read(self, start: int) -> list[str]:
+    def read(self, start: int) -> bytes:
+        """The whole lines from line `start` on."""
         self._survey(afresh=start == 0)
         if start >= len(self._starts) - 1:
-            return []
+            return b""
         with self._path.open("rb") as file:
             file.seek(self._starts[start])
-            data = file.read(self._starts[-1] - self._starts[start])
-        return [line.decode(errors="replace") for line in data.splitlines()]
+            return file.read(self._starts[-1] - self._starts[start])
 
     def append(self, writer: str, start: int, lines: list[str]) -> None:
         """`start` fences off a writer whose lease lapsed while another one went on."""

@@ -60,7 +60,10 @@ function traceStore(settings: ServerConnection.ISettings, folder: () => string):
       .text()
       .catch(unreachable);
   return {
-    read: async from => JSON.parse(await send('trace', {}, { from, most: LARGEST_TRACE })),
+    async read(from) {
+      const lines = (await send('trace', {}, { from, most: LARGEST_TRACE })).split('\n');
+      return { ...JSON.parse(lines[0]!), lines: lines.slice(1, -1) };
+    },
     append: async (from, lines) =>
       void (await send('trace', { method: 'POST', body: lines.join('\n') }, { from })),
     acquire: () =>

@@ -260,8 +260,8 @@ def test_runs_are_kept_where_jupyters_secret_cannot_be(run, tmp_path):
     async def test(page, provider):
         trace = "run/trace?folder=a.muse&writer=me&from=0"
         assert (await page.post(trace, content='{"seq":0}')).is_success
-        answer = (await page.get(trace)).json()
-        assert (len(answer["lines"]), answer["foreign"]) == (1, None)
+        about, *lines = (await page.get(trace)).text.splitlines()
+        assert (len(lines), json.loads(about)["foreign"]) == (1, None)
 
     run(test)
 

@@ -17,7 +17,7 @@ def events(*values):
 
 
 def values(lines):
-    return [json.loads(line)["value"] for line in lines]
+    return [json.loads(line)["value"] for line in lines.split(b"\n")[:-1]]
 
 
 def test_one_writer_at_a_time(trace):
@@ -70,7 +70,8 @@ async def test_only_run_folders_under_the_root_are_served(jp_fetch, folder):
 
 async def test_a_run_needs_a_login(jp_fetch):
     params = {"folder": "a.muse", "from": 0}
-    assert json.loads((await jp_fetch("muse", "run", "trace", params=params)).body)["lines"] == []
+    empty = await jp_fetch("muse", "run", "trace", params=params)
+    assert json.loads(empty.body) == {"leased": False, "foreign": None}
     with pytest.raises(HTTPClientError) as refusal:
         await jp_fetch("muse", "run", "trace", params=params, headers={"Authorization": "token x"})
     assert refusal.value.code == 403
