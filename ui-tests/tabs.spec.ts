@@ -22,7 +22,7 @@ test('a run outlasts a reload, closed tabs, a second view and another kernel', a
   };
   first.writeNotebook('a.ipynb', { cells: [code('a = 1')] });
   await first.open('a.ipynb');
-  await first.button(/^Start an analysis/).click();
+  await first.button(/^New analysis/).click();
   await start(first);
 
   await steps.begun(first, 1);
@@ -90,7 +90,7 @@ test('a second tab follows a run that starts later, and cannot save over it unno
   await lab.command('docmanager:save');
   const other = new Lab(await page.context().newPage(), lab.server, lab.folder);
   await other.open('a.ipynb');
-  await lab.button(/^Start an analysis/).click();
+  await lab.button(/^New analysis/).click();
   await start(lab);
   await steps.begun(lab, 1);
   await expect(other.panel).toContainText('Another tab is running this analysis');
