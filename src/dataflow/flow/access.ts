@@ -246,7 +246,9 @@ export function attribute(recorder: Recorder, object: Value, name: string): Valu
   if (name === 'T') return derive(object, { transposed: !object.transposed });
   if (DESCRIPTIONS.has(name)) return blank({ marks: choices(object), labels: name === 'columns' });
   if (ARRAYS.has(name)) return derive(object, { table: false, mask: object.mask });
-  if (!object.table) return namedSide(recorder, object, name) ?? derive(object);
+  // What had columns set by name is a table, wherever it came from.
+  const isTable = object.table || object.marks.some(mark => mark.columns);
+  if (!isTable) return namedSide(recorder, object, name) ?? derive(object);
   return object.series || ACCESSORS.test(name) ? derive(object) : keepColumns(object, [name], true);
 }
 

@@ -145,7 +145,7 @@ export const WINDOWS = words('rolling expanding ewm resample');
 /** After these, the result is an array. */
 export const ARRAYS = words(`values to_numpy as_matrix toarray todense reshape ravel flatten array
   asarray matrix tensor as_tensor from_numpy`);
-export const TABLES = words('DataFrame Series from_dict from_records');
+export const TABLES = words('DataFrame Series from_dict from_records json_normalize');
 /** These say something of a table without holding its rows. */
 export const DESCRIPTIONS = words(`columns dtypes dtype ndim name names info keys unique nunique
   feature_names target_names classes_ vocabulary_ word_index get_feature_names any all

@@ -188,6 +188,19 @@ for n in range(100):
       'Z = X.copy()\nZ["a"] = scale(Z.a)\nplt.scatter(*PCA(2).fit_transform(Z).T)'
     ),
     'a result that is thrown away': before('X.fillna(X.mean())\nprint(X.describe())'),
+    ...Object.fromEntries(
+      ['pd.json_normalize(json.load(open("a.json")))', 'warehouse.read_orders("2024")'].map(
+        source => [
+          `a date at which to split, in a table from ${source}`,
+          `import json, warehouse, numpy as np, pandas as pd
+from sklearn.linear_model import Ridge
+t = ${source}
+t["split"] = np.where(t.day < t.day.quantile(0.8), "train", "test")
+train, test = t[t.split == "train"], t[t.split == "test"]
+Ridge().fit(train[["a"]], train.y).score(test[["a"]], test.y)`
+        ]
+      )
+    ),
     'rows filtered by a statistic': before('X = X[X.a < X.a.quantile(0.99)]'),
     'columns dropped for their gaps': before('X = X.loc[:, X.isnull().mean() < 0.5]'),
     'a table of one row for each group': before('X = df.groupby("customer").mean()'),
