@@ -217,9 +217,10 @@ class _Watch:
             entry["calls"] += [{**call, **extra} for call in calls]
 
     def is_draw(self, use: _Use, y: Any) -> bool:
-        """Whether this place sets one use against ever new answers, as a bootstrap does."""
+        """Whether this place sets one use, or its rows drawn anew, against ever new answers, as a bootstrap does."""
         key = _key(use, y, self.cell)
-        first, is_own = self.made.setdefault((self.site, use), (key, key not in self.trials))
+        source = (id(use.original), id(use.fit)) if _is_resampled(use.data) else use
+        first, is_own = self.made.setdefault((self.site, source), (key, key not in self.trials))
         if first != key:
             self.draws.add(self.site)
             if is_own:
@@ -332,6 +333,13 @@ class _Watch:
             **{name: getattr(self, name) for name in ("reads", "tables", "unseeded", "partial")},
             "started": self.started,
         }
+
+
+def _is_resampled(data: Any) -> bool:
+    """A draw with replacement repeats about a third of the rows, with their labels."""
+    if not hasattr(data, "iloc") or data.index.is_unique:
+        return False
+    return bool((data.index.duplicated() & data.duplicated().to_numpy()).mean() > 0.2)
 
 
 def _key(use: _Use, y: Any, cell: str) -> Any:
