@@ -28,8 +28,10 @@ export const WIDE = /^(?:\xff\xfe|\0*\xfe\xff|(?:[^\0]\0){8}|(?:\0[^\0]){8})/;
 
 const LIBRARIES = { text: 'charset_normalizer', xlsx: 'openpyxl', parquet: 'pyarrow' };
 
+export class NotATable extends MuseError {}
+
 function notATable(path: string, what: string, next = EXPORT): MuseError {
-  return new MuseError(`${quoted(path)} is ${what}, not a table that MUSE can read. ${next}`);
+  return new NotATable(`${quoted(path)} is ${what}, not a table that MUSE can read. ${next}`);
 }
 
 export function emptyFile(path: string, what = 'is empty'): MuseError {

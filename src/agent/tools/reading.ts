@@ -10,6 +10,7 @@ import { INSPECTION, PAGE, masked, page, plots, scaled } from '../observation';
 import { outline } from '../outline';
 import { planRead } from '../reader';
 import { OutOfMemory } from '../reader/size';
+import { NotATable } from '../reader/formats';
 import { tool } from './tool';
 
 const offset = z.int().nonnegative().optional().describe('Where to go on from, for the next page.');
@@ -71,6 +72,11 @@ export const READING_TOOLS = [
     async run(desk, { path }) {
       await clearToRead(desk, path);
       const { call, decisions } = await planRead(desk, path).catch((error: unknown) => {
+        if (error instanceof NotATable) {
+          throw new MuseError(
+            `${error.message}\nThat advice is for the user. If Python can read this format, read it in a cell yourself.`
+          );
+        }
         if (!(error instanceof OutOfMemory)) throw error;
         throw new MuseError(
           `${error.message} Do not read it whole with pandas: load the skill ds-large-data.`
