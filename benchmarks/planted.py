@@ -166,7 +166,7 @@ def check_plants(plants: list[Plant], data: Path, out: Path) -> list[list[Findin
 def analyst_alarms(data: Path, out: Path) -> list[str]:
     used = {name for analysis in ANALYSES.values() for name in analysis.files}
     alarms = []
-    for case in (case for case in CASES if case.files[0] in used):
+    for case in (case for case in CASES if case.files[0] in used and not case.needs_model):
         folder = out / f"analyst-{case.name}"
         folder.mkdir(parents=True)
         copy = shutil.copyfile(data / case.files[0], folder / case.files[0])
