@@ -26,6 +26,7 @@ test('an R² is verified, also while a cell trains, until an edit makes it stale
   await expect(training).toContainText('Training began', RUN);
   const output = lab.notebook.locator('.jp-OutputArea-output', { hasText: 'Test R²' });
   const score = /0\.\d+/.exec(await output.innerText())![0];
+  await expect(lab.panel).toContainText('The result follows once the cells have ended.');
   const verdicts = lab.card('Model').getByRole('list', { name: 'Checks' });
 
   await test.step('it passes on the model as it was before the training', async () => {

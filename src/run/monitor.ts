@@ -189,9 +189,10 @@ export class Monitor {
     const rows = isMeasured ? yield* tracingRows(this.subject().code) : undefined;
     const last = (cell: Cell): Measurement | undefined =>
       this.measurements.last(cell) ?? lastExecution(runs, cell)?.measured;
-    const unmeasured = isPython(notebook.language)
+    const gap = isPython(notebook.language)
       ? unmeasuredIn(cells, this.measured(), last)
       : undefined;
+    const unmeasured = gap && this.measuring ? { ...gap, cause: 'awaited' as const } : gap;
     return { checks, everyWarning: warnings, rows, unmeasured };
   }
 }

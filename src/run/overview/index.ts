@@ -46,8 +46,8 @@ export function overviewOf(
     return { headline: headline?.cellIds.some(isStale) ? undefined : headline, rows: current };
   }
   // Without an edited cell's scores, an earlier model would pass for the last.
-  const headline =
-    current && unmeasured?.cause !== 'edited' ? notebookHeadline(current) : undefined;
+  const isWithheld = unmeasured && unmeasured.cause !== 'unseen';
+  const headline = current && !isWithheld ? notebookHeadline(current) : undefined;
   if (!headline) {
     // The cards of a revision say for themselves that they are out of date.
     return { rows: current, unmeasured: stale.size > 0 ? undefined : unmeasured };

@@ -3,8 +3,11 @@ import type { Cell } from '../../workspace/notebook';
 
 /** Why the result or the rows of a person's cells are not known. */
 export interface Unmeasured {
-  /** An `unseen` cell has outputs from before the page, or the panel, was opened. */
-  readonly cause: 'edited' | 'unseen';
+  /**
+   * An `unseen` cell has outputs from before the page, or the panel, was opened. What was measured
+   * of an `awaited` one cannot be fetched while later cells run.
+   */
+  readonly cause: 'edited' | 'unseen' | 'awaited';
   readonly cellId: string;
 }
 

@@ -17,17 +17,16 @@ interface Props {
 
 function Missing({ unmeasured: { cause, cellId } }: { unmeasured: Unmeasured }): JSX.Element {
   const { trans } = useHost();
+  const text = {
+    edited: trans.__('A cell has been edited since it ran. Run it again to see the result.'),
+    unseen: trans.__(
+      'MUSE measures the result and the rows while cells run, and has not seen these run. Choose “Run All Cells” in the Run menu.'
+    ),
+    awaited: trans.__('The result follows once the cells have ended.')
+  }[cause];
   return (
     <p className="muse-Hint">
-      {cause === 'edited' ? (
-        <LinkText links={[{ type: 'cell', cellId }]}>
-          {trans.__('A cell has been edited since it ran. Run it again to see the result.')}
-        </LinkText>
-      ) : (
-        trans.__(
-          'MUSE measures the result and the rows while cells run, and has not seen these run. Choose “Run All Cells” in the Run menu.'
-        )
-      )}
+      <LinkText links={cause === 'edited' ? [{ type: 'cell', cellId }] : []}>{text}</LinkText>
     </p>
   );
 }
