@@ -5,10 +5,12 @@ import { judgeChunk } from '../monitor/judge';
 import type { Card } from '../summary/card';
 import { cellsOf, digestOf } from '../summary/content';
 import { needsProse, wordCard } from '../summary/prose';
-import { messageOf } from '../trace/errors';
+import { MuseError, messageOf } from '../trace/errors';
 import { pipelineStage } from '../trace/stages';
 import { NO_USAGE, type StageState } from '../trace/state';
 import type { Monitor } from './monitor';
+
+const UNANSWERED = 'It had not answered when the work stopped.';
 
 /** Has a second model word and judge each stage once it is complete, beside the agent. */
 export class Commentary {
@@ -27,7 +29,7 @@ export class Commentary {
     const state = this.desk.state();
     for (const stage of state.stages) {
       const attempt = `${stage.id} ${stage.seq}`;
-      if (stage.status !== 'done' || this.asked.has(attempt)) continue;
+      if (stage.status !== 'done' || stage.unneeded || this.asked.has(attempt)) continue;
       this.asked.add(attempt);
       const card = this.cards().find(card => card.run === state.id && card.stage === stage.id);
       if (!card || card.cellIds.length === 0) continue;
@@ -61,7 +63,11 @@ export class Commentary {
       model,
       { ...chunk, goal, hints, skill: skill && instructionsFor(stage.id, skill), report },
       desk.signal
-    ).catch((error: unknown) => ({ opinions: [], usage: NO_USAGE, failure: messageOf(error) }));
+    ).catch((error: unknown) => ({
+      opinions: [],
+      usage: NO_USAGE,
+      failure: desk.signal.aborted && !(error instanceof MuseError) ? UNANSWERED : messageOf(error)
+    }));
     const { provider, id } = model.info;
     desk.record('muse', {
       type: 'judgement',
