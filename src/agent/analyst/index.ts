@@ -3,7 +3,7 @@ import { pipelineStage, type StageId } from '../../trace/stages';
 import type { Workbench } from '../context';
 import { escapeMarkdown } from '../markdown';
 import { framingOf, makePlan, type Plan } from './plan';
-import type { StageWriter } from './stage';
+import { type StageWriter, say } from './stage';
 import { writeCleaning } from './stages/cleaning';
 import { writeEda } from './stages/eda';
 import { writeFeatures } from './stages/features';
@@ -35,9 +35,7 @@ export async function runAnalyst(bench: Workbench): Promise<void> {
     }
     const { summary, findings, report } = await WRITERS[stage.id](bench, plan);
     await bench.report(stage.report, reportText(stage.title, summary, ...report));
-    const text = escapeMarkdown(summary);
-    if (stage.id === 'report' && bench.state().chat.at(-1)!.text !== text)
-      bench.record('agent', { type: 'note', text });
+    if (stage.id === 'report') say(bench, escapeMarkdown(summary));
     await bench.complete(summary, findings);
   }
 }

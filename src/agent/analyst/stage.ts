@@ -29,3 +29,8 @@ export function textsOf(findings: readonly Finding[]): string[] {
 
 /** Tables in reports stop here, well before pandas would cut a cell's output short. */
 export const MOST_ROWS = 20;
+
+/** A stage that was cut off is written again, and must not say the same twice. */
+export function say(bench: Workbench, text: string): void {
+  if (bench.state().chat.at(-1)!.text !== text) bench.record('agent', { type: 'note', text });
+}

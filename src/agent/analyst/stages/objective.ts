@@ -10,7 +10,7 @@ import {
 } from '../framing';
 import { METRICS, metricsFor } from '../metrics';
 import type { Plan } from '../plan';
-import { shownBy, textsOf, type StageWriter, type Step } from '../stage';
+import { say, shownBy, textsOf, type StageWriter, type Step } from '../stage';
 import { loadSource } from '../table';
 import { bullets, count, quote, quoteAll, section, table as markdownTable } from '../words';
 
@@ -41,9 +41,9 @@ export const writeObjective: StageWriter = async (bench, plan) => {
     ...split.caveats
   );
   const summary = `The aim is to predict ${describeTask(plan)}, from the ${size} of ${quote(file)}.`;
-  bench.record('agent', {
-    type: 'note',
-    text: [
+  say(
+    bench,
+    [
       escapeMarkdown(
         `I will predict ${describeTask(plan)} and score it by ${METRICS[target.metric].label}. If I have misunderstood anything, change the setup.`
       ),
@@ -55,7 +55,7 @@ export const writeObjective: StageWriter = async (bench, plan) => {
         ...describeDoubts(plan)
       ])
     ].join('\n\n')
-  });
+  );
 
   const kinds = Object.entries(KINDS).flatMap(([type, label]) => {
     const names = table.columns.filter(each => each.type === type).map(({ name }) => name);
