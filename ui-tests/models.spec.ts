@@ -86,7 +86,8 @@ test('a second tab watches, and a reload pauses the run until Resume', async ({
   await lab.restored();
   await expect(lab.status).toHaveText('Paused');
   await expect(lab.card('Detect Data Issues')).toHaveAttribute('data-status', 'done');
-  await expect(lab.panel.getByRole('log')).toContainText('Keep it simple.');
+  await lab.button(/^Chat/).click();
+  await expect(lab.chat).toContainText('Keep it simple.');
   await picture(lab, 'run-paused-tab-closed');
   await other.page.close();
   await lab.button('Resume').click();
