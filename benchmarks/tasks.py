@@ -121,7 +121,8 @@ def add_rerun(result: Result, out: Path, scored: Path) -> None:
             pd.testing.assert_frame_equal(again, first)
         except (AssertionError, OSError):
             result.faults.append("a fresh kernel gives other predictions")
-        saved = Path(folder, RUN, f"scored_{scored.stem}.csv")
+        name = Path(scored.name.removesuffix(".gz")).stem
+        saved = Path(folder, RUN, f"scored_{name}.csv")
         answers = pd.read_csv(saved).get("prediction") if saved.exists() else None
         if answers is None or answers.empty or answers.isna().any():
             result.faults.append(f"the last cell leaves no complete {saved.name}")

@@ -342,3 +342,48 @@ test('work that fails, and what is outside the panel', async ({
   await expect(lab.status).toContainText('1 stage failed');
   await audit(lab, 'run-finished-with-failure');
 });
+
+test('a question that needs no model', async ({ modelLab: lab, provider }) => {
+  const end = (stage: string, summary: string, unneeded?: boolean) => ({
+    name: 'complete_stage',
+    input: { stage, summary, findings: [], unneeded }
+  });
+  const report = (name: string, markdown = 'Fine.') => ({
+    name: 'write_report',
+    input: { name: `${name}_report.md`, markdown }
+  });
+  const answer = 'Monthly subscribers cancel more often.';
+  const plot = `import matplotlib.pyplot as plt
+df.cancelled.eq("Yes").groupby(df.plan).mean().plot.barh()
+plt.savefig(RUN_DIR / "eda_plans.png")`;
+  const turns = [
+    [addCell('Read the file', 'import pandas as pd\ndf = pd.read_csv("subscribers.csv")')],
+    [
+      ...[report('objective_dataset'), end('objective', 'The question is about the plans.')],
+      ...[report('data_issue'), end('issues', 'Nothing needs mending.')],
+      addCell('Save the rows', 'df.to_csv(RUN_DIR / "data_cleaned.csv", index=False)'),
+      ...[report('data_cleaning'), end('cleaning', 'All rows were kept.')],
+      addCell('Compare the plans', plot)
+    ],
+    [
+      ...[report('eda'), end('eda', answer)],
+      ...['features', 'modeling'].map(stage => end(stage, 'The question needs no model.', true)),
+      ...[report('final', answer), end('report', answer)]
+    ]
+  ];
+  provider.script = ({ schema }) =>
+    schema
+      ? { json: { summary: '', findings: [], steps: [], faults: [] } }
+      : turns.length > 0
+        ? { calls: turns.shift() }
+        : { text: answer };
+  lab.writeExampleData();
+  lab.writeNotebook('plans.ipynb', { inputs: ['subscribers.csv'], goal: 'Do the plans differ?' });
+  await lab.open('plans.ipynb');
+  await lab.button('Start').click();
+  await lab.button('Continue').click();
+  await lab.finished();
+  await audit(lab, 'run-no-model');
+  await lab.card('Final Report').scrollIntoViewIfNeeded();
+  await audit(lab, 'cards-unneeded');
+});
