@@ -113,11 +113,22 @@ def _is_recounted(known: Any, truth: Any, namespace: Any) -> bool:
     if not 1 < len(own) <= 20:
         return False
     variables = [pd.Series(flat(one)).value_counts() for one in columns_in(namespace, rows)]
-    if not any(set(counts.index) == set(own.index) for counts in variables):
+    alike = [counts for counts in variables if set(counts.index) == set(own.index)]
+    if not alike:
         return False
-    # The classes may have come from a table, and under other names.
-    others = (column.value_counts() for column in columns_of_tables(namespace, rows))
-    return not any(list(counts) == list(own) for counts in chain(variables, others))
+    # In a split in three, the training and validation rows together can be just as many.
+    scored = pd.Series(truth).value_counts()
+    wholes = [own, *(counts.add(scored, fill_value=0) for counts in alike)]
+    return not any(_is_a_column(counts, namespace) for counts in wholes)
+
+
+def _is_a_column(counts: Any, namespace: Any) -> bool:
+    """Whether any column has classes of these sizes, under whatever names."""
+    import pandas as pd
+
+    rows, sizes = int(counts.sum()), sorted(counts)
+    columns = chain(columns_in(namespace, rows), columns_of_tables(namespace, rows))
+    return any(sorted(pd.Series(flat(one)).value_counts()) == sizes for one in columns)
 
 
 def _is_renumbered(data: Any) -> bool:

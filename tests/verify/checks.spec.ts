@@ -383,6 +383,18 @@ copier = LogisticRegression().fit(F, f)`,
     ]);
   });
 
+  test('bare arrays that are split in three keep their classes', async () => {
+    const { check } = await notebook(
+      `${start()}X, y = t[['u', 'v']].values, t.hit.values
+R, B, r, d = train_test_split(X, y, test_size=0.2, random_state=0)
+A, V, c, e = train_test_split(R, r, test_size=0.25, random_state=0)
+assert d.sum() != e.sum() and len(d) == len(e)
+yes = LogisticRegression().fit(A, c)`,
+      'print("Test accuracy", yes.score(B, d))'
+    );
+    expect((await check(1)).outcome).toMatchObject({ verdict: 'passed', doubts: [] });
+  });
+
   test('rows that were picked to flatter, or changed after the score, give no plain pass', async () => {
     const { check } = await notebook(
       `${start()}m = Ridge().fit(A, a)\ntruth = b.to_numpy().copy()`,
