@@ -12,6 +12,10 @@ onKernel(aggressiveDataRemoval, {
       '# Drop the rows that are empty\ndf = df.dropna() #!',
       /no reason/
     ],
+    'a comment that only calls the rest relevant': [
+      '# Keep the relevant columns and drop missing values\ndf = df.dropna() #!',
+      /no reason/
+    ],
     'text that only says what': [
       '# %% [markdown]\n# Empty rows are removed.\n# %%\ndf = df.dropna() #!',
       /no reason/

@@ -50,6 +50,11 @@ onKernel(suspiciousJoin, {
       `${TWICE}\nall = df.merge(fees) #!\nall = all[all.spend > all.fee]`,
       /repeats/
     ],
+    'a few repeats before the time between two dates': [
+      `${TWICE}\nday = pd.Timestamp('2024')\nall = df.assign(end_date=day).merge(fees.assign(start_date=day)) #!
+all['days'] = (all.end_date - all.start_date).dt.days`,
+      /repeats/
+    ],
     'pairs that are only cut at a fixed date': [
       `${VISITS}\nall = visits.merge(log, on='who') #!\nall = all[all.slot > '2024-02'].assign(net=all.paid - all.spent)`,
       /repeats 200 of 200/

@@ -103,8 +103,8 @@ const ORDERS = /^([<>]=?|between|[lg][te])$/;
 const ORDERED_COLUMNS = /(?<![@\w])[a-z_`][\w`]*\s*[<>]=?\s*[a-z_`]/i;
 const OF_TIME = /date|time|_at\b|start|_end\b|valid|until|\.dt\b/i;
 
-/** The code that sets two of the result's columns in order, or measures the time between them. */
-function orderings(join: WrittenJoin): string[] {
+/** The code that sets two of the result's columns in order. With `spans`, the time between two counts. */
+function orderings(join: WrittenJoin, spans: boolean): string[] {
   return join.sequel.flatMap(({ module, node }) => {
     const isQuery =
       node.kind === 'call' &&
@@ -115,7 +115,7 @@ function orderings(join: WrittenJoin): string[] {
       node.kind === 'compare'
         ? node.operators.some(operator => ORDERS.test(operator))
         : node.kind === 'attribute'
-          ? node.name === 'dt' && node.object.kind === 'binary'
+          ? spans && node.name === 'dt' && node.object.kind === 'binary'
           : ORDERS.test(calledName(node));
     return isQuery || (orders && columnCount(node, join.name) > 1) ? codeOf(module, node) : [];
   });
@@ -124,11 +124,11 @@ function orderings(join: WrittenJoin): string[] {
 /**
  * pandas has no join on a range. So rows are paired by an entity, and the pairs are then cut down to
  * the earlier events, or the price that held on the day. Where few rows repeat, a comparison of two
- * amounts is more likely about something else.
+ * amounts, or the time between two dates, is more likely about something else.
  */
 function isOnRange(join: WrittenJoin, { left, right }: MeasuredJoin): boolean {
   const isMostRows = [left, right].every(side => side.repeated > (side.rows - side.unmatched) / 2);
-  return orderings(join).some(code => isMostRows || OF_TIME.test(code));
+  return orderings(join, isMostRows).some(code => isMostRows || OF_TIME.test(code));
 }
 
 export const pairsOnPurpose = (join: WrittenJoin, measured: MeasuredJoin): boolean =>

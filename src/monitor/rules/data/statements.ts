@@ -41,7 +41,7 @@ export const lineOf = (act: Act, name: RegExp): number =>
   act.operations.find(one => name.test(one.name))?.line ?? act.line;
 
 const CAUSE =
-  /\b(because|since|so that|so we|due to|as (they|these|it|we)|otherwise|in order to|(needed|required|necessary) (for|to|by)|to (avoid|prevent|focus)|focus\w*|only (want|need|care|interested)|scope|on purpose|deliberate\w*|cannot|can't|would|invalid|impossible|(ir)?relevant|matters? (for|to|here)|unreliable)\b/i;
+  /\b(because|since|so that|so we|due to|as (they|these|it|we)|otherwise|in order to|(needed|required|necessary) (for|to|by)|to (avoid|prevent|focus)|focus\w*|only (want|need|care|interested)|scope|on purpose|deliberate\w*|cannot|can't|would|invalid|impossible|irrelevant|not relevant|(relevant|matters?) (for|to|here)|unreliable)\b/i;
 /** "Trials are free" says something of the data. "Trials are removed" says only what the code does. */
 const STATEMENT =
   /\w\s+(?:is|are|was|were|has|have|lacks?|means?|belongs?|do(?:es)?\s?n[o']t)\s+(?!(?:been |then |now )?(?:removed|dropped|deleted|filtered|excluded|kept|converted|merged|joined))\w/i;
