@@ -62,10 +62,12 @@ figure = forecast.prediction.sum()`
     `R² is ${score}.`,
     `The forecast adds up to ${total} units.`,
     `The forecast adds up to ${total + 61} units.`,
-    `The forecast adds up to ${total} in July.`
+    `The forecast adds up to ${total} in July.`,
+    'The forecast comes to 70 units daily.',
+    'The forecast comes to 90 more than June.'
   ]);
-  expect(verdicts).toEqual(['passed', 'passed', 'failed', 'inconclusive']);
-  expect(objections).toEqual([expect.stringContaining('in July')]);
+  expect(verdicts).toEqual(['passed', 'passed', 'failed', ...Array(3).fill('inconclusive')]);
+  expect(objections).toEqual(['in July', 'daily', 'June'].map(end => expect.stringContaining(end)));
 });
 
 it('verifies a score whose draws are predicted anew, and the cases that a forecast flags', async () => {
@@ -84,4 +86,19 @@ figure = (forecast.prediction == "yes").sum()`
     `The forecast flags ${flagged} of 40 customers.`
   ]);
   expect(verdicts).toEqual(['passed', 'passed', 'failed', 'passed', 'passed', 'failed']);
+});
+
+it('does not guess the flagged class where the chances are those of either answer', async () => {
+  const cell = modelling(
+    'LogisticRegression',
+    'df.left',
+    `name, score = "roc_auc", metrics.roc_auc_score(y_test, model.predict_proba(X_test)[:, 1])
+forecast = pd.DataFrame({"prediction": ["no", "yes", "no"], "probability": [0.9, 0.7, 0.6]})
+figure = 1`
+  );
+  const { verdicts } = await verdictsOn(cell, (score, flagged) => [
+    `ROC AUC is ${score}.`,
+    `The forecast flags ${flagged} of 3 customers.`
+  ]);
+  expect(verdicts).toEqual(['passed', 'inconclusive', 'passed']);
 });

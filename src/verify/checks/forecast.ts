@@ -33,8 +33,11 @@ if file.exists() and file.stat().st_mtime >= ${Math.floor(started)}:
     figures["rows"] = len(forecast)
     predicted = forecast.get("prediction", pd.Series(dtype=object))
     if "probability" in forecast and predicted.nunique() == 2:
-        likeliest = predicted[forecast["probability"].idxmax()]
-        figures["flagged"] = int((predicted == likeliest).sum())
+        chances = forecast["probability"]
+        flagged = predicted == predicted[chances.idxmax()]
+        # Otherwise these are not the chances of one class, and do not say which is flagged.
+        if chances[flagged].min() >= chances[~flagged].max():
+            figures["flagged"] = int(flagged.sum())
     elif "probability" not in forecast and predicted.dtype.kind in "if" and predicted.notna().all():
         figures["total"] = float(predicted.sum())
 figures`;

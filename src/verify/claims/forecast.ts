@@ -2,8 +2,13 @@ import type { Claim } from './claim';
 
 const OWNER = '^(?:the|our) forecasts?';
 const COUNT = '[\\d,]+';
-/** What is counted, and then the sentence's end. More words could speak of a part of the forecast. */
-const ENDING = '(?: (?!(?:a|at|by|each|for|in|on|per|this|next|with)\\b)\\p{L}+){0,3}\\.?\\s*$';
+/** These make a figure that of a part, a rate or a difference. */
+const QUALIFIERS =
+  'an?|at|by|for|from|in|on|with|without|during|before|after|until|excluding|this|next|today|tomorrow|' +
+  'each|every|per|(?:hour|dai|night|week|month|quarter|year|annual)ly|' +
+  'more|less|fewer|higher|lower|extra|over|under|above|below';
+/** What is counted, and then the sentence's end. */
+const ENDING = `(?: (?!(?:${QUALIFIERS})\\b)\\p{L}+){0,3}\\.?\\s*$`;
 
 const FORMS = {
   total: `${OWNER} (?:adds? up to|totals?|comes? to) (?:about |around |roughly )?[$€£]?#${ENDING}`,
