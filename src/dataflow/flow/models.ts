@@ -72,6 +72,7 @@ function train(recorder: Recorder, estimator: Estimator, call: Call, x: Value, y
   if (estimator.search && call.name !== 'search') {
     const how = { metric: estimator.scoring ?? 'score', repeated: 'search' } as const;
     crossValidate(recorder, estimator, call, [x, y], how);
+    estimator.best = undefined;
   }
   const native = !call.subject;
   const watched = given(call, native && call.args[3]?.items ? 3 : undefined, ...VALIDATION);
@@ -130,7 +131,12 @@ export function predict(
 }
 
 export function modelAttribute(recorder: Recorder, object: Value, name: string): Value | undefined {
-  const { fit, lesson, given: data, role } = object.estimator!;
+  const estimator = object.estimator!;
+  const { fit, lesson, given: data, role } = estimator;
+  if (name === 'best_estimator_' && estimator.search) {
+    estimator.best ??= { ...estimator, search: false, inner: estimator.inner ?? estimator };
+    return { ...object, estimator: estimator.best };
+  }
   if (/^(best_estimator_|model|named_steps|steps|booster_|module)$/.test(name)) return object;
   if (name === 'fittedvalues' && fit && data) return predict(recorder, fit, data.x);
   if (RANKINGS.has(name) && lesson) {
@@ -140,7 +146,7 @@ export function modelAttribute(recorder: Recorder, object: Value, name: string):
   if (name === 'oob_score_' && fit) {
     const split = recorder.split(fit.x.rows, { by: 'oob_score', random: true });
     const [bag, rest] = [0, 1].map(side => ({ ...fit.x, rows: sideOf(fit.x.rows, split, side) }));
-    recorder.evaluate(recorder.fit(object.estimator!, bag!, fit.y), rest!, { metric: 'oob_score' });
+    recorder.evaluate(recorder.fit(estimator, bag!, fit.y), rest!, { metric: 'oob_score' });
   }
   if (role === 'model' || !lesson || !name.endsWith('_')) return undefined;
   return blank({ rows: name === 'labels_' ? lesson.rows : NO_ROWS, marks: [{ lesson }] });

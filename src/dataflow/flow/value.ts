@@ -49,6 +49,8 @@ export interface Estimator {
   /** What that fit was given, until a setting changes. The same again gives the same model. */
   recipe?: readonly unknown[];
   lesson?: Lesson;
+  /** The model that a search's latest fit chose. To fit it again searches nothing. */
+  best?: Estimator;
 }
 
 export type Splitter = Pick<Split, 'by' | 'random' | 'grouped' | 'folds' | 'testSize'>;

@@ -54,6 +54,8 @@ const SESSION_TEST = 'accuracy.eval({x: mnist.test.images, y: mnist.test.labels}
 describe('fires', () =>
   checkCases(rule, {
     ...split({
+      'the winner of a search is cross-validated, which nests nothing': `g = GridSearchCV(Ridge(), grid).fit(X, y) # <-
+cross_val_score(g.best_estimator_, X, y)`,
       'two candidates': `${SCORE}\n${SECOND} # <-\nSVR().fit(X_train, y_train).score(X_test, y_test)`,
       'one object refitted': `${SCORE}\nmodel.set_params(alpha=2).fit(X_train, y_train)\nr2_score(y_test, model.predict(X_test)) # <-`,
       'a tuning loop': `for k in range(1, 40):
@@ -200,6 +202,10 @@ Ridge().fit(dev[["week"]], dev.y).score(last[["week"]], last.y)`,
       'the parts of a total, and their sum': `a, b = train_test_split(df)
 p, q = [Ridge().fit(a[["a"]], a[t]).predict(b[["a"]]) for t in ["p", "q"]]
 r2_score(b.p, p), r2_score(b.q, q), r2_score(b.y, p + q)`,
+      'the winner of a search is tested, then refitted on all rows': `g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)
+g.score(X_test, y_test)
+final = clone(g.best_estimator_).fit(X, y)
+g.best_estimator_.fit(X, y)`,
       'a search, then one test':
         'g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)\ng.score(X_test, y_test)\ng.best_estimator_.score(X_test, y_test)',
       'a pipeline of fitted steps is tested': `g = GridSearchCV(Ridge(), grid).fit(X_train, y_train)
