@@ -4,6 +4,9 @@ import { CUSTOMERS, fromCode, LINEAR, onKernel } from './cases';
 const fit = (table: string) =>
   `# %%\n${LINEAR}\nLinearRegression().fit(${table}[['months']], ${table}['spend'])`;
 
+const DAYS = "df['day'] = pd.date_range('2020', periods=1000)";
+const COPIES = "df['id'] = range(1000)\ndf = pd.concat([df, df[:300]])\n# %%";
+
 onKernel(aggressiveDataRemoval, {
   setup: CUSTOMERS,
   fires: {
@@ -68,6 +71,31 @@ onKernel(aggressiveDataRemoval, {
       "df['before'] = df.spend.shift(5)\ndf = df.dropna() #!",
       /no reason/
     ],
+    'text that says which rows go, and not why': [
+      '# %% [markdown]\n# Customers who are new are not kept.\n# %%\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
+    'text on what some rows lack, which leads into the next cell': [
+      'df = df[df.months > 29] #!\n# %% [markdown]\n# Shops that have closed have no address.',
+      /no reason/
+    ],
+    'text on what some rows lack, before every gap is dropped': [
+      '# %% [markdown]\n# Customers who joined by phone have no age.\n# %%\ndf = df.dropna() #!',
+      /no reason/
+    ],
+    'a comment that only labels the step': ['# outliers\ndf = df[df.months < 70] #!', /no reason/],
+    'bots that go with a real group': [
+      "df.loc[:99, 'plan'] = 'bot'\ndf = df[~df.plan.isin(['bot', 'plus'])] #!",
+      /no reason/
+    ],
+    'a key that repeats more often than the copies that were counted': [
+      `${COPIES}\ndf.duplicated().sum()\n# %%\ndf = df.drop_duplicates('months') #!`,
+      /1,200 of 1,300/
+    ],
+    'three parts that leave rows over': [
+      `a = df[df.months < 40] #!\nb = df[df.months == 50]\nc = df[df.months == 60]\n${fit('a')}`,
+      /600 of/
+    ],
     'a look ahead': ["df['later'] = df.spend.shift(-800)\ndf = df.dropna() #!", /no reason/],
     'columns with a single gap': [
       "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
@@ -84,10 +112,21 @@ onKernel(aggressiveDataRemoval, {
     'text that says which rows matter':
       '# %% [markdown]\n# Only settled customers matter for pricing.\n# %%\ndf = df[df.months > 29]',
     'rows without the target, named as an attribute': `df.loc[:300, 'spend'] = np.nan\nkept = df[df.spend.notna()]\n${fit('kept')}`,
+    'text that leads in with what some rows lack':
+      '# %% [markdown]\n# Accounts that are still on trial have no bill yet.\n# %%\ndf = df[df.months > 29]',
+    'a comment that names a ground': '# common support\ndf = df[df.months.between(10, 80)]',
+    'a group whose name says that it is not real':
+      "df.loc[:199, 'plan'] = 'bot'\ndf = df[df.plan != 'bot']",
+    'a flag whose name says so': "df['is_spam'] = df.months < 20\ndf = df[~df.is_spam]",
+    'copies that were counted first': `${COPIES}\ndf.duplicated().sum()\n# %%\ndf = df.drop_duplicates('id')`,
+    'the latest row of each key': `${COPIES}\ndf = df.sort_values('months').drop_duplicates('id', keep='last')`,
+    'a split in three': `a = df[df.months < 60]\nb = df[df.months.between(60, 79)]\nc = df[df.months > 79]\n${fit('a')}`,
+    'a period that is worked out': `${DAYS}\ndf = df[df.day > df.day.max() - pd.Timedelta(days=90)]`,
+    'a period between two dates': `${DAYS}\ndf = df[df.day.between('2020-03-01', '2020-09-01')]`,
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',
-    'a period': "df['day'] = pd.date_range('2020', periods=1000)\ndf = df[df.day >= '2021-01-01']",
+    'a period': `${DAYS}\ndf = df[df.day >= '2021-01-01']`,
     'a comment with a reason': '# The first months are free.\ndf = df[df.months > 29]',
     'text with a reason':
       '# %% [markdown]\n# We drop new customers because they pay nothing.\n# %%\ndf = df[df.months > 29]',

@@ -25,6 +25,10 @@ onKernel(suspiciousJoin, {
       `${fees('plus', 'plus')}\n# Each plan has a fee.\ndf = df.merge(fees, how='left') #!`,
       /repeats/
     ],
+    'a lookup with a key twice, in a bootstrap': [
+      `${TWICE}\nfor _ in range(2):\n  drawn = df.sample(frac=1, replace=True)\n  all = drawn.merge(fees) #!`,
+      /repeats/
+    ],
     'one stray repeat': [
       "paid = pd.DataFrame({'id': [*range(1000), 0], 'paid': 1})\ndf = df.merge(paid) #!",
       /repeats 1 of/,
@@ -84,6 +88,12 @@ def features(d):
     'a lookup': `${ALL}\ndf = df.merge(fees, on='plan')`,
     'a left join with some unmatched': `${fees('basic')}\ndf = df.merge(fees, how='left')`,
     'unused rows in the lookup': `${fees('basic', 'plus', 'trial', 'gone')}\nall = fees.merge(df)`,
+    'a bootstrap of whole groups': `for _ in range(2):
+  pick = pd.DataFrame({'months': rng.choice(100, 100)})
+  mean = pick.merge(df, on='months').spend.mean()`,
+    'a bootstrap of whole groups, in a function': `def draw():
+  return df.merge(df[['months']].drop_duplicates().sample(frac=1, replace=True)).spend.mean()
+means = [draw() for _ in range(2)]`,
     'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
     'the details of chosen rows': `${CALLS}\nbasic = df[df.plan == 'basic']\n# %%\nboth = basic.merge(calls)`,

@@ -8,13 +8,16 @@ const places = remembered(
   (subject: Subject) => new Map(subject.cells.map((cell, index) => [cell.id, index]))
 );
 
-/** The Markdown directly before and after a cell. */
-export function proseAround(subject: Subject, cell: Cell): string {
-  const index = places(subject).get(cell.id)!;
-  return [subject.cells[index - 1], subject.cells[index + 1]]
-    .map(other => (other?.type === 'markdown' ? other.source : ''))
-    .join('\n');
+function proseAt(subject: Subject, cell: Cell, offset: number): string {
+  const other = subject.cells[places(subject).get(cell.id)! + offset];
+  return other?.type === 'markdown' ? other.source : '';
 }
+
+export const proseBefore = (subject: Subject, cell: Cell): string => proseAt(subject, cell, -1);
+
+/** The Markdown directly before and after a cell. */
+export const proseAround = (subject: Subject, cell: Cell): string =>
+  `${proseBefore(subject, cell)}\n${proseAt(subject, cell, 1)}`;
 
 /** The comments on these lines of a cell, and in the block of comments above them. */
 export function commentsAt(cell: Cell, first: number, last = first): string {
@@ -27,7 +30,7 @@ export function commentsAt(cell: Cell, first: number, last = first): string {
     .join(' ');
 }
 
-const wordsOf = (text: string): string[] =>
+export const wordsOf = (text: string): string[] =>
   text
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()

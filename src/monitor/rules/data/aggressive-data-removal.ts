@@ -7,6 +7,7 @@ import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn, stringsIn } from '../code/syntax';
 import { argumentOf, calledName, codeOf, receiverOf, remembered, rootName, sitesOf } from '../walk';
 import { partOf } from './counts';
+import { hasGrounds } from './grounds';
 import { shortHistory } from './history';
 import { DROPS, type Removal, removalsIn } from './removals';
 import { type Act, actAt, callIn, hasReason, lineOf } from './statements';
@@ -75,6 +76,7 @@ function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
   const chains: Removal[][] = [];
   for (const removal of removalsIn(subject, cell)) {
     if (hasReason(subject, removal.act, TOPIC) || dropsUnlabelled(subject, removal.act)) continue;
+    if (hasGrounds(subject, removal)) continue;
     const chain = chains.find(links => links.at(-1)!.frame.name === removal.frame.from);
     if (chain) chain.push(removal);
     else chains.push([removal]);
@@ -168,7 +170,7 @@ export const aggressiveDataRemoval: Rule = {
   firesWhen:
     'With no reason given, over a tenth of the rows go, a removal shifts the target or wipes out a group, or a quarter of the columns go for having gaps.',
   quietWhen:
-    'A comment or the text beside the cell gives a reason; the rows are copies or lack the target; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
+    'A comment or the text beside the cell gives a reason; the rows are copies, are labelled as bots or the like, or lack the target; rows are sorted to keep one for each key; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
   examples: {
     fires: {
       run: true,

@@ -24,6 +24,8 @@ export interface WrittenJoin {
   readonly call: NodeOf<'call'>;
   /** The variable that takes its result. */
   readonly name?: string;
+  /** The loop or function that it is in. */
+  readonly block?: Node;
   /** The rest of its function, or else of its cell and the next. */
   readonly sequel: readonly { readonly module: Module; readonly node: Node }[];
 }
@@ -56,7 +58,8 @@ export function joinsOf({ code }: Subject, act: Act): WrittenJoin[] {
       ...after(module, node.start, scope?.end),
       ...after(scope ? undefined : code[at + 1]?.module, 0)
     ];
-    return [{ module, call: site.node, name: rootName(statement?.targets[0]), sequel }];
+    const block = enclosing(site, 'for', 'comprehension', 'function')?.node;
+    return [{ module, call: site.node, name: rootName(statement?.targets[0]), block, sequel }];
   });
 }
 
@@ -76,6 +79,30 @@ const isFrom = ({ name, call }: WrittenJoin, node: NodeOf<'call'>): boolean =>
 function isWithItself({ module, call }: WrittenJoin): boolean {
   const [left, right] = tablesOf(call);
   return Boolean(left && right && codeOf(module, left) === codeOf(module, right));
+}
+
+/** `sample(replace=True)`, or a table of nothing but keys that are drawn at random. */
+function isDraw(node: Node): boolean {
+  if (node.kind !== 'call') return false;
+  const replace = argumentOf(node, undefined, 'replace');
+  if (replace?.kind === 'constant') return replace.value === true;
+  const [data] = /^(DataFrame|Series)$/.test(calledName(node)) ? node.args : [];
+  const columns = data?.kind === 'dict' ? data.entries.map(({ value }) => value) : [data];
+  return columns.length === 1 && /^(choices?|integers|randint)$/.test(calledName(columns[0]));
+}
+
+/** A bootstrap of whole groups takes a group's rows as often as its key was drawn, or never. */
+export function isResampling({ call, block }: WrittenJoin, { left, right }: MeasuredJoin): boolean {
+  if (!block) return false;
+  return tablesOf(call).some((table, side) => {
+    const drawn = side === 0 ? left : right;
+    // A stray copy in a table that is looked up repeats only a few of the drawn rows.
+    if (!table || drawn.repeated <= drawn.rows / 2) return false;
+    const values = nodesIn(block).flatMap(node =>
+      node.kind === 'assign' && rootName(node.targets[0]) === rootName(table) ? node.value : []
+    );
+    return nodesIn(table, ...values).some(isDraw);
+  });
 }
 
 /** Of several matches, the code goes on to choose one. */

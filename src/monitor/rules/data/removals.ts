@@ -3,7 +3,7 @@ import type { MeasuredFrame } from '../../../trace/measurement';
 import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn } from '../code/syntax';
 import { positionOf } from '../evaluation/places';
-import { argumentOf, calledName, type Node, type NodeOf, remembered } from '../walk';
+import { argumentOf, calledName, type Node, type NodeOf, nodesIn, remembered } from '../walk';
 import { type Act, actAt, callIn, usesOf } from './statements';
 
 /** A statement that took rows out of the table that the analysis goes on with. */
@@ -24,7 +24,7 @@ const rowsOf = (index: Expression): Expression =>
   index.kind === 'tuple' ? (index.items[0] ?? index) : index;
 
 /** The conditions by which a statement picks rows. */
-function conditionsIn(nodes: readonly Node[]): Expression[] {
+export function conditionsIn(nodes: readonly Node[]): Expression[] {
   return nodes.flatMap(node => {
     if (node.kind !== 'subscript') return [];
     const rows = rowsOf(node.index);
@@ -37,7 +37,13 @@ function conditionsIn(nodes: readonly Node[]): Expression[] {
 export const choosesRows = (nodes: readonly Node[]): boolean =>
   conditionsIn(nodes).length > 0 || nodes.some(node => calledName(node) === 'query');
 
-const isDate = (node: Node): boolean => /^\d{4}-\d\d\b/.test(stringIn(node) ?? '');
+const TIMES = /^(Timestamp|Timedelta|DateOffset|timedelta|datetime|date)$/;
+
+/** A date that is written out, or reckoned from another. */
+const isDate = (node: Node): boolean =>
+  /^\d{4}-\d\d\b/.test(stringIn(node) ?? '') ||
+  (node.kind === 'binary' && nodesIn(node).some(part => TIMES.test(calledName(part)))) ||
+  /^(Timestamp|datetime|date)$/.test(calledName(node));
 
 /** `country == 'UK'` or `day >= '2016-01'` says what the analysis is about, which needs no other reason. */
 function namesScope(node: Node): boolean {
@@ -47,6 +53,8 @@ function namesScope(node: Node): boolean {
     const text = stringIn(node.args[0]);
     return text === undefined ? namesScope(node.args[0]) : !/[<>~]|!=|\bnot\b/.test(text);
   }
+  if (node.kind === 'call' && /^(is_)?between$/.test(calledName(node)))
+    return node.args.some(isDate);
   return /^(isin|is_in|eq|contains|startswith)$/.test(calledName(node));
 }
 
@@ -84,14 +92,18 @@ const partsOf = remembered(({ code }: Subject) => {
 });
 
 function isSideOfSplit(subject: Subject, { name, from, before, after }: MeasuredFrame): boolean {
-  const rest = partsOf(subject)
-    .get(`${from} ${before!.rows}`)
-    ?.get(before!.rows - after.rows);
+  const parts = partsOf(subject).get(`${from} ${before!.rows}`) ?? new Map<number, Set<string>>();
+  const rest = before!.rows - after.rows;
   const isNamedSide = SIDE.test(name) && !SIDE.test(from ?? name);
   // A table that loses the rows which were set aside as outliers has still lost them.
   const isOtherSide = (other: string): boolean =>
     other !== name && (name !== from || SIDE.test(other));
-  return isNamedSide || [...(rest ?? [])].some(isOtherSide);
+  const sidesOf = (rows: number): string[] => [...(parts.get(rows) ?? [])].filter(isOtherSide);
+  const isOneOfThree = [...parts.keys()].some(
+    rows =>
+      rows > 0 && sidesOf(rows).some(second => sidesOf(rest - rows).some(third => third !== second))
+  );
+  return isNamedSide || sidesOf(rest).length > 0 || isOneOfThree;
 }
 
 /** The variables that hold a table as it was loaded or made, or all of its rows. */

@@ -11,7 +11,7 @@ import { scenesOf } from '../code/tables';
 import { argumentOf, calledName, remembered, sitesOf } from '../walk';
 import { rowsBeforeChoice } from './chosen';
 import { partOf } from './counts';
-import { joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
+import { isResampling, joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
 const TOPIC = /join|merg|match|combin|pair/i;
@@ -100,7 +100,7 @@ function faultOf(
   act: Act,
   written: readonly WrittenJoin[]
 ): Fault | undefined {
-  if (join.how === 'cross') return undefined;
+  if (join.how === 'cross' || written.some(one => isResampling(one, join))) return undefined;
   const isMeant = join.validate || written.some(one => pairsOnPurpose(one, join));
   const isFlagged = written.some(({ call }) => argumentOf(call, undefined, 'indicator'));
   const frame = act.cell.measured?.frames?.find(({ line }) => line === act.line);
@@ -204,7 +204,7 @@ export const suspiciousJoin: Rule = {
   firesWhen:
     'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
-    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list or by a table that was filtered.',
+    'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, drawn for a bootstrap, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list or by a table that was filtered.',
   examples: {
     fires: { run: true, notebook: example(`[('basic', 5), ('plus', 9), ('plus', 12)]`) },
     quiet: { run: true, notebook: example(`[('basic', 5), ('plus', 9)]`) }
