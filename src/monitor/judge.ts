@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import type { Model } from '../llm/model';
 import type { Card } from '../summary/card';
-import { cellsOf, clip } from '../summary/content';
+import { cellsOf, clip, ownSource } from '../summary/content';
 import { numberCheck } from '../summary/numbers';
 import type { Hints, Opinion, Usage } from '../trace/events';
 import type { Measurement } from '../trace/measurement';
 import { type Cell, sourceHash } from '../workspace/notebook';
 import { outputText } from '../workspace/outputs';
+import { measuredForJudge } from './judge-measured';
 import { JUDGED_RULES, JUDGE_SYSTEM } from './judge-prompt';
 import type { Warning } from './warning';
 
@@ -59,15 +60,15 @@ function recordOf({ card, cells, goal, hints, skill, report, measured, known }: 
     goal: clip(goal, 2000) || undefined,
     settledByUser: hints,
     instructions: skill,
-    earlierCode: clip(earlier.map(cell => cell.source).join('\n\n'), BUDGET.earlier),
+    earlierCode: clip(earlier.map(ownSource).join('\n\n'), BUDGET.earlier),
     stage: card.title.text,
     cells: own.map(cell => ({
       id: cell.id,
       type: cell.type,
       title: cell.muse?.role === 'step' ? cell.muse.title : undefined,
-      source: clip(cell.source, share * 0.6),
+      source: clip(ownSource(cell), share * 0.6),
       output: clip(outputText(cell.outputs), share * 0.4) || undefined,
-      measured: Object.keys(measured(cell) ?? {}).length > 0 ? measured(cell) : undefined
+      measured: measuredForJudge(measured(cell))
     })),
     reasoning: clip(reasoningOf(card).join('\n'), BUDGET.earlier) || undefined,
     report: report && clip(report, BUDGET.earlier),

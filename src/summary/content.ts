@@ -22,6 +22,16 @@ export function cellsOf(card: Card, cells: readonly Cell[]): Cell[] {
   return cells.filter(cell => ids.has(cell.id));
 }
 
+/** A scorer that a model or a person wrote is short. MUSE's own is hundreds of lines. */
+const PASTED_SCORER = /^(def score_file\(path\):\n)(?:(?: {4}.*)?\n){200,}/m;
+
+/** A cell's code for a model to read, which would learn nothing from MUSE's own. */
+export function ownSource({ source }: Pick<Cell, 'source'>): string {
+  const note =
+    "    ...  # MUSE's own code: checks the file, calls predict_rows and saves the result";
+  return source.replace(PASTED_SCORER, `$1${note}\n\n`);
+}
+
 /** The start and the end of a text. No word is cut, since half a secret would not be masked. */
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;

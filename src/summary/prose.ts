@@ -5,7 +5,7 @@ import type { RunState } from '../trace/state';
 import type { Cell } from '../workspace/notebook';
 import { outputText } from '../workspace/outputs';
 import type { Card, Step } from './card';
-import { cellsOf, clip, digestOf } from './content';
+import { cellsOf, clip, digestOf, ownSource } from './content';
 import { cellLink } from './details';
 import { numberCheck } from './numbers';
 import { overall } from './steps';
@@ -58,7 +58,7 @@ function promptFor(card: Card, cells: readonly Cell[], goal: string): string {
       id,
       step: shorten(steps.get(id)!.text, 120),
       status: steps.get(id)!.status,
-      source: clip(source, share * 0.4),
+      source: clip(ownSource({ source }), share * 0.4),
       output: clip(outputText(outputs), share * 0.6)
     }))
   });
