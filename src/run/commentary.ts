@@ -11,11 +11,13 @@ import { NO_USAGE, type StageState } from '../trace/state';
 import type { Monitor } from './monitor';
 
 const UNANSWERED = 'It had not answered when the work stopped.';
+/** Each has two requests. A browser opens six to a server, and the agent and saving need theirs. */
+const STAGES_AT_ONCE = 2;
 
 /** Has a second model word and judge each stage once it is complete, beside the agent. */
 export class Commentary {
   private readonly asked = new Set<string>();
-  private readonly pending: Promise<unknown>[] = [];
+  private readonly pending: Promise<void>[] = [];
 
   constructor(
     private readonly desk: Desk,
@@ -31,14 +33,21 @@ export class Commentary {
       const attempt = `${stage.id} ${stage.seq}`;
       if (stage.status !== 'done' || stage.unneeded || this.asked.has(attempt)) continue;
       this.asked.add(attempt);
-      const card = this.cards().find(card => card.run === state.id && card.stage === stage.id);
-      if (!card || card.cellIds.length === 0) continue;
-      this.pending.push(Promise.allSettled([this.word(card), this.judge(card, stage)]));
+      this.pending.push(this.comment(stage, this.pending.at(-STAGES_AT_ONCE)));
     }
   }
 
   async settled(): Promise<void> {
     await Promise.all(this.pending);
+  }
+
+  private async comment(stage: StageState, before?: Promise<void>): Promise<void> {
+    if (before) await before;
+    const { id, stages } = this.desk.state();
+    // It may have been begun again meanwhile.
+    if (!stages.some(now => now.seq === stage.seq && now.status === 'done')) return;
+    const card = this.cards().find(card => card.run === id && card.stage === stage.id);
+    if (card?.cellIds.length) await Promise.allSettled([this.word(card), this.judge(card, stage)]);
   }
 
   private async word(card: Card): Promise<void> {

@@ -23,11 +23,15 @@ const conduct = (page: any) => CONDUCT.filter(rule => found(page, rule).length >
 describe('the judge', () => {
   it('is asked once for each stage, with the measured facts, and never holds up the agent', async () => {
     const page = await withJudge('once.ipynb');
+    let whileHeld = 0;
     const late: Script = async request => {
-      if (isJudge(request)) await until(() => page.run().status === 'finished');
+      if (!isJudge(request)) return analysis(request);
+      if (page.run().status !== 'finished') whileHeld++;
+      await until(() => page.run().status === 'finished');
       return analysis(request);
     };
     await play(late, undefined, page);
+    expect(whileHeld).toBe(2);
     const records = agent.provider.requests.filter(isJudge).map(recordIn);
     expect(records.map(record => record.stage).sort()).toEqual(
       page
