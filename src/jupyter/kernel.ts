@@ -262,7 +262,7 @@ export class JupyterKernel implements Kernel {
       running = false;
       clearTimeout(timer);
       clearTimeout(lateOutputs);
-      future.onIOPub = () => undefined;
+      future.onIOPub = future.onReply = () => undefined;
       kernel.connectionStatusChanged.disconnect(onConnection);
       signal?.removeEventListener('abort', onAbort);
     }

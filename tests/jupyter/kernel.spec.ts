@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { literal } from '../../src/agent/python';
 import { callFirst } from '../../src/jupyter/kernel';
 import { stepMarker } from '../../src/trace/stages';
+import { ABANDONED } from '../../src/workspace/kernel';
 import { type Workspace, startWorkspace } from '../support/workspace';
 
 let workspace: Workspace;
@@ -112,6 +113,17 @@ it.each([
   expect([execution.status, await taken]).toEqual([status, ['first', 'cell']]);
   expect(requests).toHaveBeenCalledTimes(n);
   requests.mockRestore();
+});
+
+it('leaves no timer behind for the reply to a cell that was abandoned', async () => {
+  const stop = new AbortController();
+  const onOutputs = () => stop.abort(ABANDONED);
+  const source = 'print(1, flush=True); __import__("time").sleep(0.5)';
+  await workspace.kernel.execute(source, { cellId: '', signal: stop.signal, onOutputs });
+  const timers = jest.spyOn(globalThis, 'setTimeout');
+  await workspace.kernel.call(ECHO, 'echo', { value: 1 });
+  expect(timers.mock.calls.filter(([, wait]) => wait! >= 10_000)).toEqual([]);
+  timers.mockRestore();
 });
 
 it('queues a helper without its source, unless the kernel has lost it', async () => {
