@@ -14,8 +14,10 @@ from .new_rows_file import read_new_rows, with_names
 from .new_rows_result import result_path, save_result
 from .new_rows_values import (
     Input,
+    as_original,
     check_kinds,
     check_scale,
+    gaps_in,
     needed_as_text,
     read_values,
     usual_spelling,
@@ -34,8 +36,10 @@ class Original(NamedTuple):
     total_words: str
 
 
-def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any, list[str]]:
-    """All rows as they are written, the inputs of those that are cases, and notes on these."""
+def checked_rows(
+    path: Path, original: Original, learnt: Any
+) -> tuple[Any, Any, Callable[[Any], list[str]]]:
+    """All rows as they are written, the inputs of those that are cases, and notes on some."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file “{path}”. Check its name and folder.")
     inputs, seen = original.inputs, learnt["categories"]
@@ -49,24 +53,32 @@ def checked_rows(path: Path, original: Original, learnt: Any) -> tuple[Any, Any,
     for name in (name for name in seen if inputs[name].kind == "text"):
         data[name] = usual_spelling(data[name], seen[name], original.encoding)
     cases = are_cases(rows, data, seen, original.total_words)
-    texts, data = texts[cases], data[cases].copy()
-    notes = check_kinds(texts, data, inputs)
+    texts, read, data = texts[cases], data[cases], data[cases].copy()
+    check_kinds(texts, data, inputs)
     for name, how in inputs.items():
         if how.sentinels:
             data[name] = data[name].mask(data[name].isin(how.sentinels))
         if how.kind == "number" and name in learnt["ranges"]:
             given = (texts[name], data[name], rows[name][cases], learnt["ranges"][name])
             check_scale(*given, how.whole, how.percent)
-    notes += unfamiliar(data, learnt)
-    # A model's own code converts the numbers that the original held as text.
+    typed = data.copy()
     for name, kind in learnt.get("types", {}).items():
-        if inputs[name].kind == "number" and kind.startswith(("object", "str", "category")):
-            data[name] = plain[name][cases].where(data[name].notna())
-    return rows, data, notes
+        if inputs[name].kind == "number":
+            forms = (rows[name][cases], plain[name][cases], data[name])
+            typed[name] = as_original(*forms, inputs[name], kind)
+
+    def notes_on(some: Any) -> list[str]:
+        return gaps_in(texts.loc[some], read.loc[some]) + unfamiliar(data.loc[some], learnt)
+
+    return rows, typed, notes_on
 
 
 def shown(value: Any) -> str:
     return f"“{value:.15g}”" if isinstance(value, float) else f"“{value}”"
+
+
+def some_of(rows: Any) -> str:
+    return f"{len(rows):,} of the rows (such as row {rows[0] + 1})"
 
 
 def unfamiliar(data: Any, learnt: Any) -> list[str]:
@@ -133,8 +145,9 @@ def score_rows(
     """Rows that are `events` add up to the cases, so their result is what `predict_rows` gives."""
     learnt = json.loads((run_dir / "model_inputs.json").read_text())
     for name, labels in learnt["categories"].items():
-        labels[:] = labels if original.inputs[name].kind == "text" else map(float, labels)
-    rows, data, notes = checked_rows(path, original, learnt)
+        if original.inputs[name].kind != "text":
+            labels[:] = [int(label) if isinstance(label, int) else float(label) for label in labels]
+    rows, data, notes_on = checked_rows(path, original, learnt)
 
     def predict(table: Any) -> Any:
         answers = predict_rows(with_types(table, learnt.get("types", {})).reset_index(drop=True))
@@ -146,8 +159,7 @@ def score_rows(
 
     check_labels(data, learnt["categories"], predict, run_dir / "predictions.csv")
     scored = answers = predict(data)
-    if lacking := answers["prediction"].isna().sum():
-        notes.append(f"The model gave no prediction for {lacking:,} of them.")
+    made = answers["prediction"].notna()
     if not events:
         answers = answers.filter(["prediction", "probability"]).rename(columns=renamed)
         scored = rows.rename(columns={name: f"{name} (earlier)" for name in answers})
@@ -156,14 +168,20 @@ def score_rows(
         scored = answers.reset_index(drop=set(answers.index.names) <= set(answers))
     out = result_path(run_dir, path)
     save_result(scored, out)
-    print(f"The predictions for “{path.name}” ({len(answers):,} in all) are in {out}.")
+    print(f"The predictions for “{path.name}” ({made.sum():,} in all) are in {out}.")
     left = rows.index.difference(data.index)
     if len(left) > 0:
-        which = f"{len(left):,} of the rows (such as row {left[0] + 1})"
-        which = f"They leave out {which}" if events else f"There is none for {which}"
+        which = (
+            f"They leave out {some_of(left)}" if events else f"There is none for {some_of(left)}"
+        )
         print(f"{which}: totals, or rows with nothing that the model can use.")
+    if not made.all():
+        which = f"{(~made).sum():,} of the cases" if events else some_of(made.index[~made])
+        print(f"The model gave none for {which}.")
     if legend:
         print(legend)
-    if notes:
-        print("Predictions for these rows are less sure:", *notes, sep="\n- ")
+    if notes := notes_on(data.index if events else made.index[made]):
+        # What becomes of an event with a gap is up to `predict_rows`.
+        doubt = "The model may have left out or misjudged some rows:"
+        print(doubt if events else "Some of the predictions are less sure:", *notes, sep="\n- ")
     return scored.infer_objects()

@@ -17,7 +17,11 @@ def add_up(amounts: Any, marked: Any, groups: Any, set_off: bool) -> Any:
     is_sum = np.isclose(values, sums, rtol=1e-9) | (values == sums.round(2))
     is_mean = np.isclose(values, means, rtol=1e-6) | (values == means.round(2))
     # Chance makes one number fit now and then, so a row that looks like the others needs more.
-    telling = (values != 0) & (terms > 1) & (is_sum | (is_mean & (spread > 0)))
+    telling = (values != 0) & (terms > 1) & (is_sum | is_mean)
+    # Nor does one tell that another row of its group has too.
+    for at, name in enumerate(amounts):
+        ordinary = set(zip(groups[~marked], amounts[name][~marked]))
+        telling[:, at] &= [pair not in ordinary for pair in zip(keys, own[name])]
     towers = telling & is_sum & (abs(sums) > abs(means) + 2 * spread)
     evidence = telling.sum(axis=1) + towers.sum(axis=1) + (towers & (terms > 5)).sum(axis=1)
     fits = (is_sum | is_mean | np.isnan(values)).all(axis=1)

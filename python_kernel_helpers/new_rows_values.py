@@ -16,6 +16,7 @@ class Input(NamedTuple):
     blanks: Sequence[str] = ()
     wide: bool = False  # with full-width digits
     steps: Sequence[Sequence[str]] = ()  # each a pattern, and what replaces it
+    marks: Sequence[Sequence[str]] = ()  # the last steps, for decimal and thousands marks
     comma: bool = False
     whole: bool = False
     percent: bool = False
@@ -133,12 +134,16 @@ def read_values(texts: Any, inputs: dict[str, Input]) -> Any:
     return pd.DataFrame(values)
 
 
-def check_kinds(texts: Any, data: Any, inputs: dict[str, Input]) -> list[str]:
-    """Refuses columns of the wrong kind, and returns a note on each that has a few odd values."""
+def unreadable(text: Any, values: Any) -> Any:
+    return text[text.notna() & values.isna()]
+
+
+def check_kinds(texts: Any, data: Any, inputs: dict[str, Input]) -> None:
+    """Refuses columns of the wrong kind, and empty ones."""
     most_odd, telling_rows = 1 / 3, 10
-    notes, wrong = [], []
+    wrong = []
     for name in texts:
-        odd = texts[name][texts[name].notna() & data[name].isna()]
+        odd = unreadable(texts[name], data[name])
         kind = (
             "dates like the original's or 2027-01-31" if data[name].dtype.kind == "M" else "numbers"
         )
@@ -146,20 +151,26 @@ def check_kinds(texts: Any, data: Any, inputs: dict[str, Input]) -> list[str]:
             wrong.append(
                 f"“{name}” should hold {kind}, but row {odd.index[0] + 1} has “{odd.iloc[0]}”."
             )
-        elif len(odd) > 0:
-            notes.append(
-                f"“{name}” cannot be read in {len(odd):,} of the rows (such as “{odd.iloc[0]}”)."
-            )
-        blank = texts[name].isna().sum()
-        if blank == len(texts) >= telling_rows and not inputs[name].sparse:
+        if texts[name].isna().sum() == len(texts) >= telling_rows and not inputs[name].sparse:
             wrong.append(
                 f"“{name}” is empty in every row, and the model needs it."
                 " Fill it in, or do the analysis again without that column."
             )
-        elif blank:
-            notes.append(f"“{name}” is empty in {blank:,} of the rows.")
     if wrong:
         raise ValueError(" ".join(wrong))
+
+
+def gaps_in(texts: Any, data: Any) -> list[str]:
+    """A note on each column that has odd values, and on each that has blanks."""
+    notes = []
+    for name in texts:
+        odd = unreadable(texts[name], data[name])
+        if len(odd) > 0:
+            notes.append(
+                f"“{name}” cannot be read in {len(odd):,} of the rows (such as “{odd.iloc[0]}”)."
+            )
+        if blank := texts[name].isna().sum():
+            notes.append(f"“{name}” is empty in {blank:,} of the rows.")
     return notes
 
 
@@ -215,6 +226,22 @@ def usual_spelling(text: Any, seen: list[Any], encoding: str) -> Any:
     )
 
 
+def as_original(cells: Any, plain: Any, values: Any, how: Input, kind: str) -> Any:
+    """Numbers for a model's own code, where the original held them as text or as long codes."""
+    if kind.startswith(("object", "str", "category")):
+        written = cells.astype("string[python]").to_frame()
+        steps = how._replace(steps=[*how.steps, *how.marks])
+        is_alike = read_values(written, {cells.name: steps})[cells.name] == values
+        has_comma = how.comma and len(how.marks) > 0
+        others = plain.str.replace(r"\.(?=\d)", "," if has_comma else ".", regex=True)
+        return written[cells.name].where(is_alike, others).where(values.notna())
+    # A float has no room for more digits.
+    if "int" in kind.lower() and (values.abs() >= 2**53).any():
+        exact = (int(text) if str(text).isdecimal() else near for text, near in zip(plain, values))
+        return pd.Series(exact, values.index, object)
+    return values
+
+
 def with_types(data: Any, types: dict[str, str]) -> Any:
     """Columns in the types that pandas gave the original, so that store 7 is not "7.0"."""
     typed = data.copy()
@@ -225,6 +252,9 @@ def with_types(data: Any, types: dict[str, str]) -> Any:
             typed[name] = values.astype(gaps if values.hasnans else re.sub(r"\d+", "64", kind))
         elif kind.startswith("timedelta"):
             typed[name] = pd.to_timedelta(values, unit="s")
+        elif kind.startswith("datetime64") and "," in kind and values.dt.tz is None:
+            zone = pd.api.types.pandas_dtype(kind).tz
+            typed[name] = values.dt.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
         elif kind in ("object", "str"):
             typed[name] = values.astype(object).where(values.notna(), float("nan")).astype(kind)
     return typed

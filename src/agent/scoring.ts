@@ -29,8 +29,8 @@ export interface Scoring {
 }
 
 const HOW_TO =
-  'To get predictions for new rows, choose “Score a new file” in the MUSE panel. Or replace ' +
-  'None at the top of this cell by the name of the file, in quotation marks, and run the cell.';
+  'To get predictions for new rows, choose “Score a new file” in the MUSE panel. Or click the ' +
+  'NEW_FILE line above, replace None by the name of the file in quotation marks, and run the cell.';
 
 /** The last steps of a `number` repair, by which it reads decimal and thousands marks. */
 const MARK_STEPS = [',', '[.]'];
@@ -38,11 +38,12 @@ const IMPORT = /^(?:import .*|from \S+ import (?:\([^)]*\)|.*))\n/gm;
 
 export const indented = (source: string): string => source.replace(/^(?=.)/gm, '    ');
 
-/** The modules as one piece of code, with each import once. */
-function pasted(...modules: string[]): string {
+/** The modules as one piece of code, with each import once that the code `above` lacks. */
+function pasted(above: string, ...modules: string[]): string {
+  const present: readonly string[] = above.match(IMPORT) ?? [];
   const imports = new Map<string, Set<string>>();
   for (const line of modules.flatMap(source => source.match(IMPORT) ?? []).sort()) {
-    if (line.startsWith('from .')) continue;
+    if (line.startsWith('from .') || present.includes(line)) continue;
     const [, start = line.trim(), names] = /^(from \S+ import )(.*)/.exec(line) ?? [];
     imports.set(start, new Set([...(imports.get(start) ?? []), ...(names?.split(', ') ?? [])]));
   }
@@ -66,12 +67,15 @@ function inputSource({ table: { rows, style } }: Scoring, each: Column): string 
         ['/', '-']
       ]
     : number?.steps.filter(([from]) => !MARK_STEPS.includes(from));
+  const marks = number?.steps.filter(([from]) => MARK_STEPS.includes(from));
   const options: Record<string, PythonValue | undefined> = {
     sparse: each.filled < rows / 2,
     blanks: [...new Set(repair('blanks')?.values.map(value => value.trim()))].filter(Boolean),
     wide: number?.wide,
     steps,
-    comma: style.commas.includes(each.name) || number?.steps.some(([, to]) => to === '.'),
+    marks,
+    comma:
+      style.commas.includes(each.name) || marks?.some(([from, to]) => from === '[.]' || to === '.'),
     whole: each.type === 'number' && each.integer,
     percent: number?.steps.some(([from]) => from.includes('%')),
     sentinels: repair('sentinels')?.values,
@@ -123,7 +127,7 @@ export function scoringSource(scoring: Scoring): string {
       : `“${freeName('probability', all)}” is the chance ${target ? `that “${target}” is` : 'of'} “${positive}”.`;
   const body = lines(
     '"""Checks a file, and saves it with a prediction for every case."""',
-    pasted(file, values, cases, result, driver),
+    pasted(predict, file, values, cases, result, driver),
     'inputs = {',
     used.map(each => `    ${literal(each.name)}: ${inputSource(scoring, each)},`),
     '}',

@@ -87,3 +87,29 @@ print(json.dumps(found))`
     expect.stringMatching(/depends on “store”.*“12”/)
   ]);
 });
+
+it('hands predict_rows each column as the original had it', async () => {
+  await agent.python(`import pandas as pd
+at = pd.Series(range(40))
+pd.DataFrame({
+    "price": at.map("1.{0:03},50 €".format),
+    "gain": at.map(lambda n: f"({n + 1}.5)" if n % 2 else f"{n}.5"),
+    "shop": 876359525398805717 + at % 3,
+    "time": pd.date_range("2024-03-30", periods=40, freq="5h", tz="Europe/Berlin"),
+}).to_parquet("sales.parquet")`);
+  const input = {
+    path: 'sales.parquet',
+    numbers: ['price', 'gain'],
+    categories: ['shop'],
+    others: ['time'],
+    source: `def predict_rows(rows):
+    return rows.assign(prediction=[" ".join(map(str, [*row, type(row[2])])) for row in rows.values])`
+  };
+  const { session } = await play(inTurn({ calls: [call('add_scoring_cell', input)] }), []);
+  const given = async (name: string) =>
+    columnsOf(agent.read((await session.score(name)).path), 'prediction').flat();
+  const rest = `876359525398805718 2024-03-30 05:00:00+01:00 <class 'int'>"`;
+  expect((await given('sales.parquet'))[1]).toBe(`"1.001,50 € (2.5) ${rest}`);
+  agent.write('new.csv', 'price,gain,shop,time\n7.25,2.5-,876359525398805718,2024-03-30 05:00\n');
+  expect(await given('new.csv')).toEqual([`"7,25 -2.5 ${rest}`]);
+});

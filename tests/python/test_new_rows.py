@@ -74,9 +74,7 @@ def test_codes_are_known_as_numbers_and_garbled_names_are_refused():
 
 def test_an_empty_column_is_refused_unless_it_usually_is():
     texts = text(*[None] * 10).to_frame()
-    assert new_rows_values.check_kinds(texts, texts, {"x": Input("text", sparse=True)}) == [
-        "“x” is empty in 10 of the rows."
-    ]
+    new_rows_values.check_kinds(texts, texts, {"x": Input("text", sparse=True)})
     with pytest.raises(ValueError, match="empty in every row"):
         new_rows_values.check_kinds(texts, texts, {"x": Input("text")})
 
@@ -122,9 +120,9 @@ def score(tmp_path):
         leaning = 20 * rows["kind"].isin(["big"]) + 0.1 * rows["shop"].isin(["A"])
         return pd.DataFrame({"prediction": rows["size"].fillna(0) + leaning})
 
-    def scored(text, name="new.csv", predict=predict_rows):
+    def scored(text, name="new.csv", predict=predict_rows, events=False):
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return new_rows.score_rows(tmp_path / name, tmp_path, original, predict, False, {}, "")
+        return new_rows.score_rows(tmp_path / name, tmp_path, original, predict, events, {}, "")
 
     return scored
 
@@ -140,6 +138,8 @@ def score(tmp_path):
         (SHOPS.replace("7\n", "7\nA,,75,14.5\n") + "B,,13,3\n,,88,17.5\n", [3, 6, 7]),
         (SHOPS + ",,88,4\n", []),
         (SHOPS + "B,big,17.6,\n", []),
+        ("shop,kind,size,age\nA,big,4,\nA,big,5,\nB,big,6,\nB,,5,\n", []),
+        ("shop,kind,size,age\nA,big,0,\nA,big,1,\nB,big,0,\nB,,1,\n", []),
         (SHOPS.replace("B,small", "B,").replace("A,small", "A,") + "B,,8,2\n", []),
     ],
 )
@@ -154,6 +154,25 @@ def test_only_new_labels_are_refused_where_the_model_depends_on_them(score, caps
     score(SHOPS.replace("A,", "X,").replace("B,", "Y,").replace("small", "klein"))
     said = capsys.readouterr().out
     assert "“shop” is unlike" in said and "“kind” is unlike" in said
+
+
+def test_only_rows_with_a_prediction_are_called_less_sure(score, capsys):
+    def by_size(rows):
+        return rows.assign(prediction=rows["size"])
+
+    gaps = SHOPS.replace("20,4", ",").replace("5,1", "5,")
+    score(gaps, predict=by_size)
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert "(4 in all)" in first
+    assert rest == [
+        "The model gave none for 1 of the rows (such as row 2).",
+        "Some of the predictions are less sure:",
+        "- “age” is empty in 1 of the rows.",
+    ]
+
+    score(gaps, predict=lambda rows: by_size(rows.dropna()), events=True)
+    said = capsys.readouterr().out
+    assert "less sure" not in said and "may have left out" in said and "“size” is empty" in said
 
 
 def test_a_packed_files_result_is_named_without_both_endings(score, tmp_path):
