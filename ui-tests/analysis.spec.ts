@@ -138,6 +138,16 @@ test('a file goes through seven stages, told at five levels, and can be correcte
     await report.close();
   });
 
+  await test.step('the scoring cell is folded to the line that names a file', async () => {
+    await lab.setLevel(3);
+    await lab.cards.last().getByRole('link', { name: 'Score a new file' }).first().click();
+    const cell = page.locator('.jp-Notebook .jp-Cell.jp-mod-active');
+    const folded = cell.locator('.jp-InputPlaceholder');
+    await expect(folded).toContainText('NEW_FILE = None');
+    await folded.getByText('NEW_FILE').click();
+    await expect(cell.locator('.cm-line').first()).toHaveText(/^NEW_FILE = None/);
+  });
+
   await test.step('a new file is scored, and one that lacks a column is refused', async () => {
     const rows = lab.read('subscribers.csv').split('\n').slice(0, 4).join('\n');
     fs.writeFileSync(lab.file('new.csv'), rows);

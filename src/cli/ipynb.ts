@@ -10,6 +10,7 @@ import {
   type Output,
   cellMetadataSchema,
   isMeantToFail,
+  metadataOf,
   notebookMetadataSchema,
   unsaved
 } from '../workspace/notebook';
@@ -74,9 +75,10 @@ export class IpynbNotebook implements Notebook {
     return stored && this.snapshot(stored);
   }
 
-  insert({ id, type, source, muse }: NewCell, after: string | null): void {
+  insert(added: NewCell, after: string | null): void {
+    const { id, type, source } = added;
     const code = type === 'code' && { outputs: [], execution_count: null };
-    const cell = { id, cell_type: type, source, metadata: { muse }, ...code };
+    const cell = { id, cell_type: type, source, metadata: metadataOf(added), ...code };
     this.content.cells.splice(after === null ? 0 : this.indexOf(after) + 1, 0, cell);
     this.changed();
   }

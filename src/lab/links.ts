@@ -68,6 +68,7 @@ export async function revealCells(
   await scrollTo(notebook, cell);
   if (output !== undefined) await revealOutput(cell, output);
   if (line === undefined) return;
+  cell.inputHidden = false;
   await cell.ready;
   const text = cell.editor?.getLine(line - 1);
   if (text === undefined) return;

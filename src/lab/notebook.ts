@@ -3,7 +3,7 @@ import type { DocumentRegistry } from '@jupyterlab/docregistry';
 import type { INotebookModel, Notebook as NotebookWidget } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 import { MuseError } from '../trace/errors';
-import { notebookMetadataSchema, unsaved } from '../workspace/notebook';
+import { metadataOf, notebookMetadataSchema, unsaved } from '../workspace/notebook';
 import type {
   Cell,
   CellMetadata,
@@ -64,7 +64,8 @@ export class LiveNotebook implements Notebook {
     return this.byId.get(id)?.snapshot;
   }
 
-  insert({ id, type, source, muse }: NewCell, after: string | null): void {
+  insert(cell: NewCell, after: string | null): void {
+    const { id, type, source } = cell;
     const index = after === null ? 0 : this.indexOf(after) + 1;
     const { sharedModel } = this.context.model;
     for (const view of this.steadyViews()) beforeInsert(view, index);
@@ -75,7 +76,7 @@ export class LiveNotebook implements Notebook {
           id,
           cell_type: type,
           source,
-          metadata: muse ? { muse } : {}
+          metadata: metadataOf(cell)
         }),
       false
     );

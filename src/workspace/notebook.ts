@@ -79,6 +79,16 @@ export interface NewCell {
   readonly muse?: CellMetadata;
 }
 
+/** A new cell's metadata. The long scoring cell is folded to its first line, which names the file. */
+export function metadataOf(cell: NewCell): {
+  muse?: CellMetadata;
+  jupyter?: { source_hidden: true };
+} {
+  const { type, source, muse } = cell;
+  const isFolded = muse && type === 'code' && scoresFiles(cell) && source.startsWith('NEW_FILE');
+  return { ...(muse && { muse }), ...(isFolded && { jupyter: { source_hidden: true } }) };
+}
+
 /** What an adapter throws when a save fails. */
 export function unsaved(error: unknown): Outage {
   return new Outage(
