@@ -253,7 +253,7 @@ def with_types(data: Any, types: dict[str, str]) -> Any:
         elif kind.startswith("timedelta"):
             typed[name] = pd.to_timedelta(values, unit="s")
         elif kind.startswith("datetime64") and "," in kind and values.dt.tz is None:
-            zone = pd.api.types.pandas_dtype(kind).tz
+            zone = pd.Series(dtype=kind).dt.tz
             typed[name] = values.dt.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
         elif kind in ("object", "str"):
             typed[name] = values.astype(object).where(values.notna(), float("nan")).astype(kind)
