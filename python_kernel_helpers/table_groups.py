@@ -144,8 +144,13 @@ class Search:
     def _margin(self, value: Any) -> Any:
         return self._unit / 2 + self._relative * abs(value)
 
-    def _gain(self, value: float, tries: float) -> float:
-        gain = -math.log(self._column.chance(value, self._margin(value)) * tries)
+    def _gain(self, value: float, tries: float, group: Any) -> float:
+        margin = self._margin(value)
+        chance = self._column.chance(value, margin)
+        # Where neighbours are alike, as coordinates are, any row is near their average.
+        if self.averages:
+            chance = max(chance, margin / (margin + 2 * float(abs(group - value).max())))
+        gain = -math.log(chance * tries)
         return max(gain, 1) if self.is_plain else gain
 
     def _groups(self, way: Cutting, seen: int, reach: int) -> tuple[list[Cutting], bool]:
@@ -162,7 +167,7 @@ class Search:
             size = int((group != 0).sum())
             size = 1 if self.averages and (group == group[0]).all() else size
             tries = allowed[: at + 1].sum() * self._sizes
-            gain = self._gain(value, tries) if size > 1 else -1
+            gain = self._gain(value, tries, group) if size > 1 else -1
             stack = way.open.plus(float(sums[at]), len(group), value)
             found.append(way.then(way.stop + at, size, gain, 1, stack))
         column = self._column
@@ -193,7 +198,8 @@ class Search:
             total, terms = top.total - below.total, top.terms - below.terms
             if self._covers(at, top, below):
                 repeats = value == self._values[at - 1]
-                gain = -0.01 if repeats else self._gain(value, height * self._sizes)
+                group = self._terms[max(at - terms - height, 0) : at]
+                gain = -0.01 if repeats else self._gain(value, height * self._sizes, group)
                 yield way.then(at, None, gain, way.level + 1, below.plus(total, terms, value))
             if self.averages or abs(total) > 2 * abs(value):
                 far = height >= (1 if self.is_plain else REACH) and below.height

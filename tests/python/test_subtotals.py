@@ -103,6 +103,18 @@ def test_data_without_subtotals_is_not_asked_about(totals):
         assert totals(rows) == [[], []], rows[:9]
 
 
+def test_coordinates_of_neighbouring_places_are_no_averages(totals):
+    chance = random.Random(0)
+    for _ in range(5):
+        centres = [(chance.uniform(-124, -114), chance.uniform(32, 42)) for _ in range(20)]
+        rows = [
+            ["A", *(round(chance.gauss(each, 0.015), 2) for each in centre)]
+            for centre in centres
+            for _ in range(chance.randint(20, 80))
+        ]
+        assert totals(rows) == [[], []]
+
+
 def patchy(chance, lacking, count, size, average=False, above=False, label="name", narrow=False):
     """Like `report`, but the groups in `lacking` have no subtotal."""
     made = []
