@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { KernelMessage } from '@jupyterlab/services';
 import type { QuestionView } from '../../src/run/inquiry-view';
 import type { Anchor } from '../../src/trace/inquiry';
 import { MOST_TURNS } from '../../src/verify/ask/loop';
@@ -404,6 +405,10 @@ test('a busy kernel with no snapshot does not hold up the answer', async () => {
   const page = await copy('fresh.ipynb');
   await agent.connection.restart();
   const free = await keepBusy(agent);
+  // As the server does for a new tab. The kernel then calls itself idle.
+  const info = { msgType: 'kernel_info_request', channel: 'control', session: 'tab', content: {} };
+  agent.connection.sendControlMessage(KernelMessage.createMessage(info as any) as any);
+  await until(() => agent.connection.status === 'idle');
   agent.provider.script = inTurn(scratch('1'), { text: 'No code can run now.' });
   expect(await ask(page, 'Why?', [score], agent.claude)).toMatchObject({
     status: 'done',
