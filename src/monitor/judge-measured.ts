@@ -13,10 +13,10 @@ export const MEASURED_TERMS = `Terms under "measured". Counts of rows are exact.
  * faults, as when permutation importance scores training rows. How the folds were split is kept.
  */
 export function measuredForJudge(measurement: Measurement = {}): object | undefined {
-  const lists = Object.entries(measurement).flatMap(([name, value]) => {
-    if (!Array.isArray(value) || name === 'splits') return [[name, value] as const];
+  const lists = Object.entries(measurement).flatMap(([name, value]): [string, unknown][] => {
+    if (!Array.isArray(value) || name === 'splits') return [[name, value]];
     const own = value.filter(item => !('within' in item));
-    return own.length > 0 ? [[name, own] as const] : [];
+    return own.length > 0 ? [[name, own]] : [];
   });
   return lists.length > 0 ? Object.fromEntries(lists) : undefined;
 }
