@@ -5,7 +5,8 @@ import { list, quote } from '../../../summary/words';
 import { fact } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { Subject } from '../../subject';
-import { calledName, remembered, sitesOf } from '../walk';
+import { chainOf } from '../code/syntax';
+import { calledName, type NodeOf, remembered, sitesOf } from '../walk';
 import { addedInputs } from './lineage';
 import { isPassedOver } from './picked';
 import { calls, callsOf, type Measured, measuredAt, measuredIn, type Spot, spotOf } from './places';
@@ -50,11 +51,18 @@ interface Leak {
   readonly made?: Spot;
 }
 
+/** `ids.isin(later.id)` takes its answer from another table, and only a key from this one. */
+function looksUp(call: NodeOf<'call'>): boolean {
+  const [source] = call.args;
+  return calledName(call) === 'isin' && !!source && chainOf(source).length > 1;
+}
+
 /** The column that the target merely restates, as “good” may restate “quality”. */
 function originOf(subject: Subject, columns: Columns, target: string): string | undefined {
   const [recipe] = recipesBehind(subject, columns, target, keepsOwnValue);
   const isRowWise = recipe?.calls.every(
-    call => !/^(rolling|expanding|ewm|diff|pct_change|cumsum)$/.test(calledName(call))
+    call =>
+      !/^(rolling|expanding|ewm|diff|pct_change|cumsum)$/.test(calledName(call)) && !looksUp(call)
   );
   const from = columns.derived.get(target)?.from;
   return isRowWise && from?.length === 1 ? recipe?.uses[0] : undefined;
