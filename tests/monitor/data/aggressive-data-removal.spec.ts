@@ -96,6 +96,34 @@ onKernel(aggressiveDataRemoval, {
       `a = df[df.months < 40] #!\nb = df[df.months == 50]\nc = df[df.months == 60]\n${fit('a')}`,
       /600 of/
     ],
+    'text that only leads to a look at the column': [
+      '# %% [markdown]\n# Now for the months.\n# %%\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
+    'text that only restates the condition': [
+      '# %% [markdown]\n# Keep the rows where months is over 29.\n# %%\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
+    'a docstring that only says what': [
+      'def tidy(t):\n  """Drops gaps. The input is a table."""\n  return t.dropna()\n# %%\ndf = tidy(df) #!',
+      /no reason/
+    ],
+    'a reason for an earlier step of the cell': [
+      'n = 1\n# A plot needs a title.\ntitle = "x"\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
+    'rows that are empty in the chosen columns': [
+      "df = df.dropna(how='all', subset=['note']) #!",
+      /400 of/
+    ],
+    'a cut at a length of time': [
+      "df['wait_time'] = df.months\ndf = df[df.wait_time < 70] #!",
+      /300 of/
+    ],
+    'two dates that are out of order': [
+      `${DAYS}\ndf['end_date'], df['start_date'] = df.day, df.day[300]\ndf = df[df.end_date >= df.start_date] #!`,
+      /300 of/
+    ],
     'a look ahead': ["df['later'] = df.spend.shift(-800)\ndf = df.dropna() #!", /no reason/],
     'columns with a single gap': [
       "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
@@ -123,6 +151,22 @@ onKernel(aggressiveDataRemoval, {
     'a split in three': `a = df[df.months < 60]\nb = df[df.months.between(60, 79)]\nc = df[df.months > 79]\n${fit('a')}`,
     'a period that is worked out': `${DAYS}\ndf = df[df.day > df.day.max() - pd.Timedelta(days=90)]`,
     'a period between two dates': `${DAYS}\ndf = df[df.day.between('2020-03-01', '2020-09-01')]`,
+    'text that leads in with a fact about the column':
+      '# %% [markdown]\n# Months 0 to 29 were free.\n# %%\ndf = df[df.months > 29]',
+    'text that leads in with a fact about the new table': `# %% [markdown]\n# A renewal price is set for veterans.\n# %%\nveterans = df[df.months > 29]\n${fit('veterans')}`,
+    'a section on who is studied':
+      '# %% [markdown]\n# ## Cohort\n# Adults.\n# %%\ndf = df[df.age >= 30]',
+    'a reason above the mask':
+      'n = 1\n# a trend needs some history\nok = df.months > 29\ndf = df[ok]',
+    'a reason in a docstring':
+      'def tidy(t):\n  """Unseen cases cannot be rated."""\n  return t.dropna()\n# %%\ndf = tidy(df)',
+    'a reason in a function':
+      'def tidy(t):\n  # The first months are free.\n  return t[t.months > 29]\n# %%\ndf = tidy(df)',
+    'blank lines': "df = df.reindex(range(1300))\ndf = df.dropna(how='all')",
+    subtotals: "df.loc[:199, 'plan'] = 'Subtotal'\ndf = df[df.plan != 'Subtotal']",
+    'a period that a variable ends':
+      "df['OrderDate'] = pd.date_range('2020', periods=1000)\ncut = df.OrderDate[500]\ndf = df[df.OrderDate < cut]",
+    'the latest row of each key, sorted beforehand': `${COPIES}\ndf = df.sort_values('months')\ndf = df.drop_duplicates('id', keep='last')`,
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',

@@ -29,6 +29,14 @@ onKernel(suspiciousJoin, {
       `${TWICE}\nfor _ in range(2):\n  drawn = df.sample(frac=1, replace=True)\n  all = drawn.merge(fees) #!`,
       /repeats/
     ],
+    'a column of the same table, joined back by a key that repeats': [
+      "all = df[:50].merge(df[['city', 'spend']], on='city') #!",
+      /repeats/
+    ],
+    'repeats that are summed as well as counted once each': [
+      `${TWICE}\nall = df.merge(fees) #!\nall.id.nunique(), all.fee.sum()`,
+      /repeats/
+    ],
     'one stray repeat': [
       "paid = pd.DataFrame({'id': [*range(1000), 0], 'paid': 1})\ndf = df.merge(paid) #!",
       /repeats 1 of/,
@@ -94,6 +102,10 @@ def features(d):
     'a bootstrap of whole groups, in a function': `def draw():
   return df.merge(df[['months']].drop_duplicates().sample(frac=1, replace=True)).spend.mean()
 means = [draw() for _ in range(2)]`,
+    'the peers of each row':
+      "pairs = df[['id', 'months']].merge(df[['id', 'months', 'spend']], on='months', suffixes=('', '_peer'))",
+    'pairs of which only the distinct values are counted': `${TWICE}\nall = df.merge(fees)\nall.groupby('city').fee.nunique()`,
+    'text that leads in with why some have no match': `${fees('basic', 'trial')}\n# %% [markdown]\n# Users who never paid could not get a refund.\n# %%\ndf = df.merge(fees)`,
     'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
     'the details of chosen rows': `${CALLS}\nbasic = df[df.plan == 'basic']\n# %%\nboth = basic.merge(calls)`,

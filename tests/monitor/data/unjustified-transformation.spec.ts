@@ -12,11 +12,16 @@ from sklearn.tree import DecisionTreeRegressor
 X, y = df[['months', '${column}']], df['spend']
 print(${model}().fit(X, y).score(X, y))`;
 const PRICES = "df['price'] = np.where(df.months < 20, '1,200', '950')";
+const ON_REQUEST = "df['price'] = np.where(df.index < 300, 'on request', '9')";
 const COERCE = "df['price'] = pd.to_numeric(df.price, errors='coerce')";
 
 onKernel(unjustifiedTransformation, {
   setup: CUSTOMERS,
   fires: {
+    'a coercion after a flag for another column': [
+      `${ON_REQUEST}\ndf['ask'] = df.plan == 'plus'\n${COERCE} #!`,
+      /silently empties/
+    ],
     'a log of zeros': ["df['l'] = np.log(df.months) #!", /10 of 1,000 rows .* “l”/],
     'a log of negatives': ['y = np.log1p(df.months - 5) #!', /50 of 1,000 rows .* “y”/],
     'a log of an array': ['y = np.log(df.months.values) #!', /at or below zero/],
@@ -56,6 +61,7 @@ df = df.assign(city=df.city.map(numbers)) #!\n${fit('city')}`,
     'a few values lost': `df['price'] = np.where(df.index < 3, 'x', '9')\n${COERCE}`,
     'a coercion that is checked': `${PRICES}\n${COERCE}\n# %%\ndf.price.isna().sum()`,
     'placeholders made null': `df = pd.DataFrame({'price': ['?', '1', '2'] * 99})\n${COERCE}`,
+    'a text that is kept as a flag first': `${ON_REQUEST}\ndf['ask'] = df.price == 'on request'\n${COERCE}`,
     'a mapping with a default': "df['paid'] = df.plan.map({'plus': 1}).fillna(0)",
     'a mapping whose result is counted':
       "df['paid'] = df.plan.map({'plus': 1, 'basic': 0})\nprint(df.paid.agg(['count', 'mean']))",

@@ -170,7 +170,7 @@ export const aggressiveDataRemoval: Rule = {
   firesWhen:
     'With no reason given, over a tenth of the rows go, a removal shifts the target or wipes out a group, or a quarter of the columns go for having gaps.',
   quietWhen:
-    'A comment or the text beside the cell gives a reason; the rows are copies, are labelled as bots or the like, or lack the target; rows are sorted to keep one for each key; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
+    'A comment, a docstring or the text beside the cell gives a reason; the rows are copies or blank, are labelled as bots or the like, or lack the target; rows are sorted to keep one for each key; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
   examples: {
     fires: {
       run: true,

@@ -78,7 +78,10 @@ const isFrom = ({ name, call }: WrittenJoin, node: NodeOf<'call'>): boolean =>
 
 function isWithItself({ module, call }: WrittenJoin): boolean {
   const [left, right] = tablesOf(call);
-  return Boolean(left && right && codeOf(module, left) === codeOf(module, right));
+  if (!left || !right) return false;
+  // To name the two sides is to expect rows of the same kind on both.
+  const isNamed = rootName(left) === rootName(right) && argumentOf(call, undefined, 'suffixes');
+  return Boolean(isNamed) || codeOf(module, left) === codeOf(module, right);
 }
 
 /** `sample(replace=True)`, or a table of nothing but keys that are drawn at random. */

@@ -1,7 +1,7 @@
 import type { Expression } from '../../../dataflow/ast';
 import type { MeasuredFrame } from '../../../trace/measurement';
 import type { CodeCell, Subject } from '../../subject';
-import { numberIn, stringIn } from '../code/syntax';
+import { numberIn, selection, stringIn } from '../code/syntax';
 import { positionOf } from '../evaluation/places';
 import { argumentOf, calledName, type Node, type NodeOf, nodesIn, remembered } from '../walk';
 import { type Act, actAt, callIn, usesOf } from './statements';
@@ -37,6 +37,10 @@ export function conditionsIn(nodes: readonly Node[]): Expression[] {
 export const choosesRows = (nodes: readonly Node[]): boolean =>
   conditionsIn(nodes).length > 0 || nodes.some(node => calledName(node) === 'query');
 
+/** `age`, for `df.age` or `df['age']`. */
+export const columnOf = (node: Node): string | undefined =>
+  node.kind === 'attribute' ? node.name : stringIn(selection(node)?.index);
+
 const TIMES = /^(Timestamp|Timedelta|DateOffset|timedelta|datetime|date)$/;
 
 /** A date that is written out, or reckoned from another. */
@@ -45,10 +49,17 @@ const isDate = (node: Node): boolean =>
   (node.kind === 'binary' && nodesIn(node).some(part => TIMES.test(calledName(part)))) ||
   /^(Timestamp|datetime|date)$/.test(calledName(node));
 
+const DATE_COLUMN = /(^|[ _])(date|datetime|timestamp|DATE)$|Date$|_at$/;
+
+/** A date column against a limit. Two columns against each other test whether a row makes sense. */
+const limitsDate = ({ operands: [column, limit] }: NodeOf<'compare'>): boolean =>
+  DATE_COLUMN.test(columnOf(column!) ?? '') && columnOf(limit!) === undefined;
+
 /** `country == 'UK'` or `day >= '2016-01'` says what the analysis is about, which needs no other reason. */
 function namesScope(node: Node): boolean {
   if (node.kind === 'binary') return namesScope(node.left) && namesScope(node.right);
-  if (node.kind === 'compare') return node.operators[0] === '==' || node.operands.some(isDate);
+  if (node.kind === 'compare')
+    return node.operators[0] === '==' || node.operands.some(isDate) || limitsDate(node);
   if (node.kind === 'call' && /^(query|filter)$/.test(calledName(node)) && node.args[0]) {
     const text = stringIn(node.args[0]);
     return text === undefined ? namesScope(node.args[0]) : !/[<>~]|!=|\bnot\b/.test(text);
@@ -68,9 +79,12 @@ function removesRows(act: Act): boolean {
   const grouped = callIn(act, /^group_?by$/) && !callIn(act, /^(transform|filter|over)$/);
   if (grouped || callIn(act, RESHAPES) || callIn(act, SAMPLES)) return false;
   const drops = act.nodes.filter(node => {
-    // Rows that are the same in every column lose nothing.
+    // Rows that are the same in every column, or empty in every column, lose nothing.
     if (node.kind === 'call' && calledName(node) === 'drop_duplicates') {
       return argumentOf(node, 0, 'subset') !== undefined;
+    }
+    if (node.kind === 'call' && stringIn(argumentOf(node, undefined, 'how')) === 'all') {
+      return argumentOf(node, undefined, 'subset') !== undefined;
     }
     const ofColumns = node.kind === 'call' && calledName(node) === 'drop' && dropsColumns(node);
     return DROPS.test(calledName(node)) && !ofColumns;

@@ -1,10 +1,10 @@
 import type { Operation } from '../../../dataflow/operations';
 import { textsOf } from '../../../dataflow/values';
 import type { CodeCell, Subject } from '../../subject';
-import { stringsIn } from '../code/syntax';
-import { isRead, isWrite, type Step, stepsOf } from '../code/variables';
+import { stringIn, stringsIn } from '../code/syntax';
+import { holds, isRead, isWrite, type Step, stepsOf } from '../code/variables';
 import { commentsAt, proseAround, sentencesAbout } from '../code/wording';
-import { calledName, codeOf, type Node, nodesIn, remembered } from '../walk';
+import { calledName, codeOf, type Node, nodesIn, remembered, rootName, sitesOf } from '../walk';
 
 /** A statement at the top of a cell, which is the unit that the probes measure. */
 export interface Act extends Step {
@@ -44,15 +44,56 @@ const CAUSE =
   /\b(because|since|so that|so we|due to|as (they|these|it|we)|otherwise|in order to|(needed|required|necessary) (for|to|by)|to (avoid|prevent|focus)|focus\w*|only (want|need|care|interested)|scope|on purpose|deliberate\w*|cannot|can't|would|invalid|impossible|irrelevant|not relevant|(relevant|matters?) (for|to|here)|unreliable)\b/i;
 /** "Trials are free" says something of the data. "Trials are removed" says only what the code does. */
 const STATEMENT =
-  /\w\s+(?:is|are|was|were|has|have|lacks?|means?|belongs?|do(?:es)?\s?n[o']t)\s+(?!(?:been |then |now )?(?:removed|dropped|deleted|filtered|excluded|kept|converted|merged|joined))\w/i;
+  /\w\s+(?:is|are|was|were|has|have|lacks?|needs(?! to)|requires|means?|belongs?|do(?:es)?\s?n[o']t)\s+(?!(?:been |then |now )?(?:removed|dropped|deleted|filtered|excluded|kept|converted|merged|joined))\w/i;
 /** "Many lines have no customer" is on the topic of a step that names that column. */
 const GAPS = /\b(no|without|lacks?|missing|empty|blank|null|need\w*|requir\w+)\b/i;
 const RELATIVE = /\b(that|which|who|where|when|if|whose)\b.*/gi;
 
+/** Whether a text gives a cause, or states a fact. */
+export const gives = (text: string): boolean =>
+  CAUSE.test(text) || STATEMENT.test(text.replace(RELATIVE, ''));
+
+/** The comments on a statement, and on those of its cell that work out its condition. */
+function ownComments(act: Act): string[] {
+  const { cell } = act;
+  const masks = act.nodes.flatMap(node =>
+    node.kind === 'subscript'
+      ? nodesIn(node.index).flatMap(one => (one.kind === 'name' ? one.id : []))
+      : []
+  );
+  const made = stepsOf(cell.module).filter(
+    ({ statement, touches }) =>
+      statement.line < act.line &&
+      touches.some(
+        ({ kind, name }) =>
+          kind === 'binds' &&
+          masks.includes(name) &&
+          !act.nodes.some(node => node.kind === 'subscript' && rootName(node) === name)
+      )
+  );
+  return [
+    commentsAt(cell, act.line, act.lastLine),
+    ...made.map(({ statement }) => commentsAt(cell, statement.line))
+  ];
+}
+
+/** Whether a function that the statement calls has a cause in its docstring, or a reason at the step. */
+function explainsInside({ code }: Subject, act: Act, topic: RegExp): boolean {
+  const steps = act.operations.filter(
+    ({ inFunction, kind, name }) => inFunction && (kind === 'filter' || topic.test(name))
+  );
+  return steps.some(({ node, code: text }) => {
+    const cell = node && code.findLast(({ module }) => codeOf(module, node) === text);
+    if (!cell) return false;
+    const [first] =
+      sitesOf(cell.module, 'function').find(one => holds(one.node, node))?.node.body ?? [];
+    const docstring = first?.kind === 'expression' ? stringIn(first.value) : undefined;
+    return CAUSE.test(docstring ?? '') || gives(commentsAt(cell, node.line));
+  });
+}
+
 /** Whether a comment gives a reason, or the text beside the cell gives one and is on the topic. */
 export function hasReason(subject: Subject, act: Act, topic: RegExp): boolean {
-  const gives = (text: string): boolean =>
-    CAUSE.test(text) || STATEMENT.test(text.replace(RELATIVE, ''));
   const columns = act.operations.flatMap(({ subject, args }) =>
     [subject, ...args.map(({ value }) => value)].flatMap(
       value => value?.columns ?? textsOf(value) ?? []
@@ -73,7 +114,8 @@ export function hasReason(subject: Subject, act: Act, topic: RegExp): boolean {
   const opening = stepsOf(act.cell.module)[0]!.statement.line;
   const heading = commentsAt(act.cell, opening);
   return (
-    gives(commentsAt(act.cell, act.line, act.lastLine)) ||
+    ownComments(act).some(gives) ||
+    explainsInside(subject, act, topic) ||
     [heading, proseAround(subject, act.cell)].some(
       text =>
         (topic.test(text) && gives(text)) ||

@@ -8,9 +8,10 @@ import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { chainOf, stringsIn } from '../code/syntax';
 import { scenesOf } from '../code/tables';
-import { argumentOf, calledName, remembered, sitesOf } from '../walk';
+import { argumentOf, calledName, remembered, type Site, sitesOf } from '../walk';
 import { rowsBeforeChoice } from './chosen';
 import { partOf } from './counts';
+import { saysWhoLacks } from './grounds';
 import { isResampling, joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
@@ -70,18 +71,33 @@ function unmatched(
   };
 }
 
-/** For each variable that is read, whether only its number of rows ever is. */
-const onlyCounted = remembered(({ code }: Subject) => {
-  const counted = new Map<string, boolean>();
-  for (const { node, parent } of code.flatMap(({ module }) => sitesOf(module, 'name'))) {
-    const outer = parent?.node;
-    if (outer?.kind === 'assign' && outer.value !== node) continue;
-    const counts =
-      calledName(outer) === 'len' || (outer?.kind === 'attribute' && outer.name === 'shape');
-    counted.set(node.id, counts && counted.get(node.id) !== false);
-  }
-  return counted;
-});
+/** For each variable that is read, whether it is only ever read in this way. */
+const onlyRead = (isSo: (site: Site) => boolean): ((subject: Subject) => Map<string, boolean>) =>
+  remembered(({ code }: Subject) => {
+    const found = new Map<string, boolean>();
+    for (const site of code.flatMap(({ module }) => sitesOf(module, 'name'))) {
+      const { node, parent } = site;
+      if (parent?.node.kind === 'assign' && parent.node.value !== node) continue;
+      found.set(node.id, isSo(site) && found.get(node.id) !== false);
+    }
+    return found;
+  });
+
+const onlyCounted = onlyRead(
+  ({ parent }) =>
+    calledName(parent?.node) === 'len' ||
+    (parent?.node.kind === 'attribute' && parent.node.name === 'shape')
+);
+
+/** Whether a chain that starts here lists or counts distinct values, which repeats do not change. */
+function endsDistinct({ node, parent }: Site): boolean {
+  if (/^n?unique$/.test(calledName(node))) return true;
+  const outer = parent?.node;
+  const inner = outer?.kind === 'call' ? outer.callee : outer && 'object' in outer && outer.object;
+  return inner === node && /^(groupby)?$/.test(calledName(node)) && endsDistinct(parent!);
+}
+
+const onlyDistinct = onlyRead(endsDistinct);
 
 /** Of a statement's joins, those that can be the one that was measured. */
 function candidatesFor({ keys, validate }: MeasuredJoin, written: WrittenJoin[]): WrittenJoin[] {
@@ -101,9 +117,12 @@ function faultOf(
   written: readonly WrittenJoin[]
 ): Fault | undefined {
   if (join.how === 'cross' || written.some(one => isResampling(one, join))) return undefined;
-  const isMeant = join.validate || written.some(one => pairsOnPurpose(one, join));
   const isFlagged = written.some(({ call }) => argumentOf(call, undefined, 'indicator'));
   const frame = act.cell.measured?.frames?.find(({ line }) => line === act.line);
+  const isMeant =
+    join.validate ||
+    written.some(one => pairsOnPurpose(one, join)) ||
+    (frame && onlyDistinct(subject).get(frame.name));
   const addsColumns = !frame?.before || frame.added !== undefined;
   // To count the rows that match is to ask how many do.
   const isCount = frame && onlyCounted(subject).get(frame.name);
@@ -113,7 +132,7 @@ function faultOf(
   };
   return (
     (isMeant ? undefined : multiplied(join)) ??
-    (isFlagged || isCount || hasReason(subject, act, TOPIC)
+    (isFlagged || isCount || hasReason(subject, act, TOPIC) || saysWhoLacks(subject, act)
       ? undefined
       : unmatched(join, addsColumns, chosenFrom))
   );

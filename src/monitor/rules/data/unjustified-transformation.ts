@@ -67,6 +67,13 @@ const isCounted = ({ cell, line }: Act, column: string): boolean =>
       /\.count\(\)$|\.agg\(.*['"]count['"]/.test(one.code)
   );
 
+/** The same cell has already noted, in a column of its own, which rows hold a text. */
+const isFlagged = ({ cell, line }: Act, column: string): boolean =>
+  cell.facts.operations.some(
+    ({ kind, line: at, args: [stored] }) =>
+      kind === 'store' && at < line && stored?.value.mask && stored.value.columns?.includes(column)
+  );
+
 function spoiltAlarm(subject: Subject, cell: CodeCell, spoilt: Spoilt): Alarm | undefined {
   const { name, column, rows, nulls, infinite } = spoilt;
   const act = actAt(cell, spoilt.line, name);
@@ -93,7 +100,7 @@ function spoiltAlarm(subject: Subject, cell: CodeCell, spoilt: Spoilt): Alarm | 
     one => callIn(act, one.name) && (!callIn(act, LEAVES_GAPS) || isOfColumn(one.name))
   );
   const isSeen = isCounted(act, column ?? name) || looksAtNullsFrom(subject, cell, act.line);
-  if (!coercion || isFilled(act) || isSeen) return undefined;
+  if (!coercion || isFilled(act) || isFlagged(act, column ?? name) || isSeen) return undefined;
   const lost = nulls - (placeholders(subject).get(column) ?? 0);
   if (lost / rows < coercion.share) return undefined;
   const message = `${coercion.action} the values silently empties ${part(lost)} in ${what}, and nothing checks for that afterwards.`;
