@@ -21,9 +21,11 @@ from .scratch_fork import ONE_THREAD
 from .scratch_outputs import Outputs
 from .scratch_processes import (
     family,
+    fills_cores,
     kill_children,
     kill_family,
     own_memory,
+    pause_family,
     used_memory,
     waiting_since,
 )
@@ -32,6 +34,7 @@ from .scratch_store import Gone, Snapshot, spare_memory
 from .scratch_wire import END_OF_PRINTS, Channel, Message, launch
 
 _TICK = 0.05
+_PAUSE = 3 * _TICK
 _TICKS_FOR_LAST_WORDS = 40
 _START_SECONDS = 120
 _HANG_SECONDS = 1.5
@@ -230,8 +233,9 @@ class Job:
             if self._inbox.empty():
                 self._outputs.flush()
             if not result and time.monotonic() - checked >= _TICK:
-                checked = time.monotonic()
                 self._outputs.flush()
+                deadline += self._give_way()
+                checked = time.monotonic()
                 result = self._check(checked > deadline, seconds)
             if result:
                 self._outputs.finish()
@@ -240,6 +244,17 @@ class Job:
                 self._call.send({"type": "cell", "result": self.results[-1]})
                 if result["status"] != "ok":
                     return None
+
+    def _give_way(self) -> float:
+        """Returns how long the worker was paused.
+
+        Training's threads wait for each other, so sharing a core with even a nice process slows
+        them several times over. Taking turns costs them only the worker's turn.
+        """
+        if not (self._pid and self._exit_code() is None and fills_cores(self._settings["kernel"])):
+            return 0
+        pause_family(self._pid, _PAUSE)
+        return _PAUSE
 
     def _handle(self, message: Message, work: Message) -> Message | None:
         kind = message["type"]

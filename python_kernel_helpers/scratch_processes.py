@@ -1,4 +1,4 @@
-"""Finds, measures and ends processes. What a platform cannot tell counts as nothing."""
+"""Finds, measures, pauses and ends processes. What a platform cannot tell counts as nothing."""
 
 from __future__ import annotations
 
@@ -52,13 +52,33 @@ def family(pid: int) -> list[int]:
     return [pid, *(member for child in children(pid) for member in family(child))]
 
 
+def _send(number: int, pids: Collection[int]) -> None:
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            os.kill(pid, number)
+
+
+def fills_cores(pid: int) -> bool:
+    """Whether it has several threads at work, and one for each core that it may use."""
+    threads = glob.glob(f"/proc/{pid}/task/*")
+    working = sum(_stat(path.removeprefix("/proc/"))[:1] == ["R"] for path in threads)
+    with contextlib.suppress(ProcessLookupError):
+        return working > 1 and working >= len(os.sched_getaffinity(pid))
+    return False
+
+
+def pause_family(pid: int, seconds: float) -> None:
+    members = family(pid)
+    _send(signal.SIGSTOP, members)
+    time.sleep(seconds)
+    _send(signal.SIGCONT, members)
+
+
 def kill_family(pid: int) -> None:
     if WINDOWS:
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
         return
-    for member in [*family(pid), -pid]:
-        with contextlib.suppress(OSError):
-            os.kill(member, signal.SIGKILL)
+    _send(signal.SIGKILL, [*family(pid), -pid])
 
 
 def kill_children(spare: Collection[int] = ()) -> None:

@@ -54,6 +54,31 @@ from threadpoolctl import threadpool_info
     expect(await ws.value(code)).toEqual([[1], true]);
   });
 
+  it('a worker takes turns with a kernel that fills every core, and with no other', async () => {
+    const pauses = (until: string) => `
+import signal, time
+pauses, start = [], time.monotonic()
+signal.signal(signal.SIGCONT, lambda *_: pauses.append(1))
+while not (${until}): time.sleep(0.01)
+len(pauses)`;
+    const from = await ws.latest();
+    let release = await ws.occupy();
+    // A library's threads spin for a moment after their work, so one pause proves nothing.
+    expect(await ws.value(pauses('time.monotonic() > start + 0.8'), { from })).toBeLessThan(2);
+    await release();
+    release = await ws.occupy(`
+import hashlib, threading
+done, block = threading.Event(), bytes(2**24)
+def work():
+    while not done.is_set(): hashlib.sha256(block)
+threads = [threading.Thread(target=work) for _ in range(os.cpu_count() + 1)]
+for thread in threads: thread.start()`);
+    const counted = await ws.run(pauses('len(pauses) >= 3'), { from, seconds: 20 });
+    await release();
+    await ws.python('done.set()\nfor thread in threads: thread.join()');
+    expect(counted.value).toBeGreaterThanOrEqual(3);
+  });
+
   it('a check of polars runs in a new Python, while the kernel is busy', async () => {
     const code = "frame.group_by('k').agg(pl.col('v').sum()).sort('k')['v'].to_list()";
     const live = await ws.python(`
