@@ -1,5 +1,7 @@
 import { aggressiveDataRemoval } from '../../../src/monitor/rules/data/aggressive-data-removal';
-import { CUSTOMERS, fromCode, LINEAR, onKernel } from './cases';
+import type { RunState } from '../../../src/trace/state';
+import { warningsOf } from '../../support/rules';
+import { type Cases, CUSTOMERS, fromCode, LINEAR, onKernel } from './cases';
 
 const fit = (table: string) =>
   `# %%\n${LINEAR}\nLinearRegression().fit(${table}[['months']], ${table}['spend'])`;
@@ -7,7 +9,7 @@ const fit = (table: string) =>
 const DAYS = "df['day'] = pd.date_range('2020', periods=1000)";
 const COPIES = "df['id'] = range(1000)\ndf = pd.concat([df, df[:300]])\n# %%";
 
-onKernel(aggressiveDataRemoval, {
+const cases: Cases = {
   setup: CUSTOMERS,
   fires: {
     'dropna in place': ['df.dropna(inplace=True) #!', /406 of 1,000 rows \(40.6%\)/],
@@ -124,6 +126,27 @@ onKernel(aggressiveDataRemoval, {
       `${DAYS}\ndf['end_date'], df['start_date'] = df.day, df.day[300]\ndf = df[df.end_date >= df.start_date] #!`,
       /300 of/
     ],
+    'a remark that may be a reason': [
+      '# habits take a while to settle\ndf = df[df.months > 29] #!',
+      /300 of.*check that the words beside it/,
+      'note'
+    ],
+    'a fact that leads in, and may be a reason': [
+      '# %% [markdown]\n# A new contract is free.\n# %%\ndf = df[df.months > 29] #!',
+      /300 of/,
+      'note'
+    ],
+    'a remark on dropping every gap': ['# tidy table\ndf = df.dropna() #!', /no reason/],
+    'a remark that is an instruction': [
+      '# get rid of newcomers\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
+    'a remark that repeats the code': ['# months over 29\ndf = df[df.months > 29] #!', /no reason/],
+    'a remark on one of two filters': [
+      '# habits take a while to settle\ndf = df[df.months > 29]\ndf = df[df.spend < 20] #!',
+      /no reason/
+    ],
+    'a subject, or else a cut': ["df = df[(df.city == 'Oslo') | (df.months > 80)] #!", /no reason/],
     'a look ahead': ["df['later'] = df.spend.shift(-800)\ndf = df.dropna() #!", /no reason/],
     'columns with a single gap': [
       "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
@@ -167,6 +190,7 @@ onKernel(aggressiveDataRemoval, {
     'a period that a variable ends':
       "df['OrderDate'] = pd.date_range('2020', periods=1000)\ncut = df.OrderDate[500]\ndf = df[df.OrderDate < cut]",
     'the latest row of each key, sorted beforehand': `${COPIES}\ndf = df.sort_values('months')\ndf = df.drop_duplicates('id', keep='last')`,
+    'a subject and a small cut': "df = df[(df.city == 'Oslo') & (df.months > 0)]",
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',
@@ -190,7 +214,18 @@ onKernel(aggressiveDataRemoval, {
     'chosen columns': "df = df.drop(columns=['age', 'note', 'city'])",
     'nearly empty columns': 'df[[*"abc"]] = np.nan\ndf = df.dropna(axis=1, thresh=100)'
   }
-});
+};
+
+onKernel(aggressiveDataRemoval, cases, load =>
+  it('asks an agent for a plain reason', async () => {
+    const notebook = await load(`${CUSTOMERS}\n# %%\n# loyal ones\ndf = df[df.months > 29]`);
+    const runs = [{ dir: 'a.muse', reports: new Map(), state: {} as RunState }];
+    expect(await warningsOf(aggressiveDataRemoval, notebook)).toMatchObject([{ severity: 'note' }]);
+    expect(await warningsOf(aggressiveDataRemoval, { ...notebook, runs })).toMatchObject([
+      { severity: 'medium' }
+    ]);
+  })
+);
 
 fromCode(aggressiveDataRemoval, {
   setup: "import pandas as pd\ndf = pd.read_csv('a.csv')",

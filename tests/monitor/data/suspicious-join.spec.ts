@@ -37,6 +37,15 @@ onKernel(suspiciousJoin, {
       `${TWICE}\nall = df.merge(fees) #!\nall.id.nunique(), all.fee.sum()`,
       /repeats/
     ],
+    'a loss under a remark, which is not counted': [
+      `${fees('basic', 'trial')}\n# %% [markdown]\n# A price is set in both lists.\n# %%\nall = df.merge(fees) #!`,
+      /drops 3\d\d of/
+    ],
+    'a loss under a remark, which is counted': [
+      `${fees('basic', 'trial')}\n# %% [markdown]\n# A price is set in both lists.\n# %%\nall = df.merge(fees) #!\nprint(len(all), 'of', len(df))\nall.fee.name`,
+      /drops 3\d\d of/,
+      'note'
+    ],
     'one stray repeat': [
       "paid = pd.DataFrame({'id': [*range(1000), 0], 'paid': 1})\ndf = df.merge(paid) #!",
       /repeats 1 of/,
@@ -106,6 +115,8 @@ means = [draw() for _ in range(2)]`,
       "pairs = df[['id', 'months']].merge(df[['id', 'months', 'spend']], on='months', suffixes=('', '_peer'))",
     'pairs of which only the distinct values are counted': `${TWICE}\nall = df.merge(fees)\nall.groupby('city').fee.nunique()`,
     'text that leads in with why some have no match': `${fees('basic', 'trial')}\n# %% [markdown]\n# Users who never paid could not get a refund.\n# %%\ndf = df.merge(fees)`,
+    'candidates, of which the best is kept': `${VISITS}\nall = visits.merge(log, on='who')
+# %%\nall['gap'] = all.paid - all.spent\n# %%\nbest = all.loc[all.groupby('slot').gap.idxmin()]`,
     'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
     'the details of chosen rows': `${CALLS}\nbasic = df[df.plan == 'basic']\n# %%\nboth = basic.merge(calls)`,

@@ -2,14 +2,15 @@ import { amount, percent } from '../../../agent/analyst/words';
 import type { Line } from '../../../summary/card';
 import { count, list, quote } from '../../../summary/words';
 import { factAt } from '../../evidence';
-import type { Alarm, Rule } from '../../rule';
+import type { Alarm, Rule, Severity } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
 import { numberIn, stringIn, stringsIn } from '../code/syntax';
 import { argumentOf, calledName, codeOf, receiverOf, remembered, rootName, sitesOf } from '../walk';
 import { partOf } from './counts';
 import { hasGrounds } from './grounds';
 import { shortHistory } from './history';
-import { DROPS, type Removal, removalsIn } from './removals';
+import { hasLeadIn, hasRemark } from './remarks';
+import { choosesRows, DROPS, type Removal, removalsIn } from './removals';
 import { type Act, actAt, callIn, hasReason, lineOf } from './statements';
 
 const MANY_ROWS = 0.1;
@@ -72,34 +73,61 @@ function sideEffects(subject: Subject, { act, frame, rowsBefore }: Removal): str
 }
 
 /** Filters that follow one another in a cell are one removal. */
-function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
+function chainsOf(removals: readonly Removal[]): Removal[][] {
   const chains: Removal[][] = [];
-  for (const removal of removalsIn(subject, cell)) {
-    if (hasReason(subject, removal.act, TOPIC) || dropsUnlabelled(subject, removal.act)) continue;
-    if (hasGrounds(subject, removal)) continue;
+  for (const removal of removals) {
     const chain = chains.find(links => links.at(-1)!.frame.name === removal.frame.from);
     if (chain) chain.push(removal);
     else chains.push([removal]);
   }
+  return chains;
+}
+
+function rowAlarm(subject: Subject, cell: CodeCell): Alarm | undefined {
+  const open = removalsIn(subject, cell).filter(
+    removal =>
+      !hasReason(subject, removal.act, TOPIC) &&
+      !dropsUnlabelled(subject, removal.act) &&
+      !hasGrounds(subject, removal)
+  );
+  // Whoever writes a condition knows which rows go, as is not so with every row that has a gap.
+  const isRemarked = ({ act }: Removal): boolean =>
+    choosesRows(act.nodes) &&
+    !callIn(act, /^(dropna|drop_nulls)$/) &&
+    (hasRemark(subject, act) || hasLeadIn(subject, act));
+  const bare = open.filter(removal => !isRemarked(removal));
+  return lossAlarm(subject, cell, bare, 'medium') ?? lossAlarm(subject, cell, open, 'note');
+}
+
+function lossAlarm(
+  subject: Subject,
+  cell: CodeCell,
+  removals: readonly Removal[],
+  severity: Severity
+): Alarm | undefined {
   const lost = ({ rowsBefore, frame }: Removal): number => rowsBefore - frame.after.rows;
   const factsOf = (removal: Removal): Line[] =>
     [
       `${quote(removal.frame.name)} went from ${count(removal.rowsBefore, 'row')} to ${count(removal.frame.after.rows, 'row')}`,
       ...sideEffects(subject, removal).map(text => `This ${text}`)
     ].map(text => factAt(cell, lineOf(removal.act, DROPS), text));
-  for (const chain of chains) {
+  for (const chain of chainsOf(removals)) {
     const rows = chain[0]!.rowsBefore;
     const gone = chain.reduce((sum, removal) => sum + lost(removal), 0);
     const [effect] = chain.flatMap(removal => sideEffects(subject, removal));
     if (gone / rows <= MANY_ROWS && !effect) continue;
     const worst = chain.reduce((a, b) => (lost(b) > lost(a) ? b : a));
     const history = shortHistory(subject, worst);
-    const which = history ? ', mostly for having too little history,' : ' with no reason given';
+    const [unsaid, advice] =
+      severity === 'note'
+        ? ['', ': check that the words beside it say why']
+        : [' with no reason given', ''];
+    const which = history ? ', mostly for having too little history,' : unsaid;
     return {
-      severity: 'medium',
+      severity,
       cellId: cell.id,
       line: lineOf(worst.act, DROPS),
-      message: `Removing ${partOf(gone, rows, 'row')}${which} ${effect ? `${effect}, so the results may not hold for all the data` : 'may make the results unlike those for all the data'}.`,
+      message: `Removing ${partOf(gone, rows, 'row')}${which} ${effect ? `${effect}, so the results may not hold for all the data` : 'may make the results unlike those for all the data'}${advice}.`,
       evidence: [...chain.flatMap(factsOf), ...(history ? [history] : [])],
       repairs: history ? HISTORY_REPAIRS : REPAIRS,
       fault: { kind: 'removed-rows', table: worst.frame.name }
@@ -164,11 +192,11 @@ customers = pd.DataFrame({'months': range(1000), 'spend': [50, 80, 65, 90] * 250
 export const aggressiveDataRemoval: Rule = {
   id: 'aggressive-data-removal',
   title: 'Much of the data was removed',
-  severities: ['medium'],
+  severities: ['medium', 'note'],
   sources: ['code', 'run'],
   why: 'Rows are seldom missing or unusual at random. When many are removed, or all of one kind, the results describe only those that are left, and nothing in them says so.',
   firesWhen:
-    'With no reason given, over a tenth of the rows go, a removal shifts the target or wipes out a group, or a quarter of the columns go for having gaps.',
+    'With no reason given, over a tenth of the rows go, a removal shifts the target or wipes out a group, or a quarter of the columns go for having gaps. It is a note if a person chose the rows by a condition, beside words that may be a reason.',
   quietWhen:
     'A comment, a docstring or the text beside the cell gives a reason; the rows are copies or blank, are labelled as bots or the like, or lack the target; rows are sorted to keep one for each key; the filter names what the analysis is about; or the part is a side of a split, a sample, a total, or only looked at.',
   examples: {

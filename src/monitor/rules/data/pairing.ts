@@ -26,7 +26,7 @@ export interface WrittenJoin {
   readonly name?: string;
   /** The loop or function that it is in. */
   readonly block?: Node;
-  /** The rest of its function, or else of its cell and the next. */
+  /** The rest of its function, or else of its cell and the next two. */
   readonly sequel: readonly { readonly module: Module; readonly node: Node }[];
 }
 
@@ -56,7 +56,7 @@ export function joinsOf({ code }: Subject, act: Act): WrittenJoin[] {
         .map(one => ({ module: from!, node: one.node }));
     const sequel = [
       ...after(module, node.start, scope?.end),
-      ...after(scope ? undefined : code[at + 1]?.module, 0)
+      ...(scope ? [] : code.slice(at + 1, at + 3)).flatMap(next => after(next.module, 0))
     ];
     const block = enclosing(site, 'for', 'comprehension', 'function')?.node;
     return [{ module, call: site.node, name: rootName(statement?.targets[0]), block, sequel }];
@@ -151,15 +151,32 @@ function orderings(join: WrittenJoin, spans: boolean): string[] {
   });
 }
 
+const isMostRows = ({ left, right }: MeasuredJoin): boolean =>
+  [left, right].every(side => side.repeated > (side.rows - side.unmatched) / 2);
+
+/** Each row is paired with its candidates, and the best of them is taken. */
+const takesBest = (join: WrittenJoin, measured: MeasuredJoin): boolean =>
+  isMostRows(measured) &&
+  join.sequel.some(
+    ({ node }) =>
+      node.kind === 'call' &&
+      /^idxm(in|ax)$/.test(calledName(node)) &&
+      calledName(chainOf(node).at(-2)) === 'groupby' &&
+      !chainOf(node)
+        .slice(1, -2)
+        .some(link => link.kind === 'call') &&
+      isFrom(join, node)
+  );
+
 /**
  * pandas has no join on a range. So rows are paired by an entity, and the pairs are then cut down to
  * the earlier events, or the price that held on the day. Where few rows repeat, a comparison of two
  * amounts, or the time between two dates, is more likely about something else.
  */
-function isOnRange(join: WrittenJoin, { left, right }: MeasuredJoin): boolean {
-  const isMostRows = [left, right].every(side => side.repeated > (side.rows - side.unmatched) / 2);
-  return orderings(join, isMostRows).some(code => isMostRows || OF_TIME.test(code));
+function isOnRange(join: WrittenJoin, measured: MeasuredJoin): boolean {
+  const isMost = isMostRows(measured);
+  return orderings(join, isMost).some(code => isMost || OF_TIME.test(code));
 }
 
 export const pairsOnPurpose = (join: WrittenJoin, measured: MeasuredJoin): boolean =>
-  isWithItself(join) || isNarrowed(join) || isOnRange(join, measured);
+  isWithItself(join) || isNarrowed(join) || takesBest(join, measured) || isOnRange(join, measured);

@@ -55,9 +55,18 @@ const DATE_COLUMN = /(^|[ _])(date|datetime|timestamp|DATE)$|Date$|_at$/;
 const limitsDate = ({ operands: [column, limit] }: NodeOf<'compare'>): boolean =>
   DATE_COLUMN.test(columnOf(column!) ?? '') && columnOf(limit!) === undefined;
 
+const namesGroup = (node: Node): boolean =>
+  node.kind === 'binary'
+    ? node.operator === '&' && [node.left, node.right].some(namesGroup)
+    : node.kind === 'compare' && node.operators[0] === '==' && !!stringIn(node.operands[1]);
+
 /** `country == 'UK'` or `day >= '2016-01'` says what the analysis is about, which needs no other reason. */
 function namesScope(node: Node): boolean {
-  if (node.kind === 'binary') return namesScope(node.left) && namesScope(node.right);
+  if (node.kind === 'binary') {
+    const sides = [node.left, node.right];
+    // What a further condition takes from one group cannot be told from the size of the group.
+    return sides.every(namesScope) || (node.operator === '&' && sides.some(namesGroup));
+  }
   if (node.kind === 'compare')
     return node.operators[0] === '==' || node.operands.some(isDate) || limitsDate(node);
   if (node.kind === 'call' && /^(query|filter)$/.test(calledName(node)) && node.args[0]) {

@@ -6,6 +6,7 @@ import type { MeasuredJoin } from '../../../trace/measurement';
 import { factAt } from '../../evidence';
 import type { Alarm, Rule } from '../../rule';
 import type { CodeCell, Subject } from '../../subject';
+import { shownBy } from '../code/shown';
 import { chainOf, stringsIn } from '../code/syntax';
 import { scenesOf } from '../code/tables';
 import { argumentOf, calledName, remembered, type Site, sitesOf } from '../walk';
@@ -13,6 +14,7 @@ import { rowsBeforeChoice } from './chosen';
 import { partOf } from './counts';
 import { saysWhoLacks } from './grounds';
 import { isResampling, joinsOf, pairsOnPurpose, tablesOf, type WrittenJoin } from './pairing';
+import { hasLeadIn } from './remarks';
 import { type Act, actAt, callIn, hasReason } from './statements';
 
 const TOPIC = /join|merg|match|combin|pair/i;
@@ -45,7 +47,8 @@ const CHECK_KEYS = 'Check that the keys are spelt and typed the same way in both
 function unmatched(
   { left, right, how, manyToMany }: MeasuredJoin,
   addsColumns: boolean,
-  chosenFrom: (side: 0 | 1) => number | undefined
+  chosenFrom: (side: 0 | 1) => number | undefined,
+  isTold: (rows: number) => boolean
 ): Fault | undefined {
   if (left.rows === 0 || right.rows === 0) return undefined;
   if (left.unmatched === left.rows && how !== 'outer') {
@@ -64,9 +67,10 @@ function unmatched(
   // The lines of cancelled orders go with those orders, so about as many go as were left out.
   const leftOut = 1 - other.rows / (chosenFrom(other === left ? 0 : 1) ?? other.rows);
   if (share < 2 * leftOut && leftOut < 2 * share) return undefined;
+  const told = isTold(main.rows);
   return {
-    severity: 'high',
-    message: `Joining these tables drops ${partOf(main.unmatched, main.rows, 'row')} that have no match, so the results leave them out without saying so.`,
+    severity: told ? 'note' : 'high',
+    message: `Joining these tables drops ${partOf(main.unmatched, main.rows, 'row')} that have no match, so the results leave them out${told ? '' : ' without saying so'}.`,
     repairs: ['Keep the rows without a match, with a left join.', CHECK_KEYS]
   };
 }
@@ -130,11 +134,15 @@ function faultOf(
     const table = tablesOf(written[0]?.call)[side];
     return table && rowsBeforeChoice(subject, act, table);
   };
+  // Text that leads in may not expect a loss, unless the cell shows the rows before and after.
+  const isTold = (rows: number): boolean =>
+    hasLeadIn(subject, act) &&
+    [rows, join.rows].every(one => shownBy(act.cell.outputs).plain.includes(one));
   return (
     (isMeant ? undefined : multiplied(join)) ??
     (isFlagged || isCount || hasReason(subject, act, TOPIC) || saysWhoLacks(subject, act)
       ? undefined
-      : unmatched(join, addsColumns, chosenFrom))
+      : unmatched(join, addsColumns, chosenFrom, isTold))
   );
 }
 
@@ -221,7 +229,7 @@ export const suspiciousJoin: Rule = {
   sources: ['code', 'run'],
   why: 'A join matches the rows of two tables by a key. A key that appears twice repeats the rows that match it, and one that is missing can drop them. Neither raises an error, and every total afterwards is wrong.',
   firesWhen:
-    'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. Before a run, it is a note on the first merge that nothing checks.',
+    'A join repeated rows because of duplicate keys, dropped a twentieth or more of the rows, or matched nothing. A loss that a person introduces and counts is a note. Before a run, it is a note on the first merge that nothing checks.',
   quietWhen:
     'Each row is looked up once, most rows have several matches by design, repeats are declared with “validate”, drawn for a bootstrap, narrowed to one match or cut down to a range of time, a loss is explained, or it only picks rows by a list or by a table that was filtered.',
   examples: {
