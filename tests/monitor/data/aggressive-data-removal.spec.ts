@@ -136,6 +136,15 @@ const cases: Cases = {
       /300 of/,
       'note'
     ],
+    'a remark where the limit is set': [
+      'low = 29 # when habits settle\n# %%\ndf = df[df.months > low] #!',
+      /300 of/,
+      'note'
+    ],
+    'a remark where the table is made': [
+      'df = df.copy() # a spare to work on\n# %%\ndf = df[df.months > 29] #!',
+      /no reason/
+    ],
     'a remark on dropping every gap': ['# tidy table\ndf = df.dropna() #!', /no reason/],
     'a remark that is an instruction': [
       '# get rid of newcomers\ndf = df[df.months > 29] #!',

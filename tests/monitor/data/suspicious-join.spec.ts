@@ -117,6 +117,9 @@ means = [draw() for _ in range(2)]`,
     'text that leads in with why some have no match': `${fees('basic', 'trial')}\n# %% [markdown]\n# Users who never paid could not get a refund.\n# %%\ndf = df.merge(fees)`,
     'candidates, of which the best is kept': `${VISITS}\nall = visits.merge(log, on='who')
 # %%\nall['gap'] = all.paid - all.spent\n# %%\nbest = all.loc[all.groupby('slot').gap.idxmin()]`,
+    'a window of time that is held in a variable': `${VISITS}
+all = visits.merge(log, on='who')\n# %%\nlag = all.slot - all.past
+all = all[lag.between(pd.Timedelta(0), pd.Timedelta(days=30))]`,
     'one to many': `${ALL}\nall = fees.merge(df, how='left')`,
     'a list of keys': "df = df.merge(pd.DataFrame({'plan': ['basic']}))",
     'the details of chosen rows': `${CALLS}\nbasic = df[df.plan == 'basic']\n# %%\nboth = basic.merge(calls)`,

@@ -200,3 +200,25 @@ for epoch in range(9):
 accuracy_score(y_test, net(X_test))`
     })
   ));
+
+describe('a stream', () => {
+  const stream = (...body: string[]) => `${LOAD}
+m = SGDClassifier().partial_fit(X[:300], y[:300])
+for lo in range(300, 3000, 300):
+    xb, yb = X[lo:lo + 300], y[lo:lo + 300]
+    ${body.join('\n    ')}`;
+  checkCases(rule, {
+    'each batch is scored, then learnt': stream(
+      'print(f1_score(yb, m.predict(xb)))',
+      'm.partial_fit(xb, yb)'
+    ),
+    'each batch is learnt, then scored': stream(
+      'm.partial_fit(xb, yb)',
+      'print(m.score(xb, yb)) # <-'
+    ),
+    'all rows are scored before each round': stream(
+      'print(m.score(X, y)) # <-',
+      'm.partial_fit(X, y)'
+    )
+  });
+});

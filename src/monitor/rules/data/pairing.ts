@@ -133,6 +133,17 @@ const ORDERS = /^([<>]=?|between|[lg][te])$/;
 const ORDERED_COLUMNS = /(?<![@\w])[a-z_`][\w`]*\s*[<>]=?\s*[a-z_`]/i;
 const OF_TIME = /date|time|_at\b|start|_end\b|valid|until|\.dt\b/i;
 
+/** The differences that this code reads from variables, as after `wait = df.end - df.start`. */
+function spansIn({ sequel }: WrittenJoin, code: Node): Node[] {
+  const names = nodesIn(code).flatMap(node => (node.kind === 'name' ? node.id : []));
+  return sequel.flatMap(({ node }) => {
+    if (node.kind !== 'assign' || node.value.kind !== 'binary' || node.value.operator !== '-')
+      return [];
+    const [target] = node.targets;
+    return target?.kind === 'name' && names.includes(target.id) ? node.value : [];
+  });
+}
+
 /** The code that sets two of the result's columns in order. With `spans`, the time between two counts. */
 function orderings(join: WrittenJoin, spans: boolean): string[] {
   return join.sequel.flatMap(({ module, node }) => {
@@ -147,7 +158,10 @@ function orderings(join: WrittenJoin, spans: boolean): string[] {
         : node.kind === 'attribute'
           ? spans && node.name === 'dt' && node.object.kind === 'binary'
           : ORDERS.test(calledName(node));
-    return isQuery || (orders && columnCount(node, join.name) > 1) ? codeOf(module, node) : [];
+    const isOfTwo = (part: Node): boolean => columnCount(part, join.name) > 1;
+    return isQuery || (orders && [node, ...spansIn(join, node)].some(isOfTwo))
+      ? codeOf(module, node)
+      : [];
   });
 }
 

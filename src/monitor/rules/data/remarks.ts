@@ -1,10 +1,10 @@
 // A person's words beside a step that may be a reason for it. No rule can tell, so they make a note.
 import type { Subject } from '../../subject';
 import { stringsIn } from '../code/syntax';
-import { stepsOf } from '../code/variables';
+import { stepsOf, touchesOf } from '../code/variables';
 import { commentsAt, proseBefore, wordsOf } from '../code/wording';
 import { codeOf } from '../walk';
-import { type Act, gives } from './statements';
+import { type Act, actAt, gives } from './statements';
 
 const INSTRUCTION =
   /\b(remov|drop|exclud|filter|delet|discard|keep|kept|select|restrict|limit|trim|cut|clean|rid\b|ignor|skip|subset|tak(e|ing) out|leav(e|ing) out|handl|deal)/i;
@@ -15,16 +15,36 @@ const PLAIN =
 /** An agent can be asked for a plain reason, and its user has no other way to learn of one. */
 const isByPerson = ({ runs }: Subject): boolean => runs.length === 0;
 
-/** A comment that says more than what the statement does. */
-export function hasRemark(subject: Subject, { cell, line, lastLine, statement }: Act): boolean {
+/** Whether a statement's comment says more than what it does. */
+function saysMore({ cell, line, lastLine, statement }: Act): boolean {
   const comment = commentsAt(cell, line, lastLine);
   const written = wordsOf(codeOf(cell.module, statement).replace(/#.*/g, ''));
   return (
-    isByPerson(subject) &&
     !INSTRUCTION.test(comment) &&
     wordsOf(comment).some(word => !PLAIN.test(word) && !written.includes(word))
   );
 }
+
+/** The statements that last set the variables which this one compares with. */
+function limitsOf({ code }: Subject, act: Act): Act[] {
+  const limits = act.nodes.flatMap(node =>
+    node.kind === 'compare' && node.operands[1]?.kind === 'name' ? node.operands[1].id : []
+  );
+  const earlier = code.slice(0, code.indexOf(act.cell) + 1).toReversed();
+  return limits.flatMap(limit => {
+    for (const cell of earlier) {
+      const set = touchesOf(cell.module).findLast(
+        ({ kind, name, line }) =>
+          kind === 'binds' && name === limit && (cell !== act.cell || line < act.line)
+      );
+      if (set) return actAt(cell, set.line) ?? [];
+    }
+    return [];
+  });
+}
+
+export const hasRemark = (subject: Subject, act: Act): boolean =>
+  isByPerson(subject) && [act, ...limitsOf(subject, act)].some(saysMore);
 
 /** The statement opens its cell, and the text before it ends by stating a fact. */
 export function hasLeadIn(subject: Subject, { cell, line, nodes }: Act): boolean {

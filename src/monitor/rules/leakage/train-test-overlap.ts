@@ -8,6 +8,7 @@ import type { Subject } from '../../subject';
 import { cellAt } from '../evaluation/places';
 import { distinctLines, type Look, looksOf, sourceOf } from './looks';
 import { type MeasuredUse, measuredOf } from './measured';
+import { scoresBeforeLearning } from './stream';
 
 interface Overlap {
   /** `copies`: rows were copied before the split. `early`: it was fitted on the test rows too. */
@@ -74,6 +75,7 @@ function overlapsOf(subject: Subject): Overlap[] {
       .filter(use => use.scored);
     if (cause !== 'copies' && scores.some(use => use.overlap.seen < 0.02)) return true;
     if (cause === 'training' && isInflationFactor(subject, look)) return true;
+    if (cause !== 'copies' && scoresBeforeLearning(subject, look.place)) return true;
     // Folds of copied rows only guide the choice, if the choice is then tested on other rows.
     if (look.evaluation?.crossValidated) return tested.has(sourceOf(fit));
     const honest = cleanByObject.get(fit.estimator) ?? [];
@@ -181,7 +183,7 @@ export const trainTestOverlap: Rule = {
   firesWhen:
     'Every evaluation of some model uses rows that it trained on: it is scored on its training data only, it was fitted before the split, or rows were oversampled or duplicated before the split.',
   quietWhen:
-    'A training score stands beside a clean held-out score, the model is a clustering, or the score is a variance inflation factor.',
+    'A training score stands beside a clean held-out score, each batch of a stream is scored before it is learnt, the model is a clustering, or the score is a variance inflation factor.',
   examples: {
     fires: {
       notebook: `# %%
