@@ -53,6 +53,11 @@ fromCode(targetLeakage, {
       'df["trend"]',
       '“trend” is computed'
     ],
+    'such a window on one line with a lag': [
+      homes('df["trend"] = df.price.rolling(7).mean(); df["last"] = df.price.shift(1)', OTHERS),
+      'df["trend"]',
+      '“trend” is computed'
+    ],
     'a running total that holds the value to predict': [
       homes('df["so_far"] = df.price.cumsum() - df["rooms"]', OTHERS),
       'df["so_far"]',

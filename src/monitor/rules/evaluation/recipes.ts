@@ -24,7 +24,11 @@ function textIn({ facts }: CodeCell, node: Node): string | undefined {
 
 /** Undefined where one statement sets several columns, since what went into which is not known. */
 function formulaOf(cell: CodeCell, column: string, line: number): Expression | undefined {
-  const statement = sitesOf(cell.module, 'assign').findLast(({ node }) => node.line <= line)?.node;
+  const above = sitesOf(cell.module, 'assign').filter(({ node }) => node.line <= line);
+  const setsIt = ({ line: own, targets: [target] }: NodeOf<'assign'>): boolean =>
+    own === line && target?.kind === 'subscript' && textIn(cell, target.index) === column;
+  // Semicolons put several statements on one line.
+  const statement = (above.findLast(({ node }) => setsIt(node)) ?? above.at(-1))?.node;
   if (!statement) return undefined;
   const keyword = nodesIn(statement.value)
     .flatMap(node => (node.kind === 'call' && calledName(node) === 'assign' ? node.keywords : []))
