@@ -11,6 +11,8 @@ import warnings
 from itertools import chain
 from typing import Any, Callable
 
+from .check_answers import commonest_share, scale_of
+from .check_shifts import shifted
 from .check_twins import repetition
 from .check_values import (
     alteration,
@@ -86,7 +88,7 @@ def response_for(guess: Any, answers: dict[str, Any], truth: Any = None) -> str 
                 cut = round(float(low + high) / 2, digits)
                 if low < cut <= high:
                     return f"({code} >= {cut!r}).astype(int)"
-    return None
+    return None if truth is None else shifted(guess, forms, truth)
 
 
 def _text(options: Entry) -> str:
@@ -176,6 +178,8 @@ def describe_truth(parts: Entry, answers: Entry, namespace: Entry) -> Entry:
         "altered": quietly(alteration, known, data, truth, answers[_PREDICT], namespace),
         "truthDigest": quietly(lambda: digest(row_hashes(flat(truth)[:1000]))),
         "repeats": quietly(repetition, train, known, data, truth),
+        "scale": quietly(scale_of, known, truth),
+        "commonest": quietly(commonest_share, truth),
     }
 
 

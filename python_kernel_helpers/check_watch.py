@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from . import check_trials as trials
+from .check_shifts import stepped
 from .check_trials import Entry, quietly
-from .check_values import Copies, columns_in, digest, flat, same, size
+from .check_values import Copies, columns_in, digest, flat, same, seen_share, size
 
 # The variables that the replay's namespace gains.
 KEPT, WATCH = "as_scored", "_muse_watch"
@@ -38,7 +39,7 @@ class _Use:
         self.names = trials.names_of(model, watch.namespace)
         self.row_names = trials.names_of(data, watch.namespace)
         self.answers = trials.answers_of(self.model, self.data)
-        self.cell, self.scored = watch.cell, False
+        self.cell, self.scored, self.familiar = watch.cell, False, False
 
 
 class _Watch:
@@ -169,8 +170,11 @@ class _Watch:
             return None
         use = _Use(self, model, data)
         for other in self.uses:
-            is_alike = other.original is model and other.fit is use.fit and other.data is use.data
-            if is_alike and all(map(same, other.answers.values(), use.answers.values())):
+            answers = other.answers.values(), use.answers.values()
+            if other.data is not use.data or not all(map(same, *answers)):
+                continue
+            use.familiar = True
+            if other.original is model and other.fit is use.fit:
                 self.uses.remove(other)
                 use = other
                 break
@@ -204,6 +208,8 @@ class _Watch:
             if response and (y is truth or not same(truth, guess))
         )
         use, y, response = next(found, (None, truth, None))
+        if use is not None and y is truth:
+            use, response = self.calibrated(use, alike, truth, guess) or (use, response)
         if use is None:
             use = self.suspect(alike, truth)
             use, response = (use and self.constant(use, guess)) or (use, None)
@@ -216,8 +222,26 @@ class _Watch:
         if entry and len(entry["calls"]) < _MOST_CALLS:
             entry["calls"] += [{**call, **extra} for call in calls]
 
+    def calibrated(
+        self, last: _Use, alike: list[_Use], truth: Any, guess: Any
+    ) -> tuple[_Use, str | None] | None:
+        """For a model that is given only another's output: that other, and the way from it."""
+        if last.fit is None or getattr(last.data, "shape", ())[1:] not in ((), (1,)):
+            return None
+        learnt, values = last.fit["X_train"], flat(last.data)
+        for use in alike:
+            code = use is not last and trials.response_for(values, use.answers)
+            if not code:
+                continue
+            last.scored = True
+            if (seen_share(learnt, last.data) or 0) > 0.5:
+                return use, None
+            steps = stepped(last.model, code, values, guess)
+            return use, steps or trials.response_for(guess, use.answers, truth)
+        return None
+
     def is_draw(self, use: _Use, y: Any) -> bool:
-        """Whether this place sets one use, or its rows drawn anew, against ever new answers, as a bootstrap does."""
+        """Whether this place sets one use, or its redrawn rows, against ever new answers."""
         key = _key(use, y, self.cell)
         source = (id(use.original), id(use.fit)) if _is_resampled(use.data) else use
         first, is_own = self.made.setdefault((self.site, source), (key, key not in self.trials))
@@ -261,7 +285,9 @@ class _Watch:
         if key not in self.trials and self.has_room():
             use.scored, fit = True, use.fit or {}
             entry = trials.describe(use.model, fit.get("X_train"), use.data, use.answers)
-            entry.update(cellId=cell, names=use.names, rowNames=use.row_names)
+            entry.update(
+                cellId=cell, names=use.names, rowNames=use.row_names, familiar=use.familiar
+            )
             parts = {"model": use.model, "X_test": use.data, "y_test": self.copies.keep(y)}
             parts.update({name: fit[name] for name in ("X_train", "y_train") if fit})
             entry.update(trials.describe_truth(parts, use.answers, self.namespace))
@@ -288,6 +314,7 @@ class _Watch:
             parts.update(X_train=self.copies.keep(given["X"]), y_train=self.copies.keep(given["y"]))
             parts.update(scoring=one, groups=given["groups"])
             folds = {"function": scorer._score_func.__name__, "sign": scorer._sign}
+            folds["line"] = self.site[-1]
             folds["scores"] = [float(score) for score in scores[f"test_{name}"]]
             entry = {**described, "cellId": self.cell, "folds": folds, "rows": size(given["X"])}
             entry.update(names=trials.names_of(model, self.namespace), digest=str(folds["scores"]))

@@ -1,5 +1,6 @@
 import { traceScores } from '../../src/dataflow/influence';
 import { loadParser } from '../../src/dataflow/parser';
+import { figures } from '../../src/summary/numbers';
 import { scriptCells } from '../../src/workspace/script';
 
 const SPLITS = `R, B, r, b = train_test_split(X, y, random_state=0)
@@ -21,7 +22,7 @@ m = LogisticRegression().fit(A, a)`
 };
 
 /** The flaws of the last score, which is that of the guesses `g` unless the code takes its own. */
-async function flawsOf(start: string, code: string): Promise<string[]> {
+async function flawsOf(start: string, code: string, output = ''): Promise<string[]> {
   const parser = await loadParser();
   const last = code.includes('print(') ? '' : 'f1_score(b, g)';
   const script = [start, 'p, q = m.predict(B), m.predict(V)', code, last].join('\n# %%\n');
@@ -30,7 +31,10 @@ async function flawsOf(start: string, code: string): Promise<string[]> {
     module: parser.parse(source),
     executionCount: null
   }));
-  const { flaws } = traceScores(cells, parser).at(-1)!;
+  const shown = output
+    .split('\n')
+    .map(text => ({ text, numbers: figures(text).map(({ value }) => value) }));
+  const { flaws } = traceScores(cells, parser, id => (id === cells[2].id ? shown : [])).at(-1)!;
   return Object.entries(flaws).flatMap(([flaw, place]) => (place ? flaw : []));
 }
 
@@ -133,4 +137,34 @@ describe.each(Object.entries(STARTS))('with %s', (_, start) => {
   test.each(OTHERS)('%s has the flaws %j', async (code, flaws) => {
     expect(await flawsOf(start, code)).toEqual(flaws);
   });
+});
+
+const CUT = 'fpr, tpr, cuts = roc_curve(TRUTH, GUESS)\ncut = cuts[np.argmax(tpr - fpr)]\n';
+const ON_TEST = CUT.replace('TRUTH, GUESS', 'b, p');
+
+// prettier-ignore
+test.each([
+  [`${ON_TEST}print("Best cut", cut)`, 'Best cut 0.2314', 'p > 0.23', ['adjusted']],
+  [`${ON_TEST}print(len(a))\nprint(f"Cut: {cut:.3f}")`, '90\nCut: 0.231', 'p > 0.231', ['adjusted']],
+  ['(b - p).mean()', '-1234.56', 'p - 1235', ['adjusted']],
+  [`${ON_TEST}print("Best cut", cut)`, 'Best cut 0.2314', 'p > 0.32', []],
+  [`${ON_TEST}print("Best cut", cut)`, 'Best cut 0.5012', 'p > 0.5', []],
+  [`${CUT.replace('TRUTH, GUESS', 'v, q')}print("Cut", cut)\nprint("Share", b.mean())`, 'Cut 0.231\nShare 0.4', 'p > 0.231', []],
+  ['print("Score", f1_score(b, p))', 'Score 0.231', 'p > 0.231', []],
+  ['b.describe()', '50\n0.231\n0.1\n0\n1', 'p > 0.231', []]
+])('after %j has shown %j, %s has the flaws %j', async (code, output, typed, flaws) => {
+  expect(await flawsOf(STARTS.tables, `${code}\n# %%\nprint(f1_score(b, ${typed}))`, output)).toEqual(flaws);
+});
+
+// prettier-ignore
+test.each([
+  ['pd.concat([df[df.y == 1], df[df.y == 0].sample(90)])', ['evened']],
+  ['df.groupby("y").sample(90)', ['evened']],
+  ['df.groupby("y").sample(frac=0.1)', []],
+  ['df.groupby("shop").sample(90)', []],
+  ['df[df.y > 0].sample(90)', []],
+  ['pd.concat([df[df.shop == 1], df[df.shop == 0].sample(90)])', []]
+])('rows that are split from %s have the flaws %j', async (rows, flaws) => {
+  const start = `df = pd.read_csv("a.csv")\nt = ${rows}\nX, y = t[["u"]], t["y"]\n${SPLITS}`;
+  expect(await flawsOf(start, 'g = p')).toEqual(flaws);
 });

@@ -340,6 +340,129 @@ print("F1", max(f1_score(d, yes.predict_proba(B)[:, 1] > cut) for cut in [0.1, 0
     ]);
   });
 
+  /** The words of each outcome's doubt that are among those expected, or else what it is. */
+  async function expectDoubts(
+    own: Awaited<ReturnType<typeof notebook>>,
+    cell: number,
+    expected: string[]
+  ) {
+    const found = (await own.check(cell)).outcomes.map(({ verdict, doubts: [doubt] }, at) =>
+      doubt?.text.includes(expected[at]) ? expected[at] : (doubt?.text ?? verdict)
+    );
+    expect(found).toEqual(expected);
+  }
+
+  test('shifted and calibrated predictions pass, unless the scored rows shaped them', async () => {
+    // prettier-ignore
+    const cases = [
+      ['passed', 'R2", r2_score(b, p + (v - m.predict(V)).median())'],
+      ['passed', 'R2", r2_score(b, 1.01 * np.exp(Ridge().fit(A, np.log(a)).predict(B)))'],
+      ['were adjusted', 'R2", r2_score(b, p + (b - p).quantile(0.7))'],
+      ['inconclusive', 'R2", r2_score(b, p + eval("(b - p).mean()"))'],
+      ['passed', 'log loss", log_loss(d, steps.fit(r, e).predict(s))'],
+      ['passed', 'log loss", log_loss(d, curve.predict_proba(s[:, None])[:, 1])'],
+      ['inconclusive', 'log loss", log_loss(d, steps.fit(s, d).predict(s))']
+    ];
+    const own = await notebook(
+      `${start()}from sklearn.isotonic import IsotonicRegression
+from sklearn.metrics import log_loss
+A, V, a, v = train_test_split(A, a, random_state=0)
+c, d, e = t.hit[A.index], t.hit[B.index], t.hit[V.index]
+m, yes = Ridge().fit(A, a), LogisticRegression().fit(A, c)
+p, r, s = m.predict(B), yes.predict_proba(V)[:, 1], yes.predict_proba(B)[:, 1]
+steps = IsotonicRegression(y_min=0.01, y_max=0.99, out_of_bounds="clip")
+curve = LogisticRegression().fit(r[:, None], e)`,
+      cases
+        .map(([, code]) => `print("Test ${code})`)
+        .slice(0, -1)
+        .join('\n'),
+      `print("Test ${cases.at(-1)![1]})`
+    );
+    await expectDoubts(
+      own,
+      1,
+      cases.slice(0, -1).map(([doubt]) => doubt)
+    );
+    expect((await own.check(2)).verdicts).toEqual(['inconclusive']);
+  });
+
+  test('the winner of tries that were shown is doubted when it is typed in', async () => {
+    const tries = (rows: string) => `for k in [0.5, 300, 600, 900, 1200]:
+    print(k, Ridge(k).fit(A, a).score(${rows}))`;
+    const typed = (k: number) =>
+      `m${k * 10} = Ridge(${k}).fit(A, a)\nprint("Test R2", m${k * 10}.score(B, b))`;
+    const split = `${start()}A, V, a, v = train_test_split(A, a, random_state=0)`;
+    const onTest = await notebook(split, tries('B, b'), typed(0.5), typed(600));
+    await expectDoubts(onTest, 2, ['best of 5']);
+    await expectDoubts(onTest, 3, ['passed']);
+    await expectDoubts(await notebook(split, tries('V, v'), tries('B, b'), typed(0.5)), 3, [
+      'passed'
+    ]);
+    await expectDoubts(await notebook(split, typed(0.5), tries('B, b')), 1, ['passed']);
+
+    const cuts = await notebook(
+      `${start()}from sklearn.metrics import f1_score, recall_score
+d, yes = t.hit[B.index], LogisticRegression().fit(A, t.hit[A.index])
+s = yes.predict_proba(B)[:, 1]
+for cut in [0.01, 0.03, 0.06, 0.3, 0.9]:
+    print(cut, f1_score(d, s > cut))`,
+      'print("Recall", recall_score(d, s > 0.3))\nprint("F1", f1_score(d, yes.predict(B)))'
+    );
+    await expectDoubts(cuts, 1, ['best of 5', 'passed']);
+  });
+
+  test('folds are doubted if their rows were copied or their inputs chosen beforehand', async () => {
+    const own = await notebook(
+      `${start()}from sklearn.feature_selection import SelectKBest
+c = t.hit[A.index]
+yes = LogisticRegression()
+print(yes.fit(A, c).score(B, t.hit[B.index]))`,
+      `more = pd.concat([A[c == 0], A[c == 1].sample(200, replace=True, random_state=0)])
+print("CV accuracy", cross_val_score(yes, more, c.loc[more.index]).mean())
+print("CV accuracy", cross_val_score(yes, SelectKBest(k=1).fit_transform(A, c), c, cv=3).mean())
+print("CV accuracy", cross_val_score(make_pipeline(SelectKBest(k=1), yes), A, c, cv=4).mean())`
+    );
+    await expectDoubts(own, 1, ['were copied', 'all the folds', 'passed']);
+  });
+
+  test('a leak in time is a doubt on the split that has it', async () => {
+    const own = await notebook(
+      `${start()}t["before"] = t.y.shift(1, fill_value=20)
+A, B, a, b = train_test_split(t[["before"]], t.y, random_state=0)
+F, G, f, g = train_test_split(t[["before"]], t.y, shuffle=False)
+print("Test R2", Ridge().fit(A, a).score(B, b))
+print("Test R2", Ridge().fit(F, f).score(G, g))`
+    );
+    await expectDoubts(own, 0, ['split at random', 'passed']);
+  });
+
+  test('a score that reads as something else is doubted', async () => {
+    const errors = await notebook(
+      `${start()}a, b = np.log1p(a.round(2)), np.log1p(b.round(2))
+m = Ridge().fit(A, a)
+print(f"RMSE {mean_squared_error(b, m.predict(B)) ** 0.5:.3f}")`,
+      '> Soon.'
+    );
+    const text = `The test RMSE is ${errors.at(0, 'RMSE').selection!.text}.`;
+    await expectDoubts(errors, 0, ['passed']);
+    errors.notebook.update('c1', text);
+    await expectDoubts(errors, 1, ['logarithms']);
+    errors.notebook.update('c1', `Errors are on a log scale. ${text}`);
+    await expectDoubts(errors, 1, ['passed']);
+
+    const classes = await notebook(
+      `${start()}from sklearn.metrics import recall_score
+c, d = a > 23, b > 23
+yes, idle = LogisticRegression().fit(A, c), LogisticRegression(C=1e-6).fit(A, c)
+p = yes.predict(B)`,
+      `print("Recall", recall_score(d, p, average="weighted"))
+print("Weighted recall", recall_score(d, p, average="weighted"))
+print("Accuracy", idle.score(B, d))
+print("Accuracy", yes.score(B, d))`
+    );
+    await expectDoubts(classes, 1, ['both classes', 'passed', 'commonest', 'passed']);
+  });
+
   test('scores of redrawn or shuffled answers leave the real one alone, and the best fold is doubted', async () => {
     const { check } = await notebook(
       `${start()}p = Ridge().fit(A, a).predict(B)

@@ -45,6 +45,7 @@ test.each([
   ['R² (the share of variation explained) is 0.69, and RMSE is $1,006.', ['0.69 r2', '1,006 rmse']],
   ['Predictions are off by about 6.8 minutes on average, against 19.6 for the naive guess.', ['6.8 mae test', '19.6 mae test dummy']],
   ['Accuracy is 0.99 on the training rows and 0.81 on the test rows.', ['0.99 accuracy train', '0.81 accuracy test']],
+  ['Accuracy on the 225 test rows is 77.8%.', ['225 rows test', '77.8% accuracy test']],
   ['After training, the accuracy is 0.81.', ['0.81 accuracy']],
   ['The model chosen by cross-validation has a test AUC of 0.85.', ['0.85 roc_auc test']],
   ['Cross-validated AUC was 0.84 ± 0.01.', ['0.84 roc_auc folds', '0.01 roc_auc folds spread']],

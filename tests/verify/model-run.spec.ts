@@ -42,8 +42,9 @@ async function verdictsOn(cell: string, word: (score: string, figure: number) =>
     inTurn({ calls: [...toModeling, addCell('Model', cell)] }, finish, { calls: [end('report')] })
   );
   const objections = agent.results().flatMap(({ text }) => text.match(/^- \d.* in ".*/gm) ?? []);
-  const { verdicts } = await answering(session, () => session.inquiry.verifyEverything());
-  return { verdicts, objections };
+  const { verdicts, outcomes } = await answering(session, () => session.inquiry.verifyEverything());
+  const doubts = outcomes.flatMap(one => one.doubts.map(({ text }) => text));
+  return { verdicts, objections, doubts };
 }
 
 it('verifies a score that is resampled first, and the total of a forecast', async () => {
@@ -101,4 +102,30 @@ figure = 1`
     `The forecast flags ${flagged} of 3 customers.`
   ]);
   expect(verdicts).toEqual(['passed', 'inconclusive', 'passed']);
+});
+
+it('doubts a forecast that was left in logarithms', async () => {
+  const cell = modelling(
+    'Ridge',
+    'np.log(df.months * 5 + df.spend + 200)',
+    `y_test = np.exp(y_test).round()
+name, score = "r2", metrics.r2_score(y_test, np.exp(model.predict(X_test)))
+forecast = pd.DataFrame({"prediction": model.predict(X[:20])})
+figure = forecast.prediction.sum()`
+  );
+  const { doubts } = await verdictsOn(cell, (score, total) => [
+    `R² is ${score}.`,
+    `The forecast adds up to ${total} units.`
+  ]);
+  expect(doubts).toEqual([expect.stringContaining('turned back')]);
+});
+
+it('accepts saved predictions in real amounts from a model that is scored on logarithms', async () => {
+  const cell = modelling(
+    'Ridge',
+    'np.log(df.months * np.pi + df.spend + 200)',
+    `name, score = "r2", metrics.r2_score(y_test, model.predict(X_test))
+forecast, figure = pd.DataFrame(), 0`
+  ).replace(/y_(true|pred)=([^,]*?)(?=,|\)\)\.to_csv)/g, 'y_$1=np.exp($2)');
+  expect((await verdictsOn(cell, score => [`R² is ${score}.`])).verdicts).toEqual(['passed']);
 });

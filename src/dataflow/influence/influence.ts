@@ -1,6 +1,6 @@
 // What was read of some rows, and the values that it went on to shape.
 import { hasRows, within } from '../flow/rows';
-import type { Columns, Place, Rows } from '../flow/types';
+import type { Columns, Place, Rows, Split } from '../flow/types';
 import { isPredicted, leavesOf, type Value } from '../flow/value';
 
 /** What a value is known to hold, whatever its columns are called. */
@@ -80,6 +80,8 @@ function isCleaning({ reading, field, into }: Influence, value: Value): boolean 
 /** The influences on each value. Aliases share a value, and so what is added in place. */
 export class Ledger {
   readonly roles = new WeakMap<Value, Role | undefined>();
+  /** For a draw of so many rows from each group: the columns that make the groups. */
+  readonly strata = new WeakMap<Split, readonly string[]>();
   private readonly influences = new WeakMap<Value, Influences>();
 
   of(value: Value | undefined): Influences {

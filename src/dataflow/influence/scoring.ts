@@ -1,8 +1,8 @@
 // What the influences on the two sides of a score say of it.
 import { isForeign, PLOTS, SCORES } from '../flow/libraries';
 import type { Recorder } from '../flow/recorder';
-import { hasRows, overlaps, touches, within } from '../flow/rows';
-import type { Columns, Fit, Place } from '../flow/types';
+import { hasRows, overlaps, pathOf, touches, within } from '../flow/rows';
+import type { Columns, Fit, Part, Place, Rows } from '../flow/types';
 import { given, isPredicted, type Scope, type Value } from '../flow/value';
 import { isScore, type Step } from './expressions';
 import { type Influence, type Influences, type Ledger, ofModel, type Reading } from './influence';
@@ -10,14 +10,18 @@ import { type Influence, type Influences, type Ledger, ofModel, type Reading } f
 /**
  * `adjusted`: the scored rows' answers went into something that was applied to the predictions.
  * `tuned`: they chose or changed the model. `picked`: they chose the rows. `forged`: the answers were
- * changed by the predictions. `trained`: the rows come from the model's training rows.
+ * changed by the predictions. `trained`: the rows come from the model's training rows. `evened`: their
+ * classes were evened out before the split.
  */
-export type Flaw = 'adjusted' | 'tuned' | 'picked' | 'forged' | 'trained';
+export type Flaw = 'adjusted' | 'tuned' | 'picked' | 'forged' | 'trained' | 'evened';
 
 export interface Scoring {
   /** For a score by arithmetic, this is where the predictions were made. */
   readonly place: Place;
   readonly byHand: boolean;
+  readonly rows: Rows;
+  /** Whether it is taken in a loop whose rounds could not be counted. */
+  readonly looped: boolean;
   /** The notebook's variables that hold the model's inputs. */
   readonly rowNames: readonly string[];
   /** Where each flaw starts. */
@@ -39,6 +43,26 @@ function readsAnswers({ columns, role }: Reading, answers: readonly string[]): b
   return columns.rest
     ? !answers.some(name => columns.dropped.includes(name))
     : namesOf(columns).some(name => answers.includes(name));
+}
+
+/** Where a number of rows was drawn by class, for the training rows and these alike. */
+function evening(
+  ledger: Ledger,
+  rows: Rows,
+  fit: Fit,
+  answers: readonly string[]
+): Place | undefined {
+  if (rows.resampled && rows.resampled === fit.x.rows.resampled) return rows.resampled;
+  const trained = fit.x.rows.parts.flatMap(pathOf);
+  const isByClass = ({ split, parent }: Part): boolean => {
+    const mask = rows.parts.length > 1 && parent?.split?.by === 'mask' ? parent.split.axis : '';
+    const columns = ledger.strata.get(split!) ?? mask.split(/[^\p{L}\d_]+/u);
+    return answers.some(name => columns.includes(name));
+  };
+  return rows.parts
+    .flatMap(pathOf)
+    .filter(({ split }) => split!.by === 'sample' && split!.testSize === undefined)
+    .find(step => trained.includes(step) && isByClass(step))?.split!.place;
 }
 
 function flawsOf(ledger: Ledger, truth: Value, guess: Influences, fit?: Fit): Scoring['flaws'] {
@@ -72,6 +96,7 @@ function flawsOf(ledger: Ledger, truth: Value, guess: Influences, fit?: Fit): Sc
     picked: picked?.reading.place,
     adjusted: adjusted?.reading.place,
     tuned: tuned?.reading.place,
+    evened: fit && evening(ledger, truth.rows, fit, answers),
     trained: isTrained && !(truth.rows.gathered ?? fit.x.rows.gathered) ? fit.place : undefined
   };
 }
@@ -111,6 +136,8 @@ export function scoringOf(
   return {
     place,
     byHand: !call,
+    rows: truth.rows,
+    looped: recorder.loops > 0,
     rowNames: [...names].flatMap(([name, value]) =>
       within(value.rows, rows) && within(rows, value.rows) ? name : []
     ),

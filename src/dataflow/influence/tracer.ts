@@ -1,7 +1,8 @@
 import type { Expression, Statement, StatementOf } from '../ast';
-import { FITS, READERS, VALIDATION, WRITERS } from '../flow/libraries';
+import { FITS, READERS, SHOWS, VALIDATION, WRITERS } from '../flow/libraries';
 import { Machine } from '../flow/machine';
 import { keyOf } from '../flow/rows';
+import type { FlowCell } from '../flow/types';
 import {
   argumentsOf,
   type Call,
@@ -13,6 +14,8 @@ import {
   textsOf,
   type Value
 } from '../flow/value';
+import type { PythonParser } from '../parser';
+import { Copies, type ShownLine } from './copies';
 import { inherited, type Read, roleOf } from './expressions';
 import { deciding, type Influences, inField, isWide, Ledger, type Reading } from './influence';
 import { type Scoring, scoringOf } from './scoring';
@@ -30,6 +33,9 @@ interface Frame {
   followed?: boolean;
 }
 
+const isShow = (node: Expression): boolean =>
+  node.kind === 'call' && node.callee.kind === 'name' && SHOWS.has(node.callee.id);
+
 function asAssignment({ target, operator, value, ...span }: StatementOf<'update'>): Statement {
   const sum: Expression = { ...span, kind: 'binary', operator, left: target, right: value };
   return { ...span, kind: 'assign', targets: [target], value: sum };
@@ -42,6 +48,9 @@ function asAssignment({ target, operator, value, ...span }: StatementOf<'update'
 export class Tracer extends Machine {
   readonly scorings: Scoring[] = [];
   private readonly ledger = new Ledger();
+  private readonly copies = new Copies();
+  /** The running cell's last statement, whose value is displayed. */
+  private last?: Statement;
   private readonly readings = new Map<string, Reading>();
   private readonly files = new Map<string, Influences>();
   /** Models, and callbacks, that end the training when a score stops improving. */
@@ -56,6 +65,8 @@ export class Tracer extends Machine {
   /** The variables that the current loop has set, and what cut its rounds short. */
   private loop?: { readonly bound: [Scope, string][]; exits: Influences };
   private returned?: Influences;
+  /** The columns of the last `groupby`. */
+  private grouping: readonly string[] = [];
 
   private readonly read: Read = (value, kind) => {
     const { recorder, readings, ledger, frame } = this;
@@ -72,6 +83,19 @@ export class Tracer extends Machine {
     return reading;
   };
 
+  constructor(
+    parser: PythonParser,
+    private readonly shownBy: (cellId: string) => readonly ShownLine[]
+  ) {
+    super(parser);
+  }
+
+  override runCell(cell: FlowCell): void {
+    this.last = cell.module.body.at(-1);
+    super.runCell(cell);
+    this.copies.endCell(this.shownBy(cell.id));
+  }
+
   private framed<T>(work: (frame: Frame) => T): T {
     const outer = this.frame;
     const result = work((this.frame = { parts: [] }));
@@ -84,6 +108,8 @@ export class Tracer extends Machine {
     const result = this.framed(frame => {
       const value = super.evaluate(node);
       const { parts, call, followed } = frame;
+      if (node.kind === 'constant' && typeof node.value === 'number')
+        return ledger.with(value, this.copies.of(node.value));
       if (node.kind === 'name' || (followed && !call)) return value;
       // A change to an item is one to the variable that holds it.
       if (node.kind === 'call' && call?.subject && CHANGES.test(call.name))
@@ -113,6 +139,9 @@ export class Tracer extends Machine {
       for (const [at, side] of value.items.slice(0, 4).entries())
         ledger.roles.set(side, at < 2 ? 'other' : 'answers');
     }
+    if (name === 'groupby') this.grouping = textsOf(given(call, 0, 'by')) ?? [];
+    const draw = name === 'sample' && subject?.by === 'groups' && value.rows.parts[0]?.split;
+    if (draw) ledger.strata.set(draw, this.grouping);
     if ([name, ...keywords.keys()].some(word => STOPS_EARLY.test(word)))
       this.stoppers.add(value.estimator ?? value);
     if (subject && FITS.has(name)) this.stopEarly(subject, call);
@@ -242,6 +271,8 @@ export class Tracer extends Machine {
     if (statement.kind === 'if') Object.assign(this, { test: statement.test, branching: true });
     this.framed(({ parts }) => {
       super.execute(statement.kind === 'update' ? asAssignment(statement) : statement);
+      if (statement.kind === 'expression' && (statement === this.last || isShow(statement.value)))
+        this.copies.show(statement.value, ledger.of(parts[0]));
       if (statement.kind === 'return')
         this.returned = [...(this.returned ?? []), ...ledger.of(parts[0]), ...control];
       if (statement.kind === 'while')

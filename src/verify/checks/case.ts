@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { type Scoring, traceScores } from '../../dataflow/influence';
 import type { CodeCell, Subject } from '../../monitor/subject';
+import { figures } from '../../summary/numbers';
 import { MuseError } from '../../trace/errors';
 import { untilAborted } from '../../workspace/abort';
 import { scoresFiles, withoutNewFile } from '../../workspace/notebook';
+import { outputText } from '../../workspace/outputs';
 import type { Bench, ScratchCell } from '../bench';
 import type { Origin } from '../claims/selection';
 import type { Snapshot } from '../scratch';
@@ -23,6 +25,8 @@ export interface Bound {
 export const CHANGED =
   'What this number rests on has changed since, or is not among the notebook’s variables.';
 export const FROM_RAW = 'This check starts from the raw data, and trusts nothing that is stored.';
+/** Nobody reads a setting off a longer output. */
+const MOST_LINES = 200;
 const SCORES = /score|metric|error|\bcross_val|\.predict|SearchCV|classification_report/i;
 
 /** One check's work on the claims of one text or output. Nothing in it is done twice. */
@@ -64,7 +68,12 @@ export class Case {
   }
 
   scorings(): readonly Scoring[] {
-    return (this.traced ??= traceScores(this.subject.code, this.bench.parser));
+    const { code } = this.subject;
+    return (this.traced ??= traceScores(code, this.bench.parser, id =>
+      outputText(code.find(cell => cell.id === id)!.outputs)
+        .split('\n', MOST_LINES)
+        .map(text => ({ text, numbers: figures(text).map(({ value }) => value) }))
+    ));
   }
 
   liveStates(): Promise<State[]> {

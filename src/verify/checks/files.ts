@@ -159,6 +159,10 @@ ${
     if "y_score" in fresh and "y_score" in saved:
         wrong |= ~np.isclose(saved["y_score"], fresh["y_score"], atol=5e-3)`
     : `    both = ["y_true", "y_pred"]
+    # The file has real amounts, where the model may be scored on their logarithms.
+    for undo in (np.exp, np.expm1):
+        if np.allclose(undo(fresh["y_true"].clip(upper=99)), saved["y_true"], rtol=1e-9):
+            fresh = undo(fresh)
     wrong = ~np.isclose(saved[both], fresh[both], atol=fresh["y_true"].std() / 200).all(axis=1)`
 }
     differ = int(wrong.sum())
@@ -195,12 +199,10 @@ ${
   const isBuiltIn = work.origin.run?.state.driver === 'builtin';
   const isUnfollowed =
     !isBuiltIn &&
-    trial.calls.some(
-      call =>
-        (call.response !== null &&
-          !trial.responses.some(plain => call.response!.startsWith(plain))) ||
-        call.response === null
-    );
+    (!!trial.scale ||
+      trial.calls.some(
+        ({ response }) => !trial.responses.some(plain => response?.startsWith(plain))
+      ));
   const difference = isUnfollowed
     ? 'But the notebook changes the model’s answers before it uses them.'
     : await work.replayer.difference(

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { literal } from '../../agent/python';
-import { factInFile } from '../../monitor/evidence';
+import { fact, factInFile } from '../../monitor/evidence';
 import { count } from '../../summary/words';
 import { agrees, type Claim, isNear, likeClaim, SOLVER_NOISE } from '../claims/claim';
 import type { ForecastFigure } from '../claims/forecast';
@@ -9,10 +9,15 @@ import { type Finding, inconclusive } from './outcome';
 
 const FILE = 'forecast.csv';
 
+const IN_LOGS =
+  'The model predicts logarithms, and these predictions seem not to have been turned back into real amounts.';
+
 const figuresSchema = z.object({
   rows: z.number(),
   total: z.number().optional(),
-  flagged: z.number().optional()
+  flagged: z.number().optional(),
+  /** The predictions are as small as the logarithms of the true values. */
+  small: z.boolean().optional()
 });
 
 const SAYS: Record<ForecastFigure, string> = {
@@ -23,6 +28,7 @@ const SAYS: Record<ForecastFigure, string> = {
 
 const codeFor = (path: string, started: number): string => `from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 # What the notebook's own code has just written, in this copy of its folder.
@@ -40,6 +46,10 @@ if file.exists() and file.stat().st_mtime >= ${Math.floor(started)}:
             figures["flagged"] = int(flagged.sum())
     elif "probability" not in forecast and predicted.dtype.kind in "if" and predicted.notna().all():
         figures["total"] = float(predicted.sum())
+        tested = file.with_name("predictions.csv")
+        true = pd.read_csv(tested).get("y_true") if tested.exists() else None
+        if true is not None and true.dtype.kind in "if" and true.max() > 0:
+            figures["small"] = bool(predicted.max() <= 1.2 * np.log1p(true.max()) < true.mean() / 2)
 figures`;
 
 /** Makes a run's forecast again from the raw data, and takes the figure from that. */
@@ -71,7 +81,12 @@ export async function checkForecast(
   const found = `Made again from the raw data, the forecast ${SAYS[figure]} ${recomputed}`;
   if (agrees(own, value)) {
     const summary = `${found}, as claimed. Only the test score says how far to trust it.`;
-    return { ...base, verdict: 'passed', summary };
+    const isLogged = replayed.trials.some(({ calls }) =>
+      calls.some(({ response }) => /np\.exp(m1)?\(model/.test(response ?? ''))
+    );
+    const isInLogs = figure === 'total' && isLogged && figures!.small;
+    const doubts = isInLogs ? [fact(IN_LOGS, { cellId: maker.id })] : [];
+    return { ...base, verdict: 'passed', summary, doubts };
   }
   const summary = `${found}, not ${claimed}.`;
   const isSlight = isNear(own, value, SOLVER_NOISE);

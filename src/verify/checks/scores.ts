@@ -7,6 +7,7 @@ import { MEASURES } from '../claims/measures';
 import { readOutputs } from '../claims/outputs';
 import type { Bound, Case } from './case';
 import { byOrigin, byWords, type Choice, isFaithful } from './choice';
+import { followsTries } from './flaws';
 import { excuseFor, RANDOM_FOLDS } from './mismatch';
 import { type Finding, inconclusive, subjectOf } from './outcome';
 import { isForged, reproduced } from './standing';
@@ -124,8 +125,11 @@ async function judge(work: Case, claim: Claim, bound: Bound): Promise<Finding | 
   }
   if (isTaken || matches[at]) {
     const models = new Set(choice.map(one => one.trial.digest)).size;
-    if (models === 1 || matches.every(Boolean) || isMeant(work, claim, choice, values, at))
-      return reproduced(work, claim, quantity, bound.trials, base);
+    if (models === 1 || matches.every(Boolean) || isMeant(work, claim, choice, values, at)) {
+      const finding = reproduced(work, claim, quantity, (replayed ?? bound).trials, base);
+      const isPlain = heldOut && score && finding.verdict === 'passed' && !finding.doubts?.length;
+      return !replayed && isPlain && followsTries(work, quantity) ? undefined : finding;
+    }
     return inconclusive(
       `One of ${models} models or sets of rows gives ${recomputed}, but the text does not say which it means.`,
       base

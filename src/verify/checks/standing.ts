@@ -4,6 +4,7 @@ import type { Claim } from '../claims/claim';
 import type { Case } from './case';
 import { rowsNamedBy } from './choice';
 import { flawOf } from './flaws';
+import { misreadingOf } from './misreading';
 import { type Finding, inconclusive } from './outcome';
 import { circularity, scoringCalls } from './sites';
 import { storyIn } from './states';
@@ -42,7 +43,8 @@ export function reproduced(
     doubts: doubt ? [fact(doubt, { cellId })] : []
   });
   const unlessFlawed = (how: string): Finding => {
-    const flaw = flawOf(work, claim, quantity, trials);
+    const flaw =
+      flawOf(work, claim, quantity, trials) ?? misreadingOf(work.origin, claim, quantity, trials);
     return { ...passed(how), doubts: flaw ? [flaw] : [] };
   };
   // A label such as "segment" on a printed score describes the very call that it is bound to.

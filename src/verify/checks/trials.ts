@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import answers from '../../../python_kernel_helpers/check_answers.py';
+import shifts from '../../../python_kernel_helpers/check_shifts.py';
 import source from '../../../python_kernel_helpers/check_trials.py';
 import twins from '../../../python_kernel_helpers/check_twins.py';
 import values from '../../../python_kernel_helpers/check_values.py';
@@ -10,7 +12,12 @@ const VALUES: Helper = { name: 'check_values', source: values };
 export const TRIALS: Helper = {
   name: 'check_trials',
   source,
-  imports: [VALUES, { name: 'check_twins', source: twins, imports: [VALUES] }]
+  imports: [
+    VALUES,
+    { name: 'check_answers', source: answers, imports: [VALUES] },
+    { name: 'check_shifts', source: shifts, imports: [VALUES] },
+    { name: 'check_twins', source: twins, imports: [VALUES] }
+  ]
 };
 
 /** One number that the notebook took from a metric. */
@@ -41,12 +48,18 @@ export const trialSchema = z.object({
   rowNames: z.array(z.string()).default([]),
   rows: z.number(),
   trainRows: z.number().nullish(),
+  /** In a replay: an earlier model gave the same answers for these rows. */
+  familiar: z.boolean().optional(),
   /** The share of its rows that the model was trained on, if that can be told. */
   seen: z.number().nullish(),
   /** Whether its rows are training rows whose inputs were changed. */
   repeats: z.enum(['surely', 'perhaps']).nullish(),
   /** Its true values are not the data's own for these rows. */
   altered: z.enum(['flattering', 'otherwise']).nullish(),
+  /** Its true values are not in the units that they were recorded in. */
+  scale: z.enum(['log', 'standard']).nullish(),
+  /** The share of its rows that have the commonest true value. */
+  commonest: z.number().nullish(),
   classes: z.number().default(0),
   responses: z.array(z.string()).default([]),
   /** The same whenever the same rows get the same answers. */
@@ -55,7 +68,12 @@ export const trialSchema = z.object({
   truthDigest: z.string().nullish(),
   calls: z.array(callSchema).default([]),
   folds: z
-    .object({ function: z.string(), sign: z.number(), scores: z.array(z.number().nullable()) })
+    .object({
+      function: z.string(),
+      sign: z.number(),
+      line: z.number(),
+      scores: z.array(z.number().nullable())
+    })
     .optional()
 });
 export type Trial = z.infer<typeof trialSchema>;
@@ -92,8 +110,11 @@ function measureOf({
 function usualResponse(trial: Trial, measure?: MeasureId): string {
   if (!measure || !MEASURES[measure].ranks) {
     const own = trial.calls.findLast(
-      ({ response, truth }) =>
-        truth === 'y' && response && !/proba\(X\)(\[.*\])?$|decision_function\(X\)$/.test(response)
+      call =>
+        call.truth === 'y' &&
+        call.response &&
+        !MEASURES[measureOf(call) ?? 'accuracy'].ranks &&
+        !/proba\(X\)(\[.*\])?$|decision_function\(X\)$/.test(call.response)
     );
     return own?.response ?? 'model.predict(X)';
   }

@@ -25,6 +25,8 @@ export interface Claim extends Said {
   readonly figure: Figure;
   /** It is given as rough: "about 40%". */
   readonly rough?: boolean;
+  /** Its text says somewhere that amounts are logarithms, or are standardised. */
+  readonly rescaled?: boolean;
   /** Its sentence or its line of output, with `#` in its place. */
   readonly around: string;
   /** In a table: its row's label and its column's heading. */

@@ -3,6 +3,9 @@ import type { Claim, Reading } from './claim';
 import { claimsOfSentence } from './sentences';
 import { claimsOfRow } from './tables';
 
+const RESCALED =
+  /(?<!\p{L})log(?:s|ged|arithm\w*)?(?!\p{L}|[ -]loss)|standard(?:i[sz]ed| deviations)|z.score/iu;
+
 export const sentencesOf = (text: string): string[] =>
   text.split(/(?<=[.!?] )(?<!(?:e\.g|i\.e|vs|approx)\. )(?![^“”]*”)/);
 
@@ -49,5 +52,6 @@ export function readProse(source: string, isPlain = false): Reading {
       }
     }
   }
-  return { lines, claims, opening };
+  const rescaled = RESCALED.test(source) || undefined;
+  return { lines, claims: claims.map(claim => ({ ...claim, rescaled })), opening };
 }

@@ -50,6 +50,7 @@ const INTERVAL =
   /(?:interval|\bci\b|range)\W*(?:(?:of|is|from|runs from|between)\s+)*[[(]?[$€£]?$/i;
 const UNITS =
   '(?:rows?|records|samples|observations|examples|cases|customers|patients|orders|days)';
+const ON_ROWS = /^ (?:on|for|over|across) (?:the |all |these )*$/;
 const COUNTS: readonly (readonly [RegExp, Said['rows']])[] = [
   [
     new RegExp(`(?<!of (?:its|the) )# (?:held-out|unseen|test)(?: test| set)? ${UNITS}`, 'i'),
@@ -221,7 +222,9 @@ export function claimsOfSentence(shown: string, heading: string): Omit<Claim, 'l
     }
     if (!said) continue;
     claims.push({ ...said, figure, around: marked(shown, figure), rough: ROUGH.test(lead) });
-    from = end;
+    // In "accuracy on the 225 test rows is", the measure still waits for its value.
+    const isInside = counted && measuresIn(lead).some(({ end }) => ON_ROWS.test(lead.slice(end)));
+    if (!isInside) from = end;
   }
   return claims;
 }

@@ -45,7 +45,7 @@ function nameOf({ kind, by }: Lesson): string {
   return name ?? (kind === 'transformer' ? 'A preparation step' : 'A statistic');
 }
 
-function usesTarget(lesson: Lesson, { fit }: Look): boolean {
+export function usesTarget(lesson: Lesson, { fit }: Look): boolean {
   const target = fit.y?.columns?.rest === false ? fit.y.columns.named : [];
   const averages = lesson.kind === 'groups' && lesson.columns.some(name => target.includes(name));
   return fit.x.lessons.includes(lesson) && (lesson.supervised || averages);
