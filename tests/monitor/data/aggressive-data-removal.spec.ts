@@ -156,6 +156,10 @@ const cases: Cases = {
       /no reason/
     ],
     'a subject, or else a cut': ["df = df[(df.city == 'Oslo') | (df.months > 80)] #!", /no reason/],
+    'a filter in polars': [
+      "import polars as pl\nt = pl.DataFrame({'months': np.arange(1000) % 100, 'spend': 1})\nt = t.filter(pl.col('months') > 29) #!",
+      /300 of/
+    ],
     'a look ahead': ["df['later'] = df.spend.shift(-800)\ndf = df.dropna() #!", /no reason/],
     'columns with a single gap': [
       "df['other'] = df.age\ndf = df.dropna(axis=1) #!",
@@ -200,6 +204,8 @@ const cases: Cases = {
       "df['OrderDate'] = pd.date_range('2020', periods=1000)\ncut = df.OrderDate[500]\ndf = df[df.OrderDate < cut]",
     'the latest row of each key, sorted beforehand': `${COPIES}\ndf = df.sort_values('months')\ndf = df.drop_duplicates('id', keep='last')`,
     'a subject and a small cut': "df = df[(df.city == 'Oslo') & (df.months > 0)]",
+    'text that leads into a filter in polars': `import polars as pl\nt = pl.DataFrame({'months': np.arange(1000) % 100, 'spend': 1})
+# %% [markdown]\n# Accounts that are still on trial have no bill yet.\n# %%\nt = t.filter(pl.col('months') > 29)`,
     'a few rows': "df = df.dropna(subset=['age'])",
     'a comment that says what is needed':
       '# Drop rows without a note (needed for the review)\ndf = df.dropna()',

@@ -20,6 +20,8 @@ const SAMPLES = /^(rand|random|randint|uniform|choice|permutation|arange|range|a
 const SIDE =
   /train|test|(?<![a-z])(val|dev|eval)(?![a-z])|(?<!in)valid(ation|_?(df|set|data)|$)|hold|fold/i;
 
+const CONDITION = /^(compare|unary|binary|call)$/;
+
 const rowsOf = (index: Expression): Expression =>
   index.kind === 'tuple' ? (index.items[0] ?? index) : index;
 
@@ -29,13 +31,18 @@ export function conditionsIn(nodes: readonly Node[]): Expression[] {
     if (node.kind !== 'subscript') return [];
     const rows = rowsOf(node.index);
     const isMask = rows.kind === 'name' && /mask|keep|filter|cond|outlier|ok$|^is_/i.test(rows.id);
-    return isMask || /^(compare|unary|binary|call)$/.test(rows.kind) ? [rows] : [];
+    return isMask || CONDITION.test(rows.kind) ? [rows] : [];
   });
 }
 
+/** pandas' `filter` takes names of columns instead. */
+const isPolarsFilter = (node: Node): boolean =>
+  node.kind === 'call' && calledName(node) === 'filter' && CONDITION.test(node.args[0]?.kind ?? '');
+
 /** Whether this code chooses rows by a condition, unlike dropping those with gaps or copies. */
 export const choosesRows = (nodes: readonly Node[]): boolean =>
-  conditionsIn(nodes).length > 0 || nodes.some(node => calledName(node) === 'query');
+  conditionsIn(nodes).length > 0 ||
+  nodes.some(node => calledName(node) === 'query' || isPolarsFilter(node));
 
 /** `age`, for `df.age` or `df['age']`. */
 export const columnOf = (node: Node): string | undefined =>
