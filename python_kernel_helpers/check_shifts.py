@@ -68,7 +68,9 @@ def stepped(calibrator: Any, code: str, values: Any, guess: Any) -> str | None:
     """Code for what an isotonic regression makes of these values."""
     import numpy as np
 
-    steps = [getattr(calibrator, f"{axis}_thresholds_", None) for axis in "Xy"]
-    if steps[0] is None or not same(np.interp(flat(values), *steps), guess):
+    if not hasattr(calibrator, "X_thresholds_"):
         return None
-    return f"np.interp({code}, {steps[0].tolist()!r}, {steps[1].tolist()!r})"
+    inputs, outputs = calibrator.X_thresholds_, calibrator.y_thresholds_
+    if not same(np.interp(flat(values), inputs, outputs), guess):
+        return None
+    return f"np.interp({code}, {inputs.tolist()!r}, {outputs.tolist()!r})"
