@@ -386,6 +386,18 @@ curve = LogisticRegression().fit(r[:, None], e)`,
     expect((await own.check(2)).verdicts).toEqual(['inconclusive']);
   });
 
+  test('a formula of the one input is not taken for the shifted predictions of a line', async () => {
+    const { check } = await notebook(
+      `${start()}A, B = A[["u"]], B[["u"]]
+m = Ridge().fit(A, a)
+p = m.predict(B)`,
+      'print("Test R2", r2_score(b, 2.5 * B.u + 21))',
+      'print("Test R2", r2_score(b, p + 0.5))'
+    );
+    expect((await check(1)).verdicts).toEqual(['inconclusive']);
+    expect((await check(2)).verdicts).toEqual(['passed']);
+  });
+
   test('the winner of tries that were shown is doubted when it is typed in', async () => {
     const tries = (rows: string) => `for k in [0.5, 300, 600, 900, 1200]:
     print(k, Ridge(k).fit(A, a).score(${rows}))`;

@@ -19,6 +19,8 @@ export interface Scoring {
   /** For a score by arithmetic, this is where the predictions were made. */
   readonly place: Place;
   readonly byHand: boolean;
+  /** Whether the code shows that the guesses come from a model. */
+  readonly predicted: boolean;
   readonly rows: Rows;
   /** Whether it is taken in a loop whose rounds could not be counted. */
   readonly looped: boolean;
@@ -136,6 +138,7 @@ export function scoringOf(
   return {
     place,
     byHand: !call,
+    predicted: !!(model ?? prediction),
     rows: truth.rows,
     looped: recorder.loops > 0,
     rowNames: [...names].flatMap(([name, value]) =>

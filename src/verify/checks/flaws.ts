@@ -49,6 +49,12 @@ function scoringsOf(work: Case, { trial, call, response }: Quantity): readonly S
   return tests.reduce<readonly Scoring[]>(prefer, inCell);
 }
 
+/** A formula of one input lies on a line of a linear model's predictions, and is not made from them. */
+export function isLookalike(work: Case, quantity: Quantity): boolean {
+  const isShifted = /^(1 \/ \(|[\d.e+-]+ \* )/.test(quantity.response);
+  return isShifted && !scoringsOf(work, quantity).some(({ predicted }) => predicted);
+}
+
 /** The code shows what may have happened, and the measurements rule some of that out. */
 function isPossible(
   flaw: Flaw,

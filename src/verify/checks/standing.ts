@@ -3,7 +3,7 @@ import { count, quote } from '../../summary/words';
 import type { Claim } from '../claims/claim';
 import type { Case } from './case';
 import { rowsNamedBy } from './choice';
-import { flawOf } from './flaws';
+import { flawOf, isLookalike } from './flaws';
 import { misreadingOf } from './misreading';
 import { type Finding, inconclusive } from './outcome';
 import { circularity, scoringCalls } from './sites';
@@ -103,6 +103,12 @@ export function reproduced(
     return inconclusive(`The number reproduces, but ${why} whether it was trained on them.`, base);
   }
   if (claim.kind === 'rows') return passed('Counting the rows');
+  if (isLookalike(work, quantity)) {
+    return inconclusive(
+      'The number reproduces, but MUSE could not follow the scored predictions back to the model.',
+      base
+    );
+  }
   const how = `Predicting the ${count(trial.rows, 'row')} anew`;
   if (claim.rows === 'train') {
     return passed(
