@@ -580,6 +580,8 @@ print("Test accuracy", g.score(A, c))`,
   });
 
   test('a model that was replaced is taken from an earlier snapshot, or rebuilt after a restart', async () => {
+    // The snapshots that earlier tests have just used would crowd this one's out.
+    await space.connection.restart();
     const { check } = await notebook(start(), 'm = Ridge().fit(A, a)\nprint("R2", m.score(B, b))');
     await space.scratchpad.latest(new AbortController().signal);
     await execute(space, 'm = Ridge(alpha=900).fit(B, b)');
