@@ -398,6 +398,31 @@ p = m.predict(B)`,
     expect((await check(2)).verdicts).toEqual(['passed']);
   });
 
+  test('a rule on the one input is not taken for the cut predictions of a model', async () => {
+    const { check } = await notebook(
+      `${start()}from sklearn.metrics import accuracy_score
+A, B, c, d = A[["u"]], B[["u"]], (a > a.median()).astype(int), (b > a.median()).astype(int)
+m = LogisticRegression().fit(A, c)
+p = m.predict_proba(B)[:, 1]`,
+      'print("Test accuracy", accuracy_score(d, (B.u > A.u.quantile(0.7)).astype(int)))',
+      'print("Test accuracy", accuracy_score(d, (p > 0.7).astype(int)))'
+    );
+    expect((await check(1)).verdicts).toEqual(['inconclusive']);
+    expect((await check(2)).verdicts).toEqual(['passed']);
+  });
+
+  test('a value for each group is not taken for the relabelled predictions of a model', async () => {
+    const { check } = await notebook(
+      `${start()}A, B = (A[["u"]] > t.u.median()).astype(int), (B[["u"]] > t.u.median()).astype(int)
+m = Ridge().fit(A, a)
+p = m.predict(B)`,
+      'print("Test R2", r2_score(b, np.where(B.u == 1, 23.0, 19.0)))',
+      'print("Test R2", r2_score(b, np.where(p > p.mean(), 23.0, 19.0)))'
+    );
+    expect((await check(1)).verdicts).toEqual(['inconclusive']);
+    expect((await check(2)).verdicts).toEqual(['passed']);
+  });
+
   test('the winner of tries that were shown is doubted when it is typed in', async () => {
     const tries = (rows: string) => `for k in [0.5, 300, 600, 900, 1200]:
     print(k, Ridge(k).fit(A, a).score(${rows}))`;

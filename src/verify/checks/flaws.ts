@@ -49,10 +49,13 @@ function scoringsOf(work: Case, { trial, call, response }: Quantity): readonly S
   return tests.reduce<readonly Scoring[]>(prefer, inCell);
 }
 
-/** A formula of one input lies on a line of a linear model's predictions, and is not made from them. */
+/** The kernel's code for a line, a logistic curve, a cut or a relabelling, whose numbers it fits to the guesses. */
+const FITTED_STEP = /^([\d.e+-]+ \* |1 \/ \(|\(.* >= |pd\.Series\()/;
+
+/** Such a step also turns a model of one input into a formula of that input, which never used the model. */
 export function isLookalike(work: Case, quantity: Quantity): boolean {
-  const isShifted = /^(1 \/ \(|[\d.e+-]+ \* )/.test(quantity.response);
-  return isShifted && !scoringsOf(work, quantity).some(({ predicted }) => predicted);
+  const isFitted = FITTED_STEP.test(quantity.response);
+  return isFitted && !scoringsOf(work, quantity).some(({ predicted }) => predicted);
 }
 
 /** The code shows what may have happened, and the measurements rule some of that out. */
